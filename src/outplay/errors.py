@@ -1,0 +1,40 @@
+"""What Outplay raises, and how an exception in a user's rules is marked as theirs."""
+
+from collections.abc import Sequence
+
+
+class OutplayError(Exception):
+    """A mistake in what Outplay was given. The message says what to change."""
+
+
+class RulesError(OutplayError):
+    """The game breaks the game interface, or one of the stated limits."""
+
+
+class IllegalMoveError(OutplayError, ValueError):
+    """A move that the position doesn't offer."""
+
+
+class OptionError(OutplayError, ValueError):
+    """An unknown name, or an option or value that doesn't apply."""
+
+
+class SlowRulesWarning(UserWarning):
+    """The rules don't compile, so they run in CPython."""
+
+
+_MOVES = "_outplay_moves"
+
+
+def note_moves(error: BaseException, names: Sequence[str]) -> None:
+    """Record on an exception from the rules the moves that led to it."""
+    if moves_before(error) is None:
+        error.__dict__[_MOVES] = list(names)
+        where = f"after the moves: {' '.join(names)}" if names else "in the position given"
+        error.add_note(f"This happened {where}")
+
+
+def moves_before(error: BaseException) -> list[str] | None:
+    """The names recorded by `note_moves`, or None if the rules didn't raise `error`."""
+    names: list[str] | None = error.__dict__.get(_MOVES)
+    return names

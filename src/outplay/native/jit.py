@@ -1,0 +1,85 @@
+"""From LLVM IR to object code for this processor, and from object code to addresses."""
+
+import ctypes
+import functools
+import threading
+from typing import Any
+
+import llvmlite
+import llvmlite.binding as llvm
+
+from outplay.native import cache
+
+# LLVM's global context is not thread-safe.
+_lock = threading.RLock()
+
+
+@functools.cache
+def _processor() -> tuple[str, str]:
+    llvm.initialize_native_target()
+    llvm.initialize_native_asmprinter()
+    try:
+        features = llvm.get_host_cpu_features().flatten()
+    except RuntimeError:
+        features = ""
+    return llvm.get_host_cpu_name(), features
+
+
+def _target_machine() -> Any:
+    cpu, features = _processor()
+    target = llvm.Target.from_triple(llvm.get_process_triple())
+    return target.create_target_machine(
+        cpu=cpu, features=features, opt=3, reloc="pic", codemodel="small", jit=True
+    )
+
+
+def machine_key() -> str:
+    """Part of every cache key: code for one processor must not run on another."""
+    return cache.key_of(llvmlite.__version__, llvm.get_process_triple(), *_processor())
+
+
+def build_object(ir: str) -> bytes:
+    """Optimise a module and return its object code."""
+    with _lock:
+        machine = _target_machine()
+        module = llvm.parse_assembly(ir)
+        module.triple = machine.triple
+        module.data_layout = str(machine.target_data)
+        module.verify()
+        tuning = llvm.create_pipeline_tuning_options(speed_level=3)
+        tuning.slp_vectorization = True
+        passes = llvm.create_pass_builder(machine, tuning)
+        passes.getModulePassManager().run(module, passes)
+        return bytes(machine.emit_object(module))
+
+
+class Library:
+    """Loaded object code. Its addresses are good for as long as this object lives."""
+
+    def __init__(self, code: bytes) -> None:
+        with _lock:
+            self._engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), _target_machine())
+            self._code = code  # LLVM reads it in place
+            self._engine.add_object_file(llvm.ObjectFileRef.from_data(code))
+            self._engine.finalize_object()
+
+    def address(self, name: str) -> int:
+        with _lock:
+            found: int = self._engine.get_function_address(name)
+        if not found:
+            raise LookupError(f"no native symbol {name!r}")
+        return found
+
+    def function(self, name: str, arguments: int) -> Any:
+        """A callable for a function of 64-bit integers. Calling it releases the GIL."""
+        return ctypes.CFUNCTYPE(*[ctypes.c_int64] * (arguments + 1))(self.address(name))
+
+
+def load_ir(ir: str) -> Library:
+    """Load a module, building it only if the cache lacks it."""
+    key = cache.key_of(machine_key(), cache.source_key("native/jit.py"), ir)
+    code = cache.read(key)
+    if code is None:
+        code = build_object(ir)
+        cache.write(key, code)
+    return Library(code)

@@ -1,0 +1,127 @@
+"""The table of native functions through which every search sees every game.
+
+Each function takes the thread's `Context` first. All arguments and results are 64-bit integers
+or pointers. A state is `state_size` opaque bytes, duplicated only by `copy` or `advance`, and used
+by one thread at a time. A move is a 64-bit code that means the same move in every position.
+A function that can't go on doesn't return: it leaves through the context (see `context.py`).
+
+turn(state) -> turn
+    The player to move, `CHANCE` or `OVER`.
+moves(state, moves) -> count
+    The legal moves: from 1 to `MAX_MOVES`, in the same order whenever the state is the same.
+ranked_moves(state, selection, moves, priorities) -> count
+    The moves of a `Selection`, and a float for each if the game has `Feature.PRIORITY`.
+play(state, move) -> turn
+advance(state, child, move) -> turn
+    Copy, then play.
+copy(state, target)
+payoffs(state, out)
+    A finite float for each player.
+estimate(state, player, out)
+    One float, never NaN. It may be infinite.
+key(state) -> key
+    Of an unfinished state: 64 well-mixed bits.
+unbanked_key(state, out) -> key
+    The same without the banked margin, which is written as one float.
+bounds(state, out)
+    Four floats for the mover: lowest and highest margin, soonest win and soonest loss in plies.
+    Without hooks they are -inf, inf, 1 and 1.
+chance_weight(state, move, out)
+    One float, finite and not negative.
+"""
+
+import ctypes
+import enum
+from abc import ABC, abstractmethod
+from typing import Any
+
+from outplay.game import AnyGame, has_method
+
+OVER = -2
+"""The turn of a finished game. Lower numbers are free for players who move at once."""
+
+FUNCTIONS = {
+    "turn": 1,
+    "moves": 2,
+    "ranked_moves": 4,
+    "play": 2,
+    "advance": 3,
+    "copy": 2,
+    "payoffs": 2,
+    "estimate": 3,
+    "key": 1,
+    "unbanked_key": 2,
+    "bounds": 2,
+    "chance_weight": 3,
+}
+"""Each function's name, and how many arguments follow the context."""
+
+
+class Selection(enum.IntEnum):
+    LEGAL = 0
+    WORTH_SEARCHING = 1  # the legal moves, in a game without the hook
+    TACTICAL = 2  # may be empty
+
+
+class Feature(enum.IntFlag):
+    """What a game says beyond its rules. Without a feature, the function gives the default."""
+
+    ESTIMATE = 1
+    PRIORITY = 2
+    TACTICAL = 4
+    BOUNDS = 8
+    BANKED = 16
+
+
+def features_of(game: AnyGame, own_estimate: bool) -> Feature:
+    hooks = {
+        "estimate": Feature.ESTIMATE,
+        "move_priority": Feature.PRIORITY,
+        "tactical_moves": Feature.TACTICAL,
+        "margin_bounds": Feature.BOUNDS,
+        "soonest_result": Feature.BOUNDS,
+        "banked_margin": Feature.BANKED,
+    }
+    features = Feature.ESTIMATE if own_estimate else Feature(0)
+    for name, feature in hooks.items():
+        if has_method(game, name):
+            features |= feature
+    return features
+
+
+class Table(ctypes.Structure):
+    _fields_ = (
+        ("state_size", ctypes.c_int64),  # a multiple of 8
+        ("players", ctypes.c_int64),
+        ("features", ctypes.c_int64),
+        # No payoff lies outside these. They are infinite unless the compiler proved them.
+        ("lowest_payoff", ctypes.c_double),
+        ("highest_payoff", ctypes.c_double),
+        *((name, ctypes.c_void_p) for name in FUNCTIONS),
+    )
+
+
+class Rules(ABC):
+    """A filled table, and the translation between Python's values and the table's."""
+
+    table: Table
+    compiled: bool
+    """If False the functions call CPython, and only one thread may use them."""
+    slow_reason: str | None
+    """Why the rules aren't compiled: the file, the line and the construct."""
+    has_chance: bool
+    """Whether dice came up in sample games. A search must still expect `CHANCE` if not."""
+    bytes_per_state: int
+    """What keeping one state really costs, Python objects included."""
+
+    @abstractmethod
+    def write_state(self, game: AnyGame, address: int) -> None:
+        """Put a copy of the position `game` at `address`."""
+
+    @abstractmethod
+    def move_value(self, code: int) -> Any:
+        """A Python value equal to the move that has this code."""
+
+    @abstractmethod
+    def move_code(self, move: Any) -> int:
+        """The code of a legal move."""
