@@ -63,9 +63,13 @@ class Library:
             self._engine.add_object_file(llvm.ObjectFileRef.from_data(code))
             self._engine.finalize_object()
 
+    def duplicate(self) -> "Library":
+        """The same code with global variables of its own."""
+        return Library(self._code)
+
     def address(self, name: str) -> int:
         with _lock:
-            found: int = self._engine.get_function_address(name)
+            found: int = self._engine.get_global_value_address(name)
         if not found:
             raise LookupError(f"no native symbol {name!r}")
         return found

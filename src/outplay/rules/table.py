@@ -125,3 +125,16 @@ class Rules(ABC):
     @abstractmethod
     def move_code(self, move: Any) -> int:
         """The code of a legal move."""
+
+    def interrupt(self, thread_id: int) -> None:  # noqa: B027
+        """Free a thread that is stuck in the rules where `Fields.interrupt` can't reach it."""
+
+    def finish_job(self) -> None:  # noqa: B027
+        """Called after each search. Raises `Misfit` if its result can't be trusted."""
+
+
+class Misfit(Exception):
+    """These rules assumed something that isn't so. `outplay.prepare.run` gets wider ones."""
+
+    def __init__(self, game: AnyGame | None) -> None:
+        self.game = game

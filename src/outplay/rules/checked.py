@@ -1,0 +1,130 @@
+"""The members of the game interface, called in CPython with their results checked."""
+
+import inspect
+import itertools
+import math
+import numbers
+from collections.abc import Iterable
+from typing import Any
+
+from outplay.errors import RulesError
+from outplay.game import CHANCE, AnyGame, Estimate, has_method, player_count
+from outplay.limits import MAX_INTEGER_PAYOFF, MAX_MOVES
+from outplay.rules.table import OVER
+
+
+def broken(game: AnyGame, member: str, complaint: str) -> RulesError:
+    """An error that points to where `member` is defined."""
+    function = inspect.getattr_static(type(game), member, None)
+    code = getattr(getattr(function, "fget", function), "__code__", None)
+    place = f"{code.co_filename}, line {code.co_firstlineno}: " if code else ""
+    return RulesError(f"{place}{type(game).__name__}.{member} {complaint}")
+
+
+def turn(game: AnyGame) -> int:
+    """The player to move, `CHANCE` or `OVER`."""
+    if game.is_over():
+        return OVER
+    player, count = game.player, player_count(game)
+    if not isinstance(player, int | numbers.Integral) or not CHANCE <= int(player) < count:
+        raise broken(
+            game, "player", f"is {player!r}, but must be from 0 to {count - 1}, or outplay.CHANCE"
+        )
+    return int(player)
+
+
+def _moves(game: AnyGame, member: str) -> list[Any]:
+    offered = getattr(game, member)()
+    if not isinstance(offered, Iterable):
+        raise broken(game, member, f"returned {offered!r}; it must return or yield the moves")
+    moves = list(itertools.islice(offered, MAX_MOVES + 1))
+    if len(moves) > MAX_MOVES:
+        raise broken(game, member, f"offers more than {MAX_MOVES:,} moves, which is the limit")
+    return moves
+
+
+def legal_moves(game: AnyGame) -> list[Any]:
+    if moves := _moves(game, "legal_moves"):
+        return moves
+    raise broken(
+        game,
+        "legal_moves",
+        "offers no legal move, but is_over() is false. End the game there, or offer a pass",
+    )
+
+
+def moves_worth_searching(game: AnyGame) -> list[Any]:
+    if not has_method(game, "moves_worth_searching"):
+        return legal_moves(game)
+    if moves := _moves(game, "moves_worth_searching"):
+        return moves
+    raise broken(game, "moves_worth_searching", "must offer at least one move, even when all lose")
+
+
+def tactical_moves(game: AnyGame) -> list[Any]:
+    return _moves(game, "tactical_moves") if has_method(game, "tactical_moves") else []
+
+
+def _number(game: AnyGame, member: str, value: Any, *, finite: bool = False) -> float:
+    if not isinstance(value, str | bytes) and hasattr(value, "__float__"):
+        try:
+            number = float(value)
+        except OverflowError:
+            number = math.inf if value > 0 else -math.inf
+        if math.isfinite(number) or not (finite or math.isnan(number)):
+            return number
+    wanted = "a finite number" if finite else "a number"
+    raise broken(game, member, f"returned {value!r}, but must return {wanted}")
+
+
+def payoffs(game: AnyGame) -> list[float]:
+    values = [game.payoff(player) for player in range(player_count(game))]
+    for value in values:
+        if isinstance(value, numbers.Integral) and abs(int(value)) > MAX_INTEGER_PAYOFF:
+            raise broken(game, "payoff", f"returned {value}; the limit on whole payoffs is 2**52")
+    return [_number(game, "payoff", value, finite=True) for value in values]
+
+
+def estimate(game: AnyGame, player: int, own: Estimate | None = None) -> float:
+    if own is not None:
+        return _number(game, "estimate", own(game, player))
+    return _number(game, "estimate", game.estimate(player)) if has_method(game, "estimate") else 0.0
+
+
+def chance_weight(game: AnyGame, move: Any) -> float:
+    if not has_method(game, "chance_weight"):
+        return 1.0
+    weight = _number(game, "chance_weight", game.chance_weight(move), finite=True)
+    if weight < 0:
+        raise broken(game, "chance_weight", f"is {weight} for {move!r}; odds can't be negative")
+    return weight
+
+
+def move_priority(game: AnyGame, move: Any) -> float:
+    return _number(game, "move_priority", game.move_priority(move))
+
+
+def _pair(game: AnyGame, member: str, default: tuple[float, float]) -> tuple[float, float]:
+    if not has_method(game, member):
+        return default
+    pair = getattr(game, member)()
+    if not isinstance(pair, tuple | list) or len(pair) != 2:
+        raise broken(game, member, f"returned {pair!r}, but must return two numbers")
+    return _number(game, member, pair[0]), _number(game, member, pair[1])
+
+
+def bounds(game: AnyGame) -> tuple[float, float, float, float]:
+    """The lowest and highest margin, then the soonest win and loss."""
+    low, high = _pair(game, "margin_bounds", (-math.inf, math.inf))
+    if low > high:
+        raise broken(game, "margin_bounds", f"returned ({low}, {high}); low must come first")
+    return (low, high, *_pair(game, "soonest_result", (1.0, 1.0)))
+
+
+def banked_margin(game: AnyGame) -> float:
+    if not has_method(game, "banked_margin"):
+        return 0.0
+    banked = _number(game, "banked_margin", game.banked_margin(), finite=True)
+    if not banked.is_integer():
+        raise broken(game, "banked_margin", f"returned {banked}, but must return a whole number")
+    return banked

@@ -1,0 +1,63 @@
+"""Looking inside arbitrary Python objects."""
+
+import enum
+import functools
+import sysconfig
+import types
+from pathlib import Path
+from typing import Any
+
+SCALARS = frozenset({type(None), bool, int, float, complex, str, bytes})
+
+CODE_LIKE = (
+    type,
+    types.FunctionType,
+    types.BuiltinFunctionType,
+    types.ModuleType,
+    types.CodeType,
+    enum.Enum,
+    range,
+)
+"""Things that a copy of a game shares with the original."""
+
+_IMMUTABLE_TYPE = 1 << 8
+_HEAP_TYPE = 1 << 9
+_STANDARD_LIBRARY = Path(sysconfig.get_path("stdlib"))
+
+
+@functools.lru_cache(maxsize=4096)
+def _slot_names(cls: type) -> tuple[str, ...]:
+    return tuple(
+        name
+        for base in reversed(cls.__mro__)
+        for name, member in vars(base).items()
+        if isinstance(member, types.MemberDescriptorType)
+    )
+
+
+def attributes(instance: Any) -> dict[str, Any]:
+    """An instance's own attributes, whether in its dict or in slots. Don't change the result."""
+    own: dict[str, Any] = getattr(instance, "__dict__", {})
+    if slots := _slot_names(type(instance)):
+        return {name: getattr(instance, name) for name in slots if hasattr(instance, name)} | own
+    return own
+
+
+@functools.lru_cache(maxsize=4096)
+def is_plain_class(cls: type) -> bool:
+    """Whether an instance is nothing more than its attributes."""
+    return all(
+        base.__flags__ & _HEAP_TYPE
+        and not base.__flags__ & _IMMUTABLE_TYPE
+        and type(base).__module__.partition("_")[0] not in ("pybind11", "nanobind")
+        and not {"__reduce__", "__reduce_ex__"} & vars(base).keys()
+        for base in cls.__mro__[:-1]
+    )
+
+
+@functools.lru_cache(maxsize=4096)
+def is_standard_file(filename: str) -> bool:
+    path = Path(filename)
+    return filename.startswith("<frozen") or (
+        path.is_relative_to(_STANDARD_LIBRARY) and "site-packages" not in path.parts
+    )

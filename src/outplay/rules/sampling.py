@@ -1,0 +1,112 @@
+"""A few seeded random games in CPython, from which the bridge and the compiler learn a game."""
+
+import random
+from dataclasses import dataclass, field
+from typing import Any
+
+from outplay.game import CHANCE, AnyGame
+from outplay.rules import checked
+from outplay.rules.freezing import Freezer, UnreadableState
+from outplay.rules.objects import SCALARS, attributes
+from outplay.rules.snapshot import copy_game
+from outplay.rules.table import OVER
+
+_GAMES = 12
+_PLIES = 300
+_LARGE_TABLE = 256
+
+
+@dataclass
+class Step:
+    game: AnyGame
+    turn: int
+    moves: list[Any] = field(default_factory=list)
+    played: int | None = None
+    """The index of the move that leads to the next step."""
+
+
+@dataclass
+class Sample:
+    lines: list[list[Step]]
+    tables: dict[str, Any]
+    """Large attributes that no game changed. All steps share one copy of each."""
+
+    @property
+    def steps(self) -> list[Step]:
+        return [step for line in self.lines for step in line]
+
+    @property
+    def has_chance(self) -> bool:
+        return any(step.turn == CHANCE for step in self.steps)
+
+    def copy(self, game: AnyGame) -> AnyGame:
+        return copy_game(game, {id(table): table for table in self.tables.values()})
+
+
+def sample_games(game: AnyGame) -> Sample:
+    root = copy_game(game)
+    tables = {name: value for name, value in attributes(root).items() if _is_large(value)}
+    before = {name: table_digest(value) for name, value in tables.items()}
+    sample = _play(root, tables)
+    steady = [
+        name
+        for name, value in tables.items()
+        if before[name] is not None
+        and table_digest(value) == before[name]
+        and all(attributes(step.game).get(name) is value for step in sample.steps)
+    ]
+    if len(steady) == len(tables):
+        return sample
+    root = copy_game(game)
+    return _play(root, {name: attributes(root)[name] for name in steady})
+
+
+def table_digest(value: Any) -> bytes | None:
+    freezer = Freezer()
+    try:
+        freezer.add_table(value)
+    except UnreadableState:
+        return None
+    return freezer.digest()
+
+
+def _is_large(value: Any) -> bool:
+    count, pending = 0, [value]
+    while pending and count < _LARGE_TABLE:
+        item = pending.pop()
+        if isinstance(item, list | tuple | set | frozenset | dict):
+            count += len(item)
+            if count < _LARGE_TABLE:
+                pending.extend(item.values() if isinstance(item, dict) else item)
+        elif type(item) not in SCALARS and hasattr(item, "__array_interface__"):
+            count += item.size
+    return count >= _LARGE_TABLE
+
+
+def _play(root: AnyGame, tables: dict[str, Any]) -> Sample:
+    sample = Sample([], tables)
+    chooser = random.Random(0)
+    plies_left = _PLIES
+    while plies_left > 0 and len(sample.lines) < _GAMES:
+        line: list[Step] = []
+        sample.lines.append(line)
+        game = sample.copy(root)
+        try:
+            while plies_left > 0:
+                plies_left -= 1
+                turn = checked.turn(game)
+                moves = [] if turn == OVER else checked.legal_moves(game)
+                line.append(Step(game, turn, moves))
+                if turn == OVER:
+                    break
+                line[-1].played = chooser.randrange(len(moves))
+                game = sample.copy(game)
+                game.play(copy_move(moves[line[-1].played]))
+        except Exception:
+            continue  # reported, with its moves, if a search ever gets there
+    return sample
+
+
+def copy_move(move: Any) -> Any:
+    """`play` may keep or consume a list that it is given, so it never gets ours."""
+    return [copy_move(item) for item in move] if type(move) is list else move
