@@ -1,0 +1,24 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+ROOT = Path(__file__).resolve().parent.parent
+
+os.environ.setdefault("OUTPLAY_CACHE_DIR", str(ROOT / ".pytest_cache" / "outplay"))
+
+settings.register_profile("outplay", deadline=None, derandomize=True)
+settings.load_profile("outplay")
+
+
+@pytest.fixture(scope="session")
+def shared():
+    """The folder of reference games and published values that lies beside the checkout."""
+    folder = ROOT.parent / "shared"
+    if not (folder / "data").is_dir():
+        reason = f"the reference data is not at {folder}"
+        if os.environ.get("CI"):
+            pytest.fail(reason)
+        pytest.skip(reason)
+    return folder
