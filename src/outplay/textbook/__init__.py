@@ -1,0 +1,68 @@
+"""Minimax, alpha-beta and Scout in plain Python: slow, easy to read, and the engine's oracle.
+
+They ignore the expert hooks and keep no table. At the depth limit they take the estimate of the
+player to move there. `searches` holds the generators, which also run on plain trees.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, TypedDict, Unpack
+
+from outplay.errors import OptionError
+from outplay.game import AnyGame, Estimate, require_game
+from outplay.textbook import searches
+from outplay.textbook.positions import GameTree
+from outplay.textbook.steps import Conventions, Search, finish
+from outplay.textbook.tree import Node
+from outplay.values import Value
+
+__all__ = ["Result", "alphabeta", "minimax", "scout"]
+
+
+@dataclass(frozen=True)
+class Result:
+    value: Value
+    """For the player to move. Under a depth limit, a longer line may yet have a larger margin."""
+    best: Any
+    """The first move searched that has the value; None if no move was searched."""
+
+
+class _Options(TypedDict, total=False):
+    estimate: Estimate | None
+    fail_hard: bool
+    strict: bool
+    right_to_left: bool
+
+
+def minimax(game: AnyGame, depth: int | None = None, **options: Unpack[_Options]) -> Result:
+    return _run(searches.minimax, game, depth, **options)
+
+
+def alphabeta(game: AnyGame, depth: int | None = None, **options: Unpack[_Options]) -> Result:
+    return _run(searches.alphabeta, game, depth, **options)
+
+
+def scout(game: AnyGame, depth: int | None = None, **options: Unpack[_Options]) -> Result:
+    return _run(searches.scout, game, depth, **options)
+
+
+def _run(
+    search: Callable[[Node, Conventions], Search],
+    game: AnyGame,
+    depth: int | None,
+    estimate: Estimate | None = None,
+    **conventions: bool,
+) -> Result:
+    require_game(game)
+    if depth is not None and (not isinstance(depth, int) or depth < 0):
+        raise OptionError(f"depth must be a whole number, 0 or more, not {depth!r}")
+    tree = GameTree(game, depth, estimate)
+    root = tree.root()
+    try:
+        score, best = finish(search(root, Conventions(**conventions)))
+    except RecursionError as error:
+        raise OptionError("the game is too long for the textbook searches; give a depth") from error
+    value: Value = score.value
+    if tree.guessed and value.number == 0 and not value.alone:
+        value = Value.guess(0)  # a draw ties with a guess of 0, which may hide something better
+    return Result(value, None if best is None else root.moves[best])
