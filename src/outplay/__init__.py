@@ -1,1 +1,83 @@
 """Write a game's rules in plain Python; search and solve it at native speed."""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+from outplay.errors import (
+    IllegalMoveError,
+    OptionError,
+    OutplayError,
+    RulesError,
+    SlowRulesWarning,
+)
+from outplay.game import CHANCE, Game
+
+if TYPE_CHECKING:
+    from outplay.checking import check
+    from outplay.counting import bench, perft
+    from outplay.loading.batch import load_batch
+    from outplay.loading.games import load
+    from outplay.loading.players import load_player
+    from outplay.notation import line_names, parse_move, play_moves
+    from outplay.players import AlphaBeta, Analysis, Minimax, Random, Scout, best_move
+    from outplay.record import Record
+    from outplay.solving import Solution, Solver, solve
+    from outplay.values import Value
+
+__all__ = [
+    "CHANCE",
+    "AlphaBeta",
+    "Analysis",
+    "Game",
+    "IllegalMoveError",
+    "Minimax",
+    "OptionError",
+    "OutplayError",
+    "Random",
+    "Record",
+    "RulesError",
+    "Scout",
+    "SlowRulesWarning",
+    "Solution",
+    "Solver",
+    "Value",
+    "bench",
+    "best_move",
+    "check",
+    "line_names",
+    "load",
+    "load_batch",
+    "load_player",
+    "parse_move",
+    "perft",
+    "play_moves",
+    "solve",
+]
+
+# Imported on first use: a rules file that only wants CHANCE shouldn't wait for LLVM.
+_HOMES = {
+    "checking": ("check",),
+    "counting": ("bench", "perft"),
+    "loading.batch": ("load_batch",),
+    "loading.games": ("load",),
+    "loading.players": ("load_player",),
+    "notation": ("line_names", "parse_move", "play_moves"),
+    "players": ("AlphaBeta", "Analysis", "Minimax", "Random", "Scout", "best_move"),
+    "record": ("Record",),
+    "solving": ("Solution", "Solver", "solve"),
+    "values": ("Value",),
+}
+
+if not TYPE_CHECKING:  # type checkers should still report a misspelt name
+
+    def __getattr__(name: str) -> Any:
+        if name == "textbook":
+            return importlib.import_module("outplay.textbook")
+        for home, names in _HOMES.items():
+            if name in names:
+                return getattr(importlib.import_module(f"outplay.{home}"), name)
+        raise AttributeError(f"module 'outplay' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,93 @@
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from outplay.cli import common
+from outplay.cli.output import Output
+from outplay.errors import OptionError
+from outplay.game import AnyGame, has_method
+
+if TYPE_CHECKING:
+    from outplay.players import Analysis
+
+_JSON_KEYS = (
+    "player",
+    "value",
+    "value_kind",
+    "plies",
+    "exact",
+    "depth",
+    "nodes",
+    "playouts",
+    "seconds",
+    "compiled",
+)
+
+
+@click.command()
+@common.takes_game
+@common.batch_option
+@click.option("--player", metavar="PLAYER", help="Who searches, as in scout:time=5,threads=2.")
+@click.option("--stats", is_flag=True, help="Also report table hits, cutoffs and re-searches.")
+@common.json_option
+def analyze(
+    out: Output,
+    spec: str,
+    position: str | None,
+    moves: str | None,
+    batch: str | None,
+    player: str | None,
+    stats: bool,
+    as_json: bool,
+) -> None:
+    """Find the best move, its value and the line expected."""
+    import outplay
+
+    items = common.positions(spec, position, moves, batch)
+    searcher = outplay.load_player(player)
+    if not has_method(searcher, "analyze"):
+        raise OptionError(f"{player} can choose a move, but has no analyze(game); try scout")
+    for index, item in enumerate(items):
+        prefix = common.counter(index, items)
+        analysis = think(out, searcher, item.game, prefix)
+        pv = outplay.line_names(item.game, analysis.pv)
+        best = pv[0] if pv else None
+        counts = analysis.stats if stats else {}
+        if as_json:
+            fields = {"best": best, "pv": pv} | {key: getattr(analysis, key) for key in _JSON_KEYS}
+            out.json(common.origin(item) | fields | ({"stats": counts} if stats else {}))
+        elif item.line:
+            parts = [worth(analysis), *([f"best {best}"] if pv else []), f"depth {analysis.depth}"]
+            parts += [f"{name.replace('_', ' ')} {count}" for name, count in counts.items()]
+            out.line(f"{item.line}: {item.position}: {'; '.join(parts)}")
+        else:
+            rows = {
+                "Best move": best,
+                "Value": worth(analysis),
+                "Best line": common.listed(pv) or None,
+                "Depth": analysis.depth,
+                "Searched": common.effort(analysis.nodes, analysis.seconds, analysis.compiled),
+            }
+            out.table(rows | {name.replace("_", " ").capitalize(): n for name, n in counts.items()})
+
+
+def think(out: Output, searcher: Any, game: AnyGame, prefix: str = "") -> "Analysis":
+    def show(so_far: "Analysis") -> None:
+        out.progress(f"{prefix}depth {so_far.depth}, {worth(so_far)}; {so_far.nodes:,} nodes")
+
+    analysis: Analysis = searcher.analyze(game, progress=show)
+    return analysis
+
+
+def worth(analysis: "Analysis") -> str:
+    whose = f"for player {analysis.player}"
+    if analysis.value is None:
+        return "no value"
+    if analysis.value_kind != "margin":
+        return f"{analysis.value:+.6g} {whose} (a {analysis.value_kind})"
+    plies = (
+        ""
+        if analysis.plies is None
+        else f" in {analysis.plies} plies".replace(" 1 plies", " 1 ply")
+    )
+    return f"margin {analysis.value:+.10g} {whose}{plies} (proven)"

@@ -1,0 +1,67 @@
+import dataclasses
+import sys
+
+import click
+
+from outplay.cli.common import json_option, seed_option, takes_game
+from outplay.cli.output import MISTAKE, Output
+from outplay.errors import IllegalMoveError, OptionError
+
+
+@click.command()
+@takes_game
+@click.option(
+    "--games",
+    type=click.IntRange(min=1),
+    default=30,
+    metavar="N",
+    help="Random games to play.  [default: 30]",
+)
+@seed_option
+@json_option
+def check(
+    out: Output,
+    spec: str,
+    position: str | None,
+    moves: str | None,
+    games: int,
+    seed: int,
+    as_json: bool,
+) -> None:
+    """Test the rules by random play, and see whether they compile.
+
+    Exits with status 2 if something is wrong. Rules that only fail to compile are not wrong.
+    """
+    from outplay import blame, checking
+    from outplay.loading.games import load
+
+    try:
+        game = load(spec, position=position, moves=moves)
+    except Exception as error:
+        if isinstance(error, OptionError | IllegalMoveError) or not blame.is_users_mistake(error):
+            raise
+        report = checking.Report(problems=[blame.describe(error)])
+    else:
+        report = checking.check(
+            game,
+            games=games,
+            seed=seed,
+            progress=lambda so_far: out.progress(f"Played {so_far.games} of {games} games"),
+        )
+
+    if as_json:
+        out.json(dataclasses.asdict(report))
+    else:
+        for problem in report.problems:
+            out.line("Problem: ", end="", fg="red", bold=True)
+            out.line(f"{problem}\n")
+        if not report.problems:
+            out.line(
+                f"No problems in {report.games} random games ({report.positions:,} positions)."
+            )
+        if report.compiled:
+            out.line("The rules compile to native code.")
+        elif report.slow_reason:
+            out.line(f"The rules don't compile, so they run slowly: {report.slow_reason}")
+    if report.problems:
+        sys.exit(MISTAKE)

@@ -1,0 +1,88 @@
+"""What the commands share: their options, and the way they word things."""
+
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import click
+
+from outplay.game import CHANCE, AnyGame
+
+if TYPE_CHECKING:
+    from outplay.loading.batch import BatchLine
+
+Command = TypeVar("Command", bound=Callable[..., Any])
+
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON, one object a line.")
+batch_option = click.option(
+    "--batch", metavar="FILE", help="Take positions from a file, one a line; - is standard input."
+)
+seed_option = click.option("--seed", type=int, default=0, help="Seed for every random choice.")
+
+
+def takes_game(command: Command) -> Command:
+    """Adds GAME, --position and --moves, and passes the `Output` first."""
+    for decorate in (
+        click.pass_obj,
+        click.option("--moves", metavar="NAMES", help='Play these moves first, as in "a1 b2".'),
+        click.option("--position", metavar="TEXT", help="Start from this position."),
+        click.argument("spec", metavar="GAME"),
+    ):
+        command = decorate(command)  # type: ignore[assignment]
+    return command
+
+
+def positions(
+    spec: str, position: str | None, moves: str | None, batch: str | None
+) -> list["BatchLine"]:
+    """The batch, or else the one position asked for, as line 0."""
+    from outplay.loading.batch import BatchLine, load_batch
+    from outplay.loading.games import load
+
+    if batch is None:
+        return [BatchLine(0, "", load(spec, position=position, moves=moves))]
+    if position is not None:
+        raise click.UsageError("give either --position or --batch, not both")
+    return load_batch(spec, batch, moves=moves)
+
+
+def origin(item: "BatchLine") -> dict[str, Any]:
+    return {"line": item.line, "position": item.position} if item.line else {}
+
+
+def counter(index: int, items: Sequence[object]) -> str:
+    return f"Position {index + 1:,} of {len(items):,}: " if len(items) > 1 else ""
+
+
+def picture(game: AnyGame) -> str:
+    """The game's own drawing, or failing that its attributes."""
+    from outplay.rules.objects import attributes
+
+    cls: Any = type(game)
+    if cls.__str__ is not object.__str__ or cls.__repr__ is not object.__repr__:
+        return str(game)
+    lines = [f"{name} = {value!r}" for name, value in attributes(game).items()]
+    return "\n".join(line if len(line) <= 400 else line[:397] + "..." for line in lines)
+
+
+def who(player: int) -> str:
+    return "chance" if player == CHANCE else f"player {player}"
+
+
+def listed(names: Sequence[str]) -> str:
+    return (", " if any(" " in name for name in names) else " ").join(names)
+
+
+def effort(nodes: int, seconds: float, compiled: bool) -> str:
+    return f"{nodes:,} nodes in {seconds:.3f} s{'' if compiled else ', not compiled'}"
+
+
+def ending(payoffs: Sequence[float]) -> str:
+    points = ", ".join(f"{payoff:.10g}" for payoff in payoffs)
+    winners = [player for player, payoff in enumerate(payoffs) if payoff == max(payoffs)]
+    if len(payoffs) == 1:
+        return f"Game over, with a payoff of {points}."
+    if len(winners) == len(payoffs):
+        return f"Game over: a draw. Payoffs: {points}."
+    if len(winners) == 1:
+        return f"Game over: player {winners[0]} wins. Payoffs: {points}."
+    return f"Game over: players {' and '.join(map(str, winners))} tie. Payoffs: {points}."

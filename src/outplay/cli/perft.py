@@ -1,0 +1,23 @@
+import click
+
+from outplay.cli.common import json_option, takes_game
+from outplay.cli.output import Output
+
+
+@click.command()
+@takes_game
+@click.argument("depth", type=click.IntRange(min=1))
+@json_option
+def perft(
+    out: Output, spec: str, position: str | None, moves: str | None, depth: int, as_json: bool
+) -> None:
+    """Count the move sequences of each length up to DEPTH."""
+    import outplay
+
+    result = outplay.perft(outplay.load(spec, position=position, moves=moves), depth)
+    if as_json:
+        out.json({"counts": result.counts, "compiled": result.compiled})
+        return
+    width = len(f"{max(result.counts):,}")
+    for length, count in enumerate(result.counts, start=1):
+        out.line(f"{length:{len(str(depth))}}  {count:{width},}")

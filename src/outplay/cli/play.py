@@ -1,0 +1,42 @@
+import click
+
+from outplay.cli.common import takes_game
+from outplay.cli.output import Output
+from outplay.errors import OptionError
+from outplay.game import player_count
+
+_HUMAN = "human"
+
+
+@click.command()
+@takes_game
+@click.argument("players", nargs=-1, metavar="[PLAYER]...")
+@click.option("--seed", type=int, help="Seed for the dice.")
+def play(
+    out: Output,
+    spec: str,
+    position: str | None,
+    moves: str | None,
+    players: tuple[str, ...],
+    seed: int | None,
+) -> None:
+    """Play a game in the terminal.
+
+    PLAYERs take the seats in order: human, scout, alphabeta, minimax, random or bot.py, with
+    options as in scout:time=3. You take the first seat left over, unless a human is named, and
+    the computer takes the rest.
+    """
+    import outplay
+    from outplay.cli.table import Table
+    from outplay.loading.players import default_player_for
+
+    game = outplay.load(spec, position=position, moves=moves)
+    names, count = [name.strip() for name in players], player_count(game)
+    if len(names) > count:
+        raise OptionError(f"{len(names)} players were named, but the game seats {count}")
+    if len(names) < count and _HUMAN not in map(str.lower, names):
+        names.append(_HUMAN)
+    default = default_player_for(game)
+    names += [default] * (count - len(names))
+    seats = [None if name.lower() == _HUMAN else outplay.load_player(name) for name in names]
+    Table(out, outplay.Record(game, seed), names, seats, default).run()

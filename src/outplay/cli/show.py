@@ -1,0 +1,32 @@
+import click
+
+from outplay.cli.common import ending, json_option, listed, picture, takes_game, who
+from outplay.cli.output import Output
+
+
+@click.command()
+@takes_game
+@json_option
+def show(out: Output, spec: str, position: str | None, moves: str | None, as_json: bool) -> None:
+    """Draw a position and list its legal moves."""
+    from outplay.loading.games import load
+    from outplay.notation import after_moves, named_moves, play_moves
+    from outplay.rules import checked
+    from outplay.rules.table import OVER
+
+    game = load(spec, position=position)
+    with after_moves(play_moves(game, moves or "")):
+        turn = checked.turn(game)
+        payoffs = checked.payoffs(game) if turn == OVER else None
+        names = [name for name, _ in named_moves(game)]
+        text = picture(game)
+    if as_json:
+        player = None if turn == OVER else turn
+        over = turn == OVER
+        out.json({"player": player, "moves": names, "over": over, "payoffs": payoffs, "text": text})
+        return
+    out.line(f"{text}\n")
+    if payoffs is None:
+        out.table({"To move": who(turn), "Moves": listed(names)})
+    else:
+        out.line(ending(payoffs))

@@ -1,0 +1,90 @@
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from outplay.cli import common
+from outplay.cli.output import Output
+
+if TYPE_CHECKING:
+    from outplay.solving import Solution
+
+
+@click.command()
+@common.takes_game
+@common.batch_option
+@click.option(
+    "--prove",
+    type=click.Choice(["outcome", "margin", "plies"]),
+    default="plies",
+    show_default=True,
+    help="How much to prove; each level includes those before it.",
+)
+@click.option(
+    "--time",
+    type=click.FloatRange(min=0, min_open=True),
+    metavar="SECONDS",
+    help="Give up on a position after this long.",
+)
+@click.option(
+    "--threads", type=click.IntRange(min=1), default=1, metavar="N", help="Threads to search with."
+)
+@click.option("--memory", metavar="SIZE", help="For the table: megabytes, or as in 2GB.")
+@common.seed_option
+@common.json_option
+def solve(
+    out: Output,
+    spec: str,
+    position: str | None,
+    moves: str | None,
+    batch: str | None,
+    as_json: bool,
+    **options: Any,
+) -> None:
+    """Prove who wins, by how much and how soon."""
+    import outplay
+
+    items = common.positions(spec, position, moves, batch)
+    solver = outplay.Solver(**options)
+    for index, item in enumerate(items):
+        prefix = common.counter(index, items)
+        if index:
+            out.progress(f"{prefix}solving")
+        solution = solver.solve(
+            item.game,
+            progress=lambda p, prefix=prefix: out.progress(
+                f"{prefix}{p.description}; {p.nodes:,} nodes in {p.seconds:.0f} s"
+            ),
+        )
+        pv = outplay.line_names(item.game, solution.pv or ())
+        best = pv[0] if pv else None
+        if as_json:
+            proven = {
+                key: getattr(solution, key) for key in ("player", "outcome", "margin", "plies")
+            }
+            cost = {key: getattr(solution, key) for key in ("nodes", "seconds", "compiled")}
+            out.json(common.origin(item) | proven | {"best": best, "pv": pv} | cost)
+        elif item.line:
+            advice = f"; best {best}" if pv else ""
+            out.line(f"{item.line}: {item.position}: {_verdict(solution)}{advice}")
+        else:
+            out.table(
+                {
+                    "Result": _verdict(solution),
+                    "Best move": best,
+                    "Best line": common.listed(pv) or None,
+                    "Searched": common.effort(solution.nodes, solution.seconds, solution.compiled),
+                }
+            )
+
+
+def _verdict(solution: "Solution") -> str:
+    if solution.outcome == "unknown":
+        return "unknown: not proven"
+    if solution.outcome == "draw":
+        return "draw"
+    text = f"{solution.outcome} for player {solution.player}"
+    if solution.margin is not None:
+        text += f", margin {solution.margin:.10g}"
+    if solution.plies is not None:
+        text += f", in {solution.plies} {'ply' if solution.plies == 1 else 'plies'}"
+    return text

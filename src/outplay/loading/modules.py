@@ -1,0 +1,184 @@
+"""Running a user's Python file, and the modules that it imports, exactly as they are on disk.
+
+Python trusts a .pyc file whose source has the same size and second, and never runs a module
+twice. Either would serve stale rules, so these files are compiled from source, and all are
+forgotten once any has changed. Until then a game, a bot and an estimate share their modules.
+"""
+
+import hashlib
+import importlib
+import importlib.util
+import linecache
+import os
+import sys
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
+from pathlib import Path
+from types import CodeType, ModuleType
+
+from outplay.blame import is_users_file
+from outplay.loading.files import decode, read_bytes, wide_encoding
+
+_lock = threading.RLock()
+_sources: dict[Path, bytes] = {}
+_modules: dict[Path, ModuleType] = {}
+_specs: list[ModuleSpec] = []
+
+
+def load_module(path: str | os.PathLike[str]) -> ModuleType:
+    read_bytes(path)  # for its message about a missing file
+    file = Path(path).expanduser().resolve()
+    with _lock:
+        if any(_has_changed(known) for known in _sources):
+            _forget_all()
+        if file not in _modules:
+            name = _name_for(file)
+            with _finder.looking_in(file.parent):
+                _run(name, file)
+        return _modules[file]
+
+
+def _run(name: str, file: Path) -> None:
+    loader = _Loader(name, str(file))
+    spec = importlib.util.spec_from_file_location(name, file, loader=loader)
+    assert spec is not None
+    _specs.append(spec)
+    module = sys.modules[name] = importlib.util.module_from_spec(spec)  # dataclasses look here
+    try:
+        loader.exec_module(module)
+    except BaseException:
+        sys.modules.pop(name, None)
+        raise
+
+
+def _name_for(file: Path) -> str:
+    """The file's own name, so that a bot can import the rules, unless another module has it."""
+    name = file.stem
+    if name.isidentifier() and name not in sys.modules and name not in sys.stdlib_module_names:
+        other = importlib.util.find_spec(name)
+        if other is None or other.origin is None or Path(other.origin).resolve() == file:
+            return name
+    return f"_outplay_{hashlib.sha256(bytes(file)).hexdigest()[:12]}"
+
+
+def _has_changed(file: Path) -> bool:
+    try:
+        return file.read_bytes() != _sources[file]
+    except OSError:
+        return True
+
+
+def _is_ours(module: ModuleType) -> bool:
+    return any(getattr(module, "__spec__", None) is spec for spec in _specs)
+
+
+def _forget_all() -> None:
+    for name in {spec.name for spec in _specs}:
+        if name in sys.modules and _is_ours(sys.modules[name]):
+            del sys.modules[name]
+    _sources.clear()
+    _modules.clear()
+    _specs.clear()
+
+
+class _Loader(SourceFileLoader):
+    _text = ""
+
+    def get_source(self, fullname: str) -> str:
+        return self._text
+
+    def get_code(self, fullname: str) -> CodeType:
+        data = _sources[Path(self.path).resolve()] = read_bytes(self.path)
+        try:
+            self._text = decode(data) if wide_encoding(data) else importlib.util.decode_source(data)
+        except (SyntaxError, UnicodeDecodeError):
+            self._text = decode(data)
+        # Tracebacks and the compiler must see the text that ran, even after a later edit.
+        lines = [line + "\n" for line in self._text.removesuffix("\n").split("\n")]
+        linecache.cache[self.path] = (len(data), None, lines, self.path)
+        if "\0" in self._text:
+            raise SyntaxError("this is not a text file", (self.path, 1, 0, ""))
+        return compile(self._text, self.path, "exec", dont_inherit=True)
+
+    def exec_module(self, module: ModuleType) -> None:
+        super().exec_module(module)
+        _modules[Path(self.path).resolve()] = module
+
+
+class _Finder:
+    """Finds modules beside a user's file: first while it loads, and as a last resort after."""
+
+    def __init__(self) -> None:
+        self._loading: list[str] = []
+        self._folders: list[str] = []
+
+    def find_spec(
+        self, name: str, path: Sequence[str] | None, target: ModuleType | None = None
+    ) -> ModuleSpec | None:
+        top = name.partition(".")[0]
+        if top in sys.stdlib_module_names or top == "outplay":
+            return None
+        if path is not None:
+            ours = top in sys.modules and _is_ours(sys.modules[top])
+            spec = PathFinder.find_spec(name, path) if ours else None
+        elif self._loading:
+            spec = PathFinder.find_spec(name, [self._loading[-1], *sys.path])
+        elif PathFinder.find_spec(name) is None:
+            spec = PathFinder.find_spec(name, self._folders)
+        else:
+            return None
+        if spec is None:
+            return None
+        if spec.origin is None:
+            # A folder without __init__.py mustn't hide a package that another finder has.
+            folders = list(spec.submodule_search_locations or ())
+            if not all(map(is_users_file, folders)) or (path is None and self._elsewhere(name)):
+                return None
+            spec.submodule_search_locations = folders
+        elif not is_users_file(spec.origin):
+            return None
+        elif isinstance(spec.loader, SourceFileLoader):
+            spec.loader = _Loader(name, spec.origin)
+        _specs.append(spec)
+        return spec
+
+    def _elsewhere(self, name: str) -> bool:
+        others = [finder for finder in sys.meta_path if finder not in (self, PathFinder)]
+        return any(finder.find_spec(name, None) for finder in others)
+
+    @contextmanager
+    def looking_in(self, folder: Path) -> Iterator[None]:
+        if self not in sys.meta_path:
+            sys.meta_path.insert(sys.meta_path.index(PathFinder), self)
+        importlib.invalidate_caches()
+        self._folders = list(dict.fromkeys([str(folder), *self._folders]))
+        hidden = {name: sys.modules.pop(name) for name in _in_the_way(folder)}
+        self._loading.append(str(folder))
+        try:
+            yield
+        finally:
+            self._loading.pop()
+            sys.modules.update({name: old for name, old in hidden.items() if not _is_ours(old)})
+
+
+def _in_the_way(folder: Path) -> list[str]:
+    """Imported modules that would stand in for one in `folder`: namesakes, or possibly stale."""
+    names = []
+    for name, module in list(sys.modules.items()):
+        top = name.partition(".")[0]
+        if top in sys.stdlib_module_names or top in ("outplay", "__main__"):
+            continue
+        spec = getattr(module, "__dict__", {}).get("__spec__")
+        place = spec and (spec.origin or next(iter(spec.submodule_search_locations or ()), None))
+        if not place or not is_users_file(place):
+            continue
+        here = Path(place).is_relative_to(folder / top) or Path(place) == folder / f"{top}.py"
+        offered = (folder / f"{top}.py").exists() or (folder / top / "__init__.py").exists()
+        if not _is_ours(module) if here else offered:
+            names.append(name)
+    return names
+
+
+_finder = _Finder()

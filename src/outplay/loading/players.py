@@ -1,0 +1,64 @@
+"""PLAYER: a built-in player or a user's bot, with options."""
+
+import importlib
+from collections.abc import Callable
+from typing import Any
+
+from outplay.errors import OptionError
+from outplay.game import AnyGame, Estimate, has_method, player_count
+from outplay.loading.classes import member_named, most_derived, split_file_spec
+from outplay.loading.modules import load_module
+from outplay.loading.options import arguments_for, split_options, suggestion
+from outplay.rules.sampling import sample_games
+
+PLAYERS = {
+    "minimax": "outplay.players:Minimax",
+    "alphabeta": "outplay.players:AlphaBeta",
+    "scout": "outplay.players:Scout",
+    "random": "outplay.players:Random",
+}
+DEFAULT_PLAYER = "scout"
+
+
+def load_player(player: str | None = None, /, **options: Any) -> Any:
+    """A player such as `"scout:time=2"` or `"bot.py:Class"`: anything with `choose(game)`."""
+    make, name, written = _find(DEFAULT_PLAYER if player is None else player.strip())
+    converters = {"estimate": _load_estimate}
+    made = make(**arguments_for(make, name, split_options(written), options, converters))
+    if not has_method(made, "choose"):
+        raise OptionError(f"{name} is not a player: it has no choose(game)")
+    return made
+
+
+def default_player_for(game: AnyGame) -> str:
+    """The strongest built-in player that can play `game`."""
+    if player_count(game) > 2 or sample_games(game).has_chance:
+        return "random"
+    return DEFAULT_PLAYER
+
+
+def _find(text: str) -> tuple[Callable[..., Any], str, str]:
+    name, _, options = text.partition(":")
+    if place := PLAYERS.get(name.lower()):
+        module_name, _, class_name = place.partition(":")
+        return getattr(importlib.import_module(module_name), class_name), name, options
+    if spec := split_file_spec(text):
+        module = load_module(spec.path)
+        if spec.name:
+            return member_named(module, spec.path, spec.name), spec.name, spec.options
+        cls = most_derived(module, spec.path, ("choose",), "bot")
+        return cls, cls.__name__, spec.options
+    if name.lower() == "human":
+        raise OptionError("a human takes no options, and has a seat only in `outplay play`")
+    raise OptionError(
+        f"there is no player {name!r}{suggestion(name, [*PLAYERS, 'human'])} Name a Python file, "
+        f"as in bot.py, or one of {', '.join(PLAYERS)}"
+    )
+
+
+def _load_estimate(text: str) -> Estimate:
+    spec = split_file_spec(text)
+    if spec is None or spec.name is None or spec.options:
+        raise OptionError(f"estimate must be written as file.py:function, not {text!r}")
+    function: Estimate = member_named(load_module(spec.path), spec.path, spec.name)
+    return function

@@ -1,0 +1,81 @@
+"""A game in progress: its moves so far, its dice, and taking moves back."""
+
+import random
+from collections.abc import Container
+from typing import Any, Protocol
+
+from outplay.errors import IllegalMoveError
+from outplay.game import AnyGame, require_game
+from outplay.notation import after_moves, illegal_move, named_moves
+from outplay.rules import checked
+from outplay.rules.sampling import copy_move
+from outplay.rules.snapshot import copy_game
+
+
+class Player(Protocol):
+    def choose(self, game: AnyGame) -> Any: ...
+
+
+def draw_chance_move(game: AnyGame, moves: list[Any], dice: random.Random) -> Any:
+    weights = [checked.chance_weight(game, move) for move in moves]
+    if not any(weights):
+        raise checked.broken(game, "chance_weight", "is 0 for every move; one must be possible")
+    return dice.choices(moves, weights)[0]
+
+
+class Record:
+    """Plays on a copy of `game`. `seed` fixes the dice."""
+
+    def __init__(self, game: AnyGame, seed: int | None = None) -> None:
+        require_game(game)
+        self.game = copy_game(game)
+        self.names: list[str] = []
+        self._earlier: list[AnyGame] = []
+        self._dice = random.Random(seed)
+
+    @property
+    def turn(self) -> int:
+        """The player to move, `CHANCE` or `OVER`."""
+        with after_moves(self.names):
+            return checked.turn(self.game)
+
+    def play(self, move: Any) -> str:
+        """Make a move, if it is legal, and return its name."""
+        with after_moves(self.names):
+            offered = named_moves(self.game)
+        found = next((pair for pair in offered if pair[1] == move), None)
+        if found is None:
+            raise illegal_move(str(move), offered)
+        following = copy_game(self.game)
+        with after_moves([*self.names, found[0]]):
+            following.play(copy_move(found[1]))
+        self._earlier.append(self.game)
+        self.names.append(found[0])
+        self.game = following
+        return found[0]
+
+    def roll(self) -> str:
+        """Make a chance move by its odds."""
+        with after_moves(self.names):
+            move = draw_chance_move(self.game, checked.legal_moves(self.game), self._dice)
+        return self.play(move)
+
+    def ask(self, player: Player) -> str:
+        """Make the move that `player` chooses. It sees only a copy of the game."""
+        move = player.choose(copy_game(self.game))
+        try:
+            return self.play(move)
+        except IllegalMoveError as error:
+            raise IllegalMoveError(
+                f"{type(player).__name__}.choose() must return one of legal_moves(), not a "
+                f"move's name or anything else: {error}"
+            ) from None
+
+    def undo(self, seats: Container[int]) -> bool:
+        """Go back to the last choice made by one of `seats`, if there was one."""
+        for ply in reversed(range(len(self._earlier))):
+            if checked.turn(self._earlier[ply]) in seats:
+                self.game = self._earlier[ply]
+                del self._earlier[ply:], self.names[ply:]
+                return True
+        return False
