@@ -1,0 +1,149 @@
+import copy
+import random
+import re
+
+import pytest
+
+from outplay import CHANCE, check
+
+
+class Nim:
+    """Take one or two; whoever takes the last wins."""
+
+    def __init__(self):
+        self.left = 7
+        self.player = 0
+
+    def legal_moves(self):
+        return [take for take in (1, 2) if take <= self.left]
+
+    def play(self, move):
+        self.left -= move
+        self.player = 1 - self.player
+
+    def is_over(self):
+        return self.left <= 0
+
+    def payoff(self, player):
+        return 0 if player == self.player else 1
+
+
+def nim_with(**members):
+    return type("Faulty", (Nim,), members)()
+
+
+def play_on_a_copy(self, move):
+    following = copy.copy(self)
+    Nim.play(following, move)
+    return following
+
+
+def counting_estimate(self, player):
+    self.asked = getattr(self, "asked", 0) + 1
+    return 0
+
+
+def play_and_remember(self, move):
+    Nim.play(self, move)
+    self.history.append(move)
+
+
+def play_as(player):
+    def play(self, move):
+        self.left, self.player = self.left - move, player
+
+    return play
+
+
+class Take:
+    def __rsub__(self, left):
+        return left - 1
+
+
+FAULTS = {
+    r"no payoff\(\)": dict(payoff=None),
+    "no legal move": dict(is_over=lambda self: False),
+    "must return or yield": dict(legal_moves=lambda self: None),
+    "player is 2": dict(play=play_as(2)),
+    "payoff returned None": dict(payoff=lambda self, player: None),
+    "estimate returned nan": dict(estimate=lambda self, player: float("nan")),
+    "can't be negative": dict(play=play_as(CHANCE), chance_weight=lambda self, move: -1),
+    "0 for every move": dict(play=play_as(CHANCE), chance_weight=lambda self, move: 0),
+    "offers 1 twice": dict(legal_moves=lambda self: [1, 1]),
+    "names both 1 and 2": dict(move_name=lambda self, move: "take"),
+    "compare equal": dict(legal_moves=lambda self: [Take()]),
+    "estimate changes self.asked": dict(estimate=counting_estimate),
+    "returns a new game": dict(play=play_on_a_copy),
+    "outside the game object|whole position": dict(
+        history=[], play=play_and_remember, payoff=lambda self, player: len(self.history)
+    ),
+    "random numbers": dict(play=lambda self, move: Nim.play(self, random.choice([1, 2]))),
+    "no random game ended": dict(play=lambda self, move: None),
+    "9, which is not a legal move": dict(tactical_moves=lambda self: [9]),
+    "not an int or a tuple": dict(position_key=lambda self: [self.left]),
+    "position_key is the same.*to move": dict(position_key=lambda self: self.left),
+    "position_key is the same.*there": dict(position_key=lambda self: (self.player, self.left % 3)),
+    "leaves out every best move": dict(moves_worth_searching=lambda self: [1]),
+    "margin_bounds returned": dict(margin_bounds=lambda self: (0, 1)),
+    "soonest_result returned": dict(soonest_result=lambda self: (2, 2)),
+    "still to be won": dict(
+        position_key=lambda self: (self.player, self.left > 2), banked_margin=lambda self: self.left
+    ),
+}
+
+
+@pytest.mark.parametrize("message", FAULTS)
+def test_each_fault_is_reported(message):
+    problems = check(nim_with(**FAULTS[message]), games=10).problems
+    assert any(re.search(message, problem) for problem in problems), problems
+
+
+def test_sound_rules_and_hooks_pass_and_are_left_unchanged():
+    game = nim_with(
+        position_key=lambda self: (self.player, self.left),
+        moves_worth_searching=lambda self: [self.left % 3 or 1],
+        margin_bounds=lambda self: (1, 1) if self.left % 3 else (-1, -1),
+        soonest_result=lambda self: (1, 2),
+    )
+    assert check(game).problems == []
+    assert vars(game) == vars(Nim())
+
+
+def test_legal_moves_may_change_the_state_if_it_restores_it():
+    class Trying(Nim):
+        def __init__(self):
+            super().__init__()
+            self.notes = {"a": 1, "b": 2}
+
+        def legal_moves(self):
+            first = next(iter(self.notes))
+            self.notes[first] = self.notes.pop(first)
+            return super().legal_moves()
+
+    assert check(Trying()).problems == []
+
+
+def test_an_exception_is_reported_once_with_its_line_and_moves():
+    class Dividing(Nim):
+        def estimate(self, player):
+            return 1 / (self.left - 6)
+
+    (problem,) = check(Dividing()).problems
+    line = Dividing.estimate.__code__.co_firstlineno + 1
+    assert problem.splitlines() == [
+        "ZeroDivisionError: division by zero",
+        f"  {__file__}, line {line}, in estimate",
+        "    return 1 / (self.left - 6)",
+        "This happened after the moves: 1",
+    ]
+
+
+def test_rules_that_do_not_compile_say_why_but_are_not_wrong():
+    class Evaluating(Nim):
+        def is_over(self):
+            return eval("self.left <= 0")
+
+    report = check(Evaluating())
+    assert (report.problems, report.compiled) == ([], False)
+    assert f"line {Evaluating.is_over.__code__.co_firstlineno + 1}" in report.slow_reason
+    assert check(Nim()).compiled
