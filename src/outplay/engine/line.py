@@ -1,0 +1,246 @@
+"""One thread's line of play from the root, and its only way to the game's rules."""
+
+import enum
+import math
+
+from outplay.engine.scores import FAR, Score, best_result, guess, result, worst_result
+from outplay.game import CHANCE, AnyGame
+from outplay.limits import MAX_PLAYERS, MAX_PLIES
+from outplay.native.intrinsics import address_of, call2, call3, call4, call5
+from outplay.native.language import Floats, Ints, Struct, inline, native, primitive
+from outplay.rules.context import LEAVE_IR, Context, Exit, Fields
+from outplay.rules.table import FUNCTIONS, Feature, Rules
+
+NO_LIMIT = 1 << 62
+
+_INTERRUPTED = int(Exit.INTERRUPTED)
+
+
+class Stop(enum.IntEnum):
+    """Why a search left early. Leaving drops all unfinished work; the table stays sound."""
+
+    NODE_LIMIT = Exit.FIRST_SEARCH_CODE
+    TOO_DEEP = enum.auto()  # the line repeats itself, or is too long to follow
+    DICE = enum.auto()
+    NO_ODDS = enum.auto()
+    OUT_OF_MEMORY = enum.auto()
+
+
+class _Signals(Struct, shared=True):
+    interrupt: int
+
+
+@primitive(
+    """%pointer = inttoptr i64 %context to ptr
+       call void @leave(ptr %pointer, i64 %code)
+       unreachable""",
+    LEAVE_IR,
+)
+def _leave(context: int, code: int) -> None:
+    raise NotImplementedError("only native code can leave")
+
+
+class Line(Struct):
+    """Holds a state for each ply. Scores are for the player named, or else for the mover."""
+
+    nodes: int
+    node_limit: int
+    alone: bool
+    has_priorities: bool
+    has_estimate: bool
+    has_banked_margin: bool
+    uses_bounds: bool
+    outcomes_only: bool  # treat every margin as 1, 0 or -1
+    lowest_margin: float
+    highest_margin: float
+
+    _context: int
+    _signals: _Signals
+    _trail: Ints
+    _trail_length: Ints
+    _states: Ints
+    _state_size: int
+    _out: Floats
+
+    _turn: int
+    _moves: int
+    _ranked_moves: int
+    _play: int
+    _advance: int
+    _copy: int
+    _payoffs: int
+    _estimate: int
+    _key: int
+    _unbanked_key: int
+    _bounds: int
+    _chance_weight: int
+
+    def __init__(self, rules: Rules) -> None:
+        table, context = rules.table, Context()
+        alone = table.players == 1
+        # If all payoffs are equal, a ceiling of 0 would wrongly cap the guesses.
+        widest = table.highest_payoff - table.lowest_payoff or math.inf
+        super().__init__(
+            node_limit=NO_LIMIT,
+            alone=alone,
+            has_priorities=Feature.PRIORITY in Feature(table.features),
+            has_estimate=Feature.ESTIMATE in Feature(table.features),
+            has_banked_margin=Feature.BANKED in Feature(table.features),
+            uses_bounds=Feature.BOUNDS in Feature(table.features),
+            lowest_margin=-math.inf if alone else -widest,
+            highest_margin=table.highest_payoff if alone else widest,
+            _context=context.address,
+            _signals=_Signals.view(context.address + Fields.interrupt.offset),
+            _trail=Ints.view(context.fields.trail),
+            _trail_length=Ints.view(context.address + Fields.trail_length.offset),
+            _states=Ints.array((MAX_PLIES + 2) * table.state_size // 8 + 1),
+            _state_size=table.state_size,
+            _out=Floats.array(MAX_PLAYERS),
+        )
+        for name in FUNCTIONS:
+            setattr(self, f"_{name}", getattr(table, name))
+        self.rules, self.context = rules, context
+
+    def start(self, game: AnyGame) -> None:
+        self.rules.write_state(game, self.state(0))
+        self.nodes = self._trail_length[0] = 0
+
+    def root_turn(self) -> int:
+        return self.context.call(self._turn, self.state(0))
+
+    def root_payoffs(self) -> list[float]:
+        self.context.call(self._payoffs, self.state(0), self._out.address)
+        return [self._out[player] for player in range(self.rules.table.players)]
+
+    @native
+    def state(self, ply: int) -> int:
+        return address_of(self._states) + ply * self._state_size
+
+    @native
+    def stop(self, reason: int) -> None:
+        _leave(self._context, reason)
+
+    @native
+    def poll(self) -> None:
+        if self._signals.interrupt:
+            self.stop(_INTERRUPTED)
+
+    @inline
+    def visit(self, ply: int) -> None:
+        """Count a node, unless it is time to stop."""
+        self.poll()
+        if self.nodes >= self.node_limit:
+            self.stop(Stop.NODE_LIMIT)
+        self.nodes += 1
+        self.return_to(ply)
+
+    @native
+    def return_to(self, ply: int) -> None:
+        """Blame a fault on the position at `ply`."""
+        self._trail_length[0] = ply
+
+    @native
+    def record(self, ply: int, move: int) -> None:
+        self._trail[ply] = move
+        self._trail_length[0] = ply + 1
+
+    @inline
+    def advance(self, ply: int, move: int) -> int:
+        """Put the position after `move` at the next ply, and return its turn. Refuses dice."""
+        turn = self.advance_with_dice(ply, move)
+        if turn == CHANCE:
+            self.stop(Stop.DICE)
+        return turn
+
+    @inline
+    def advance_with_dice(self, ply: int, move: int) -> int:
+        self.record(ply, move)
+        return call4(self._advance, self._context, self.state(ply), self.state(ply + 1), move)
+
+    @native
+    def play(self, ply: int, move: int) -> int:
+        """Change the state at `ply` in place. The caller records the move."""
+        return call3(self._play, self._context, self.state(ply), move)
+
+    @native
+    def copy(self, source: int, target: int) -> None:
+        """From one address to another."""
+        call3(self._copy, self._context, source, target)
+
+    @native
+    def moves(self, ply: int, moves: Ints) -> int:
+        return call3(self._moves, self._context, self.state(ply), address_of(moves))
+
+    @inline
+    def ranked_moves(self, ply: int, selection: int, moves: Ints, priorities: Floats) -> int:
+        return call5(
+            self._ranked_moves,
+            self._context,
+            self.state(ply),
+            selection,
+            address_of(moves),
+            address_of(priorities),
+        )
+
+    @native
+    def chance_weight(self, ply: int, move: int) -> float:
+        call4(self._chance_weight, self._context, self.state(ply), move, address_of(self._out))
+        return self._out[0]
+
+    @native
+    def key(self, ply: int) -> int:
+        return call2(self._key, self._context, self.state(ply))
+
+    @inline
+    def unbanked_key(self, ply: int) -> tuple[int, float]:
+        """A key that leaves out the banked margin, and that margin."""
+        if self.outcomes_only:
+            return ~self.key(ply), 0.0  # in effect another game, so its entries are kept apart
+        if not self.has_banked_margin:
+            return self.key(ply), 0.0
+        key = call3(self._unbanked_key, self._context, self.state(ply), address_of(self._out))
+        return key, self._out[0]
+
+    @native
+    def final_margin(self, ply: int, player: int) -> float:
+        call3(self._payoffs, self._context, self.state(ply), address_of(self._out))
+        margin = self._out[0] if self.alone else self._out[player] - self._out[1 - player]
+        return _sign(margin) if self.outcomes_only else margin
+
+    @native
+    def final_score(self, ply: int, player: int) -> Score:
+        return result(self.final_margin(ply, player), ply, self.alone)
+
+    @native
+    def guessed_score(self, ply: int, player: int) -> Score:
+        if not self.has_estimate:
+            return guess(0.0, self.alone)
+        call4(self._estimate, self._context, self.state(ply), player, address_of(self._out))
+        return guess(self._out[0], self.alone)
+
+    @inline
+    def bounds(self, ply: int) -> tuple[Score, Score]:
+        """What is proven without searching. This is what prunes by distance to a win."""
+        low, high = self.lowest_margin, self.highest_margin
+        soonest_win = soonest_loss = 1
+        if self.uses_bounds:
+            out = self._out
+            call3(self._bounds, self._context, self.state(ply), address_of(out))
+            low, high = max(low, out[0]), min(high, out[1])
+            soonest_win, soonest_loss = _plies(out[2]), _plies(out[3])
+        if self.outcomes_only:
+            low, high = _sign(low), _sign(high)
+        return (
+            worst_result(low, ply + soonest_loss, ply + FAR, self.alone),
+            best_result(high, ply + soonest_win, ply + FAR, self.alone),
+        )
+
+
+@native
+def _sign(number: float) -> float:
+    return 1.0 if number > 0 else -1.0 if number < 0 else 0.0
+
+
+@native
+def _plies(number: float) -> int:
+    return int(min(max(number, 1.0), FAR - 1.0))

@@ -1,0 +1,78 @@
+"""Checking the options that the searches share."""
+
+import contextlib
+import difflib
+import math
+import os
+import re
+from collections.abc import Iterable
+
+from outplay.errors import OptionError
+
+MAX_THREADS = 256
+
+_MEGABYTE = 1 << 20
+_UNITS = {"": _MEGABYTE, "k": 1 << 10, "m": _MEGABYTE, "g": 1 << 30, "t": 1 << 40}
+
+
+def whole_number(name: str, value: object, lowest: int, highest: int | None = None) -> int:
+    if (
+        isinstance(value, bool)
+        or not isinstance(value, int)
+        or value < lowest
+        or (highest is not None and value > highest)
+    ):
+        span = f"{lowest} or more" if highest is None else f"from {lowest} to {highest:,}"
+        raise OptionError(f"{name} must be a whole number, {span}, not {value!r}")
+    return value
+
+
+def positive_number(name: str, value: object) -> float:
+    if isinstance(value, bool) or not isinstance(value, int | float) or not 0 < value < math.inf:
+        raise OptionError(f"{name} must be a number above 0, not {value!r}")
+    return value
+
+
+def switch(name: str, value: object) -> bool:
+    if not isinstance(value, int) or value not in (0, 1):
+        raise OptionError(f"{name} must be true or false, not {value!r}")
+    return bool(value)
+
+
+def seed(value: object) -> int | None:
+    if value is not None and (isinstance(value, bool) or not isinstance(value, int)):
+        raise OptionError(f"seed must be a whole number, not {value!r}")
+    return value
+
+
+def threads(value: object) -> int:
+    return 1 if value is None else whole_number("threads", value, 1, MAX_THREADS)
+
+
+def memory_bytes(value: object, default_megabytes: int) -> int:
+    """Read megabytes, or a size such as "2GB". The default yields to a small machine."""
+    if value is None:
+        return min(default_megabytes * _MEGABYTE, _installed_memory() // 4)
+    size = 0.0
+    if isinstance(value, str):
+        if match := re.fullmatch(r"\s*(\d+\.?\d*|\.\d+)\s*(?:([kmgt])(?:i?b)?)?\s*", value.lower()):
+            size = float(match[1]) * _UNITS[match[2] or ""]
+    elif isinstance(value, int | float) and not isinstance(value, bool):
+        size = value * _MEGABYTE
+    if not 0 < size < math.inf:
+        raise OptionError(f"memory must be megabytes above 0, or a size such as 2GB, not {value!r}")
+    return math.ceil(size)
+
+
+def refuse_unknown(owner: str, unknown: Iterable[str], known: Iterable[str]) -> None:
+    names = list(known)
+    for name in unknown:
+        close = difflib.get_close_matches(name, names, n=1)
+        hint = f" Did you mean {close[0]!r}?" if close else ""
+        raise OptionError(f"{owner} has no option {name!r}.{hint} It takes {', '.join(names)}")
+
+
+def _installed_memory() -> int:
+    with contextlib.suppress(ValueError, OSError):
+        return os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")
+    return 1 << 62

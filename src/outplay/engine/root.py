@@ -1,0 +1,48 @@
+"""Between the user's position and a search: what is refused, and what the move codes mean."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from outplay.engine.crew import dice_error
+from outplay.engine.line import Line
+from outplay.errors import OutplayError
+from outplay.game import CHANCE, AnyGame
+from outplay.rules import checked
+from outplay.rules.sampling import copy_move
+from outplay.rules.snapshot import copy_game
+from outplay.rules.table import Rules
+from outplay.values import margin_of, tidy
+
+
+def require_searchable(rules: Rules) -> None:
+    if (players := rules.table.players) > 2:
+        raise OutplayError(f"this game has {players} players, and this search is for one or two")
+    if rules.has_chance:
+        raise dice_error()
+
+
+def turn_at(line: Line) -> int:
+    """The root's mover, or `OVER`."""
+    turn = line.root_turn()
+    if turn == CHANCE:
+        raise dice_error()
+    return turn
+
+
+def margin_at(line: Line) -> float:
+    """Player 0's margin at a finished root."""
+    return tidy(margin_of(line.root_payoffs(), 0))
+
+
+def own_moves(game: AnyGame, rules: Rules, codes: Sequence[int]) -> list[Any]:
+    """A line of move codes as the very values that the game's `legal_moves` gives."""
+    moves: list[Any] = []
+    position = copy_game(game) if codes else game
+    for code in codes:
+        if moves:
+            position.play(copy_move(moves[-1]))
+        value = rules.move_value(code)
+        equal = [move for move in checked.legal_moves(position) if move == value] or [value]
+        # 1 and True are equal, but a game may offer both.
+        moves.append(copy_move(next((m for m in equal if type(m) is type(value)), equal[0])))
+    return moves

@@ -1,0 +1,69 @@
+"""A set of native functions that is built on first use and cached on disk."""
+
+import sys
+import threading
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import Any
+
+from outplay import activity
+from outplay.native import cache, jit
+from outplay.native.language import ROUTINES, Struct
+
+_lock = threading.RLock()
+
+
+class Kernel:
+    """Entries take up to four integers or pointers, and are run by `Context.call`."""
+
+    def __init__(self, description: str, *entries: Callable[..., Any]) -> None:
+        self._description = description
+        self._entries = entries
+        self._library: jit.Library | None = None
+        self._addresses: dict[Callable[..., Any], int] = {}
+
+    def load(self) -> None:
+        """Build or fetch the code. Call it outside a search, where the wait can be shown."""
+        with _lock:
+            if self._library is None:
+                library = jit.Library(self._object_code())
+                self._addresses = {f: library.address(f.__qualname__) for f in self._entries}
+                self._library = library
+
+    def __getitem__(self, entry: Callable[..., Any]) -> int:
+        """The address of an entry, once loaded."""
+        return self._addresses[entry]
+
+    def _object_code(self) -> bytes:
+        names = [entry.__qualname__ for entry in self._entries]
+        sources = _sources(entry.__module__ for entry in self._entries)
+        key = cache.key_of(jit.machine_key(), cache.source_key("native"), *names, *sources)
+        code = cache.read(key)
+        if code is None:
+            with activity.compiling(f"Compiling {self._description} (once per installation)"):
+                from outplay.native.lowering import module_ir  # imports Numba, which is slow
+
+                code = jit.build_object(module_ir([ROUTINES[entry] for entry in self._entries]))
+            cache.write(key, code)
+        return code
+
+
+def _sources(roots: Iterable[str]) -> list[str | bytes]:
+    """The text and constants of these modules, and of those whose native code they import."""
+    names = list(dict.fromkeys(roots))
+    parts: list[str | bytes] = []
+    for name in names:
+        module = sys.modules[name]
+        parts.append(Path(module.__file__ or "").read_bytes())
+        for label, value in vars(module).items():
+            if isinstance(value, int | float | str) and not label.startswith("__"):
+                parts.append(f"{label}={value!r}")
+            elif _is_native(value) and value.__module__ not in names:
+                names.append(value.__module__)
+    return parts
+
+
+def _is_native(value: Any) -> bool:
+    if isinstance(value, type):
+        return issubclass(value, Struct)
+    return isinstance(value, type(_is_native)) and value in ROUTINES

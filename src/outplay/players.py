@@ -1,0 +1,233 @@
+"""Players: objects that choose a move."""
+
+import random
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, ClassVar, Literal
+
+from outplay import prepare
+from outplay.engine import options, root
+from outplay.engine.crew import Clock
+from outplay.engine.deepening import Engine, Iteration, Settings
+from outplay.engine.search import MAX_DEPTH
+from outplay.errors import OptionError, OutplayError
+from outplay.game import AnyGame, Estimate, require_game
+from outplay.rules import checked
+from outplay.rules.snapshot import copy_game
+from outplay.rules.table import OVER, Rules
+from outplay.values import Value
+
+_DEFAULT_SECONDS = 1.0
+_DEFAULT_MEGABYTES = 256
+_OPTIONS = (
+    "time",
+    "depth",
+    "nodes",
+    "threads",
+    "memory",
+    "seed",
+    "estimate",
+    "quiescence",
+    "compile",
+)
+
+
+@dataclass(frozen=True)
+class Analysis:
+    player: int
+    """Whose value this is: the mover's, or player 0's in a finished game."""
+    best: Any
+    value: float
+    value_kind: Literal["margin", "guess"]
+    plies: int | None
+    """Moves left in a proven win or loss."""
+    exact: bool
+    """True if no deeper search could change the value. A proven win may not be the best one."""
+    pv: list[Any]
+    depth: int
+    nodes: int
+    playouts: int
+    seconds: float
+    compiled: bool
+    stats: dict[str, int]
+
+
+class _DepthFirst:
+    """Deepens until a limit is reached or the value is exact. Keeps its table between moves.
+
+    time: seconds a move; 1 if no limit is given.
+    depth: plies. As the only limit, it gives exactly textbook minimax's value at that depth.
+    nodes: positions visited.
+    threads: how many share the table. Rules that don't compile use one.
+    memory: the most that the table may grow to, in megabytes or as in "2GB".
+    seed: chooses among moves of equal value.
+    estimate: `f(game, player)`, used in place of the game's own.
+    quiescence: whether to follow the game's `tactical_moves` past the depth limit.
+    compile: False runs the rules in CPython, as for a debugger.
+    """
+
+    _prunes: ClassVar[bool]
+    _scouts: ClassVar[bool]
+
+    def __init__(
+        self,
+        *,
+        time: float | None = None,
+        depth: int | None = None,
+        nodes: int | None = None,
+        threads: int = 1,
+        memory: float | str | None = None,
+        seed: int | None = 0,
+        estimate: Estimate | None = None,
+        quiescence: bool = True,
+        compile: bool = True,
+        **unknown: object,
+    ) -> None:
+        options.refuse_unknown(type(self).__name__, unknown, _OPTIONS)
+        if estimate is not None and not callable(estimate):
+            raise OptionError(f"estimate must be a function of (game, player), not {estimate!r}")
+        if time is None and depth is None and nodes is None:
+            time = _DEFAULT_SECONDS
+        self._time = None if time is None else options.positive_number("time", time)
+        self._estimate = estimate
+        self._compile = options.switch("compile", compile)
+        self._settings = Settings(
+            prunes=self._prunes,
+            scouts=self._scouts,
+            depth=None if depth is None else options.whole_number("depth", depth, 1, MAX_DEPTH),
+            nodes=None if nodes is None else options.whole_number("nodes", nodes, 1),
+            literal=time is None and nodes is None,
+            quiescence=options.switch("quiescence", quiescence),
+            threads=options.threads(threads),
+            memory=options.memory_bytes(memory, _DEFAULT_MEGABYTES),
+            seed=options.seed(seed) or 0,
+        )
+        self._engine: Engine | None = None
+
+    def analyze(
+        self, game: AnyGame, progress: Callable[[Analysis], object] | None = None
+    ) -> Analysis:
+        """Search `game`, which is left unchanged. `progress` is called after each depth."""
+        return self._run(game, progress, only_to_choose=False)
+
+    def choose(self, game: AnyGame) -> Any:
+        """One of the game's legal moves."""
+        analysis = self._run(game, None, only_to_choose=True)
+        if not analysis.pv:
+            raise _game_over()
+        return analysis.best
+
+    def __getstate__(self) -> dict[str, Any]:
+        return self.__dict__ | {"_engine": None}
+
+    def _run(
+        self, game: AnyGame, progress: Callable[[Analysis], object] | None, only_to_choose: bool
+    ) -> Analysis:
+        clock = Clock(self._time)
+
+        def job(rules: Rules) -> Analysis:
+            root.require_searchable(rules)
+            # Taken out while in use, so that two callers at once don't share it.
+            engine, self._engine = self._engine, None
+            if engine is None or engine.crew.rules is not rules:
+                del engine  # free the old table first
+                engine = Engine(rules, self._settings)
+            try:
+                return _search(engine, game, clock, progress, only_to_choose)
+            finally:
+                self._engine = None if engine.crew.broken else engine
+
+        return prepare.run(game, job, estimate=self._estimate, compile=self._compile)
+
+
+class Minimax(_DepthFirst):
+    """Searches every move. See `Scout` for the options."""
+
+    _prunes, _scouts = False, False
+
+
+class AlphaBeta(_DepthFirst):
+    """Skips the moves that can't change the value. See `Scout` for the options."""
+
+    _prunes, _scouts = True, False
+
+
+class Scout(_DepthFirst):
+    __doc__ = f"""Alpha-beta that asks of a later move only whether it is better.
+
+    {_DepthFirst.__doc__}"""
+
+    _prunes, _scouts = True, True
+
+
+class Random:
+    """Plays any legal move, each as likely as another."""
+
+    def __init__(self, seed: int | None = None, **unknown: object) -> None:
+        options.refuse_unknown("Random", unknown, ["seed"])
+        self._random = random.Random(options.seed(seed))
+
+    def choose(self, game: AnyGame) -> Any:
+        require_game(game)
+        position = copy_game(game)
+        if checked.turn(position) == OVER:
+            raise _game_over()
+        return self._random.choice(checked.legal_moves(position))
+
+
+def best_move(game: AnyGame, time: float | None = _DEFAULT_SECONDS, **options: Any) -> Any:
+    """The best move found in `time` seconds. The options are those of `Scout`."""
+    return Scout(time=time, **options).choose(game)
+
+
+def _search(
+    engine: Engine,
+    game: AnyGame,
+    clock: Clock,
+    progress: Callable[[Analysis], object] | None,
+    only_to_choose: bool,
+) -> Analysis:
+    crew = engine.crew
+    line = crew.lines[0]
+
+    def report(iteration: Iteration) -> None:
+        if progress:
+            seconds = clock.elapsed()
+            crew.post(lambda: progress(_analysis(game, crew.rules, iteration, seconds)))
+
+    def work() -> None:
+        turn = root.turn_at(line)
+        if turn == OVER:
+            value = Value.result(root.margin_at(line), 0, alone=line.alone)
+            engine.latest = Iteration(0, 0, value, True, [])
+        else:
+            engine.deepen(turn, report if progress else None, only_to_choose)
+
+    engine.start(game)
+    crew.supervise(work, clock, ready=lambda: engine.latest is not None)
+    if engine.latest is None:
+        raise OutplayError("time ran out before the rules had even listed the legal moves")
+    return _analysis(game, crew.rules, engine.tally(engine.latest), clock.elapsed())
+
+
+def _analysis(game: AnyGame, rules: Rules, iteration: Iteration, seconds: float) -> Analysis:
+    pv = root.own_moves(game, rules, iteration.pv)
+    return Analysis(
+        player=iteration.mover,
+        best=pv[0] if pv else None,
+        value=iteration.value.number,
+        value_kind=iteration.value.kind,
+        plies=iteration.value.plies,
+        exact=iteration.exact,
+        pv=pv,
+        depth=iteration.depth,
+        nodes=iteration.nodes,
+        playouts=0,
+        seconds=seconds,
+        compiled=rules.compiled,
+        stats=iteration.stats,
+    )
+
+
+def _game_over() -> OutplayError:
+    return OutplayError("the game is over, so there is no move to choose")

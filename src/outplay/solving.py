@@ -1,0 +1,160 @@
+"""Exact solutions of one- and two-player games without dice."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from outplay import prepare
+from outplay.engine import options, root
+from outplay.engine.bracket import LEVELS, Bracket, Level, Outcome
+from outplay.engine.crew import Clock
+from outplay.engine.proving import Finding, Inquiry, Workshop
+from outplay.engine.scores import result
+from outplay.errors import OptionError
+from outplay.game import AnyGame
+from outplay.rules.table import OVER, Rules
+
+_DEFAULT_MEGABYTES = 1024
+_OPTIONS = "prove", "time", "threads", "memory", "seed", "compile"
+
+
+@dataclass(frozen=True)
+class Solution:
+    """What wasn't asked for, or wasn't proven in time, is None."""
+
+    player: int
+    """Whose result this is: the mover's, or player 0's in a finished game."""
+    outcome: Outcome
+    margin: float | None
+    plies: int | None
+    """Moves left under best play; None in a draw."""
+    best: Any
+    """A move that keeps all that is reported."""
+    pv: list[Any]
+    nodes: int
+    seconds: float
+    compiled: bool
+
+
+@dataclass(frozen=True)
+class Progress:
+    nodes: int
+    seconds: float
+    description: str
+    """What is known so far, such as "win by 2 in 9 to 17 plies"."""
+
+
+class Solver:
+    """Solves one position after another, keeping its table.
+
+    prove: "outcome", "margin" or "plies". Each includes those before it.
+    time: seconds for each position, after which what has been proven is reported.
+    threads: how many share the table. Rules that don't compile use one.
+    memory: the most that the table may grow to, in megabytes or as in "2GB".
+    seed: chooses among equal moves, where their equality is cheap to prove.
+    compile: False runs the rules in CPython, as for a debugger.
+    """
+
+    def __init__(
+        self,
+        *,
+        prove: Level = "plies",
+        time: float | None = None,
+        threads: int = 1,
+        memory: float | str | None = None,
+        seed: int | None = 0,
+        compile: bool = True,
+        **unknown: object,
+    ) -> None:
+        options.refuse_unknown("the solver", unknown, _OPTIONS)
+        if prove not in LEVELS:
+            raise OptionError(f"prove must be one of {', '.join(LEVELS)}, not {prove!r}")
+        self._levels = LEVELS.index(prove) + 1
+        self._time = None if time is None else options.positive_number("time", time)
+        self._threads = options.threads(threads)
+        self._memory = options.memory_bytes(memory, _DEFAULT_MEGABYTES)
+        self._seed = options.seed(seed) or 0
+        self._compile = options.switch("compile", compile)
+        self._workshop: Workshop | None = None
+
+    def solve(
+        self, game: AnyGame, progress: Callable[[Progress], object] | None = None
+    ) -> Solution:
+        """Solve `game`, which is left unchanged. `progress` is called five times a second."""
+        clock = Clock(self._time)
+
+        def job(rules: Rules) -> Solution:
+            root.require_searchable(rules)
+            # Taken out while in use, so that two callers at once don't share it.
+            workshop, self._workshop = self._workshop, None
+            if workshop is None or workshop.crew.rules is not rules:
+                del workshop  # free the old table first
+                workshop = Workshop(rules, self._threads, self._memory)
+            try:
+                return self._solve(workshop, game, clock, progress)
+            finally:
+                self._workshop = None if workshop.crew.broken else workshop
+
+        return prepare.run(game, job, compile=self._compile)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return self.__dict__ | {"_workshop": None}
+
+    def _solve(
+        self,
+        workshop: Workshop,
+        game: AnyGame,
+        clock: Clock,
+        progress: Callable[[Progress], object] | None,
+    ) -> Solution:
+        crew, line = workshop.crew, workshop.crew.lines[0]
+        workshop.start(game)
+        inquiry = Inquiry(workshop, self._levels, self._seed, timed=self._time is not None)
+        turn: int | None = None
+
+        def work() -> None:
+            nonlocal turn
+            mover = root.turn_at(line)
+            if mover == OVER:
+                score = result(root.margin_at(line), 0, line.alone)
+                final = Bracket(line.alone, score, score)
+                inquiry.finding = Finding(final.outcome, final.margin, final.plies)
+            turn = mover
+            if mover != OVER:
+                inquiry.run(mover)
+
+        def tick() -> None:
+            if progress:
+                progress(Progress(crew.nodes, clock.elapsed(), inquiry.bracket.describe()))
+
+        crew.supervise(work, clock, tick=tick, ready=lambda: turn is not None)
+        finding, seconds = inquiry.finding, clock.elapsed()
+        wants_margin = self._levels > 1 or finding.outcome in ("draw", "solved")
+        pv = root.own_moves(game, crew.rules, finding.pv)
+        return Solution(
+            player=max(turn or 0, 0),
+            outcome=finding.outcome,
+            margin=finding.margin if wants_margin else None,
+            plies=finding.plies if self._levels == len(LEVELS) else None,
+            best=pv[0] if pv else None,
+            pv=pv,
+            nodes=crew.nodes,
+            seconds=seconds,
+            compiled=crew.rules.compiled,
+        )
+
+
+def solve(
+    game: AnyGame,
+    *,
+    prove: Level = "plies",
+    time: float | None = None,
+    threads: int = 1,
+    memory: float | str | None = None,
+    seed: int | None = 0,
+    progress: Callable[[Progress], object] | None = None,
+    **more: Any,
+) -> Solution:
+    """The result of `game` under best play. The options are those of `Solver`."""
+    solver = Solver(prove=prove, time=time, threads=threads, memory=memory, seed=seed, **more)
+    return solver.solve(game, progress)
