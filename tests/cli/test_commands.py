@@ -65,6 +65,7 @@ def test_show(run, run_json):
 def test_perft_and_bench(run, run_json):
     assert run_json("perft othello 4") == [{"counts": [4, 12, 56, 244], "compiled": True}]
     assert run("perft othello 2").stdout.split() == ["1", "4", "2", "12"]
+    assert run_json("perft othello 1 --no-compile") == [{"counts": [4], "compiled": False}]
     (speed,) = run_json("bench tictactoe --time 0.05")
     assert 5 <= speed["states_per_second"] / speed["playouts_per_second"] <= 10
 
@@ -96,7 +97,7 @@ def test_a_mistake_exits_with_status_2(run, command, message):
     assert result.stdout == ""
 
 
-@pytest.mark.parametrize("command", ["solve {}", "perft {} 2", "show {} --moves 'a4 g1'"])
+@pytest.mark.parametrize("command", ["solve {}", "perft {} 3", "show {} --moves 'a4 g1'"])
 def test_an_exception_in_the_rules_shows_only_the_users_line(run, chomp_with, command):
     path = chomp_with("range(y, len(self.rows))", "range(y, len(self.rows) + self.player)")
     report = run(command.format(path), status=2).stderr.partition("Error: ")[2].splitlines()
@@ -107,6 +108,12 @@ def test_an_exception_in_the_rules_shows_only_the_users_line(run, chomp_with, co
     ]
     assert len(report) == 4
     assert len(report[3].removeprefix("This happened after the moves: ").split()) == 2
+
+
+def test_an_exception_during_a_batch_names_the_line(run, chomp_with):
+    path = chomp_with("return 1 if", "return 1 // 0 if")
+    report = run(f"solve {path} --batch -", "\nb1 a2\n", status=2).stderr
+    assert report.endswith("after the moves: a1\nPlay started from line 2 of the batch\n")
 
 
 def test_slow_rules_say_so_in_one_line_and_their_prints_stay_out_of_the_json(run, chomp_with):

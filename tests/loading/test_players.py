@@ -35,7 +35,7 @@ def test_a_bot_from_a_file(tmp_path):
     ("spec", "message"),
     [
         ("scuot", "did you mean scout"),
-        ("scout:dept=3", "did you mean depth"),
+        ("scout:dept=3", "Did you mean 'depth'"),
         ("scout:time=soon", "time must be a number"),
         ("scout:time=-1", "time"),
         ("scout:memory=lots", "memory"),

@@ -31,6 +31,8 @@ class _Commands(click.Group):
         except (click.ClickException, click.exceptions.Exit):
             raise
         except KeyboardInterrupt:
+            if sys.stderr.isatty():
+                click.echo(err=True)  # so that the shell's prompt doesn't follow the ^C
             sys.exit(_INTERRUPTED)
         except BrokenPipeError:
             # Python would complain again when it flushes on the way out.

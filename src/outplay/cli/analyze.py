@@ -49,7 +49,8 @@ def analyze(
         raise OptionError(f"{player} can choose a move, but has no analyze(game); try scout")
     for index, item in enumerate(items):
         prefix = common.counter(index, items)
-        analysis = think(out, searcher, item.game, prefix)
+        with common.starting_from(position, moves, item.line):
+            analysis = think(out, searcher, item.game, prefix)
         pv = outplay.line_names(item.game, analysis.pv)
         best = pv[0] if pv else None
         counts = analysis.stats if stats else {}
@@ -81,13 +82,8 @@ def think(out: Output, searcher: Any, game: AnyGame, prefix: str = "") -> "Analy
 
 def worth(analysis: "Analysis") -> str:
     whose = f"for player {analysis.player}"
-    if analysis.value is None:
-        return "no value"
     if analysis.value_kind != "margin":
         return f"{analysis.value:+.6g} {whose} (a {analysis.value_kind})"
-    plies = (
-        ""
-        if analysis.plies is None
-        else f" in {analysis.plies} plies".replace(" 1 plies", " 1 ply")
-    )
-    return f"margin {analysis.value:+.10g} {whose}{plies} (proven)"
+    length = "" if analysis.plies is None else f" in {common.plies(analysis.plies)}"
+    doubt = "" if analysis.exact else ", but a deeper search may find a better line"
+    return f"margin {analysis.value:+.10g} {whose}{length} (proven{doubt})"

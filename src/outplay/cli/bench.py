@@ -1,6 +1,6 @@
 import click
 
-from outplay.cli.common import json_option, seed_option, takes_game
+from outplay.cli.common import compile_option, json_option, seed_option, starting_from, takes_game
 from outplay.cli.output import Output
 
 
@@ -16,6 +16,7 @@ from outplay.cli.output import Output
     help="How long to play for.  [default: 1]",
 )
 @seed_option
+@compile_option
 @json_option
 def bench(
     out: Output,
@@ -24,13 +25,15 @@ def bench(
     moves: str | None,
     seconds: float,
     seed: int,
+    compile: bool,
     as_json: bool,
 ) -> None:
     """Measure the speed of random playouts on one thread."""
     import outplay
 
     game = outplay.load(spec, position=position, moves=moves)
-    speed = outplay.bench(game, seconds=seconds, seed=seed)
+    with starting_from(position, moves):
+        speed = outplay.bench(game, seconds=seconds, seed=seed, compile=compile)
     if as_json:
         keys = ("playouts_per_second", "states_per_second", "compiled")
         out.json({key: getattr(speed, key) for key in keys})

@@ -1,10 +1,12 @@
 """What the commands share: their options, and the way they word things."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
+from outplay.errors import moves_before
 from outplay.game import CHANCE, AnyGame
 
 if TYPE_CHECKING:
@@ -15,6 +17,9 @@ Command = TypeVar("Command", bound=Callable[..., Any])
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON, one object a line.")
 batch_option = click.option(
     "--batch", metavar="FILE", help="Take positions from a file, one a line; - is standard input."
+)
+compile_option = click.option(
+    "--compile/--no-compile", default=True, help="Run the rules as native code, or in CPython."
 )
 seed_option = click.option("--seed", type=int, default=0, help="Seed for every random choice.")
 
@@ -45,6 +50,20 @@ def positions(
     return load_batch(spec, batch, moves=moves)
 
 
+@contextmanager
+def starting_from(position: str | None, moves: str | None, line: int = 0) -> Iterator[None]:
+    """Add to an error in the rules where its moves start, if not at the game's beginning."""
+    try:
+        yield
+    except Exception as error:
+        start = [f"line {line} of the batch"] if line else []
+        start += [f"--position {position!r}"] if position else []
+        start += [f"--moves {moves!r}"] if moves else []
+        if start and moves_before(error) is not None:
+            error.add_note(f"Play started from {' and '.join(start)}")
+        raise
+
+
 def origin(item: "BatchLine") -> dict[str, Any]:
     return {"line": item.line, "position": item.position} if item.line else {}
 
@@ -70,6 +89,10 @@ def who(player: int) -> str:
 
 def listed(names: Sequence[str]) -> str:
     return (", " if any(" " in name for name in names) else " ").join(names)
+
+
+def plies(count: int) -> str:
+    return "1 ply" if count == 1 else f"{count} plies"
 
 
 def effort(nodes: int, seconds: float, compiled: bool) -> str:

@@ -1,6 +1,7 @@
 """Results on standard output; progress and warnings on standard error."""
 
 import contextlib
+import importlib
 import json
 import math
 import os
@@ -63,6 +64,21 @@ class Output:
         for label, value in shown.items():
             self.line(f"{label:{width}}  ", end="", dim=True)
             self.line(f"{value:,}" if type(value) is int else str(value))
+
+    def ask(self, prompt: str) -> str | None:
+        """A line typed by the user, or None at the end of the input."""
+        self.clear()
+        with contextlib.suppress(ImportError):
+            if sys.stdin.isatty():
+                importlib.import_module("readline")  # gives input() arrow keys and a history
+        try:
+            with contextlib.redirect_stdout(self._stdout):
+                typed = input(prompt).strip()
+        except EOFError:
+            return None
+        if not sys.stdin.isatty():
+            self.line(typed)
+        return typed
 
     def progress(self, text: str) -> None:
         waited = time.monotonic() - self._since

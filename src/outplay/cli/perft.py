@@ -1,20 +1,29 @@
 import click
 
-from outplay.cli.common import json_option, takes_game
+from outplay.cli.common import compile_option, json_option, starting_from, takes_game
 from outplay.cli.output import Output
 
 
 @click.command()
 @takes_game
 @click.argument("depth", type=click.IntRange(min=1))
+@compile_option
 @json_option
 def perft(
-    out: Output, spec: str, position: str | None, moves: str | None, depth: int, as_json: bool
+    out: Output,
+    spec: str,
+    position: str | None,
+    moves: str | None,
+    depth: int,
+    compile: bool,
+    as_json: bool,
 ) -> None:
     """Count the move sequences of each length up to DEPTH."""
     import outplay
 
-    result = outplay.perft(outplay.load(spec, position=position, moves=moves), depth)
+    game = outplay.load(spec, position=position, moves=moves)
+    with starting_from(position, moves):
+        result = outplay.perft(game, depth, compile)
     if as_json:
         out.json({"counts": result.counts, "compiled": result.compiled})
         return

@@ -1,6 +1,6 @@
 import click
 
-from outplay.cli.common import takes_game
+from outplay.cli.common import starting_from, takes_game
 from outplay.cli.output import Output
 from outplay.errors import OptionError
 from outplay.game import player_count
@@ -39,4 +39,5 @@ def play(
     default = default_player_for(game)
     names += [default] * (count - len(names))
     seats = [None if name.lower() == _HUMAN else outplay.load_player(name) for name in names]
-    Table(out, outplay.Record(game, seed), names, seats, default).run()
+    with starting_from(position, moves):
+        Table(out, outplay.Record(game, seed), names, seats, default).run()

@@ -1,3 +1,4 @@
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -6,7 +7,7 @@ from outplay.cli import common
 from outplay.cli.output import Output
 
 if TYPE_CHECKING:
-    from outplay.solving import Solution
+    from outplay.solving import Progress, Solution
 
 
 @click.command()
@@ -30,6 +31,7 @@ if TYPE_CHECKING:
 )
 @click.option("--memory", metavar="SIZE", help="For the table: megabytes, or as in 2GB.")
 @common.seed_option
+@common.compile_option
 @common.json_option
 def solve(
     out: Output,
@@ -49,12 +51,8 @@ def solve(
         prefix = common.counter(index, items)
         if index:
             out.progress(f"{prefix}solving")
-        solution = solver.solve(
-            item.game,
-            progress=lambda p, prefix=prefix: out.progress(
-                f"{prefix}{p.description}; {p.nodes:,} nodes in {p.seconds:.0f} s"
-            ),
-        )
+        with common.starting_from(position, moves, item.line):
+            solution = solver.solve(item.game, progress=partial(_show_progress, out, prefix))
         pv = outplay.line_names(item.game, solution.pv or ())
         best = pv[0] if pv else None
         if as_json:
@@ -77,6 +75,10 @@ def solve(
             )
 
 
+def _show_progress(out: Output, prefix: str, so_far: "Progress") -> None:
+    out.progress(f"{prefix}{so_far.description}; {so_far.nodes:,} nodes in {so_far.seconds:.0f} s")
+
+
 def _verdict(solution: "Solution") -> str:
     if solution.outcome == "unknown":
         return "unknown: not proven"
@@ -86,5 +88,5 @@ def _verdict(solution: "Solution") -> str:
     if solution.margin is not None:
         text += f", margin {solution.margin:.10g}"
     if solution.plies is not None:
-        text += f", in {solution.plies} {'ply' if solution.plies == 1 else 'plies'}"
+        text += f", in {common.plies(solution.plies)}"
     return text

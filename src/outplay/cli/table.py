@@ -1,6 +1,5 @@
 """The conversation behind `outplay play`."""
 
-import sys
 import textwrap
 from typing import Any
 
@@ -56,7 +55,7 @@ class Table:
 
         self._draw()
         self._list_moves(most=30)
-        while (typed := self._read(f"Player {turn}> ")) is not None:
+        while (typed := self._out.ask(f"Player {turn}> ")) is not None:
             try:  # a move comes first, since a game may have one named like a command
                 self._record.play(parse_move(self._record.game, typed))
                 return True
@@ -83,13 +82,6 @@ class Table:
                     self._out.line(textwrap.fill(complaint, 100), fg="red")
         self._out.line()
         return False
-
-    def _read(self, prompt: str) -> str | None:
-        self._out.line(prompt, end="", bold=True)
-        line: str = sys.stdin.readline()
-        if line and not sys.stdin.isatty():
-            self._out.line(line.strip())
-        return line.strip() if line else None
 
     def _hint(self) -> None:
 
