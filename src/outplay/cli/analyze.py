@@ -59,7 +59,7 @@ def analyze(
             out.json(common.origin(item) | fields | ({"stats": counts} if stats else {}))
         elif item.line:
             parts = [worth(analysis), *([f"best {best}"] if pv else []), f"depth {analysis.depth}"]
-            parts += [f"{name.replace('_', ' ')} {count}" for name, count in counts.items()]
+            parts += [f"{_label(name)} {count}" for name, count in counts.items()]
             out.line(f"{item.line}: {item.position}: {'; '.join(parts)}")
         else:
             rows = {
@@ -69,7 +69,7 @@ def analyze(
                 "Depth": analysis.depth,
                 "Searched": common.effort(analysis.nodes, analysis.seconds, analysis.compiled),
             }
-            out.table(rows | {name.replace("_", " ").capitalize(): n for name, n in counts.items()})
+            out.table(rows | {_label(name).capitalize(): n for name, n in counts.items()})
 
 
 def think(out: Output, searcher: Any, game: AnyGame, prefix: str = "") -> "Analysis":
@@ -87,3 +87,7 @@ def worth(analysis: "Analysis") -> str:
     length = "" if analysis.plies is None else f" in {common.plies(analysis.plies)}"
     doubt = "" if analysis.exact else ", but a deeper search may find a better line"
     return f"margin {analysis.value:+.10g} {whose}{length} (proven{doubt})"
+
+
+def _label(statistic: str) -> str:
+    return statistic.replace("re_searches", "re-searches").replace("_", " ")
