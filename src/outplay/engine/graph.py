@@ -233,10 +233,10 @@ class Graph(Struct):
                     if result(line.final_margin(_CHILD, 0), 1, line.alone) == vertex.score:
                         self._extend_pv(node.moves[index])
                         return
-                elif number := self._slots[self._slot_for(line.key(_CHILD))]:
-                    child = self._vertices.at(number - 1)
-                    if following.unsettled == _ON_PV and self._leads_to(vertex, child):
-                        chosen, following = index, child
+                elif following.unsettled == _ON_PV:
+                    number = self._slots[self._slot_for(line.key(_CHILD))] - 1
+                    if number >= 0 and self._leads_to(vertex, self._vertices.at(number)):
+                        chosen, following = index, self._vertices.at(number)
             if chosen < 0:
                 return
             line.advance(_HERE, node.moves[chosen])

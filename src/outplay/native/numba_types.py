@@ -4,13 +4,14 @@ A call to a routine becomes a plain C call to its symbol, so each routine is com
 own, and recursion needs nothing special.
 """
 
+import importlib
 import operator
 import typing
 from collections.abc import Callable
 from typing import Any
 
 from llvmlite import ir
-from numba.core import cgutils, imputils, types
+from numba.core import cgutils, imputils
 from numba.core.typeconv import Conversion
 from numba.core.typing import templates
 from numba.extending import models, register_model, typeof_impl
@@ -24,7 +25,9 @@ from outplay.native.language import (
     signature_of,
 )
 
-_BYTE, _WORD, _WIDE = ir.IntType(8), ir.IntType(64), ir.IntType(128)
+types: Any = importlib.import_module("numba.core.types")  # its stubs lack half of its names
+
+_WORD, _WIDE = ir.IntType(64), ir.IntType(128)
 _OPERATOR_METHODS = {operator.getitem: "__getitem__", operator.setitem: "__setitem__"}
 
 
