@@ -96,14 +96,16 @@ class Engine:
         if only_to_choose and len(moves) == 1:
             return
         history: list[Value] = []
+        last_depth = self._settings.depth or MAX_DEPTH
         try:
-            for depth in range(1, (self._settings.depth or MAX_DEPTH) + 1):
+            for depth in range(1, last_depth + 1):
                 while self._table.should_grow(self.crew.nodes):
                     self.crew.call(KERNEL[Table.grow], self._table, self.crew.lines[0])
                 search = self._aspire(mover, depth, order, history)
                 self.latest = latest = self._conclude(search, [moves[search.best]])
+                may_be_last = not self._settings.literal or latest.exact or depth == last_depth
                 try:
-                    if not only_to_choose:
+                    if report or (may_be_last and not only_to_choose):
                         self._trace_pv(search)
                 finally:
                     if report:

@@ -93,6 +93,7 @@ class Inquiry:
             if self._seeks_short_wins():
                 self._spend(budget if self._repeats else budget // _SHORT_WIN_SHARE, self._seek)
             elif self._repeats and self._graph_failed:
+                self._spend(budget, self._settle_for_less)
                 return
             if not self._repeats:
                 self._spend(budget, self._narrow)
@@ -140,9 +141,14 @@ class Inquiry:
             beta = bracket.next_test()
             bracket.record(beta, self._test(beta))
 
+    def _settle_for_less(self) -> None:
+        if self.bracket.levels_proven > self._levels_found:
+            self._write_up(self.bracket.lower, self.bracket.upper)
+
     def _seeks_short_wins(self) -> bool:
         capped = not self._alone or math.isfinite(self._crew.lines[0].highest_margin)
-        return capped and self.bracket.outcome == "unknown" and self._horizon < MAX_PLIES
+        wanted = self._levels_found == 0 if self._repeats else self.bracket.outcome == "unknown"
+        return capped and wanted and self._horizon < MAX_PLIES
 
     def _seek(self) -> None:
         """Deepen in search of a win for either side. Such tests end even if the game doesn't."""
