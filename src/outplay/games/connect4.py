@@ -28,6 +28,8 @@ class ConnectFour(Game[int]):
 
         self.own = 0  # the stones of the player to move
         self.filled = 0
+        self.chances = 0  # the empty cells that would win for the player to move
+        self.dangers = 0  # and for the other
         self.player = 0
         self.won = False  # by the player who moved last
 
@@ -38,9 +40,11 @@ class ConnectFour(Game[int]):
 
     def play(self, move: int) -> None:
         stone = self.playable() & self.columns[move]
-        self.won = self.has_four(self.own | stone)
-        self.own ^= self.filled
+        stones = self.own | stone
+        self.won = stone & self.chances != 0
         self.filled |= stone
+        self.own = self.filled ^ stones
+        self.chances, self.dangers = self.dangers & ~stone, self.threats(stones)
         self.player = 1 - self.player
 
     def is_over(self) -> bool:
@@ -55,13 +59,6 @@ class ConnectFour(Game[int]):
         """The lowest empty cell of each column."""
         return (self.filled + self.bottom) & self.board
 
-    def has_four(self, stones: int) -> bool:
-        fours = 0
-        for step in (1, self.stride - 1, self.stride, self.stride + 1):
-            pairs = stones & (stones >> step)
-            fours |= pairs & (pairs >> 2 * step)
-        return fours != 0
-
     def threats(self, stones: int) -> int:
         """The empty cells that would give `stones` four in a line."""
         empty = self.board ^ self.filled
@@ -75,14 +72,13 @@ class ConnectFour(Game[int]):
         return cells & empty
 
     def estimate(self, player: int) -> int:
-        lead = self.promise(self.own, self.player)
-        lead -= self.promise(self.own ^ self.filled, 1 - self.player)
+        lead = self.promise(self.own, self.chances, self.player)
+        lead -= self.promise(self.own ^ self.filled, self.dangers, 1 - self.player)
         return lead if player == self.player else -lead
 
-    def promise(self, stones: int, player: int) -> int:
+    def promise(self, stones: int, threats: int, player: int) -> int:
         # As the board fills, the first player tends to get the odd rows and the second the even.
         rows = self.odd_rows if player == 0 else self.board ^ self.odd_rows
-        threats = self.threats(stones)
         central = (stones & self.centre).bit_count()
         return 3 * threats.bit_count() + 5 * (threats & rows).bit_count() + 2 * central
 
@@ -130,16 +126,15 @@ class ConnectFour(Game[int]):
         return min(key, mirrored)
 
     def winning_cells(self) -> int:
-        return self.threats(self.own) & self.playable()
+        return self.chances & self.playable()
 
     def safe_cells(self) -> int:
         """Where the mover can play without losing to the reply."""
         cells = self.playable()
-        danger = self.threats(self.own ^ self.filled)
-        forced = cells & danger
+        forced = cells & self.dangers
         if forced:
             cells = 0 if forced & (forced - 1) else forced
-        return cells & ~(danger >> 1)
+        return cells & ~(self.dangers >> 1)
 
     def moves_worth_searching(self) -> Iterator[int]:
         cells = self.winning_cells() or self.safe_cells() or self.playable()
