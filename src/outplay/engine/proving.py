@@ -1,8 +1,8 @@
 """The loop around the solver's tests.
 
 Work goes in rounds, each with twice the nodes of the last; the table carries what a round proved
-into the next. A round looks briefly for a short win, which depth-first search could miss for ages
-in a huge game, and then narrows the root's bracket. If a line repeats, the graph takes over.
+into the next. A round narrows the root's bracket, and then looks briefly for a short win, which
+depth-first search could miss for ages in a huge game. If a line repeats, the graph takes over.
 """
 
 import math
@@ -25,7 +25,7 @@ from outplay.rules.table import Rules
 
 _FIRST_BUDGET = 1 << 14
 _FIRST_BRIDGED_BUDGET = 1 << 8
-_SHORT_WIN_SHARE = 32
+_SHORT_WIN_SHARE = 16
 _TIE_SHARE = 64
 _LEAST_TIE_BUDGET = 256
 _TABLE_SHARE_BESIDE_GRAPH = 8
@@ -90,15 +90,15 @@ class Inquiry:
         self.bracket.record(INFINITY, self._test(INFINITY, limited=False))
         budget = _FIRST_BUDGET if self._crew.rules.compiled else _FIRST_BRIDGED_BUDGET
         while self._levels_found < self._levels:
+            if not self._repeats:
+                self._spend(budget, self._narrow)
+            elif not self._graph_failed:
+                self._spend(budget, self._work_backwards)
             if self._seeks_short_wins():
                 self._spend(budget if self._repeats else budget // _SHORT_WIN_SHARE, self._seek)
             elif self._repeats and self._graph_failed:
                 self._spend(budget, self._settle_for_less)
                 return
-            if not self._repeats:
-                self._spend(budget, self._narrow)
-            elif not self._graph_failed:
-                self._spend(budget, self._work_backwards)
             budget *= 2
             self._threads = len(self._workshop.provers)
 
@@ -147,7 +147,7 @@ class Inquiry:
 
     def _seeks_short_wins(self) -> bool:
         capped = not self._alone or math.isfinite(self._crew.lines[0].highest_margin)
-        wanted = self._levels_found == 0 if self._repeats else self.bracket.outcome == "unknown"
+        wanted = self._levels_found == 0 and (self._repeats or self.bracket.outcome == "unknown")
         return capped and wanted and self._horizon < MAX_PLIES
 
     def _seek(self) -> None:

@@ -16,7 +16,7 @@ from outplay.native.language import Ints, Struct, inline, native
 from outplay.rules.table import OVER, Selection
 
 # Where searches at a ply tend to take this many nodes, it pays to...
-_EFFORT_TO_LOOK_AHEAD = 48  # ...look up every child before searching any
+_EFFORT_TO_LOOK_AHEAD = 256  # ...look up every child before searching any
 _EFFORT_TO_SHARE = 64  # ...tell the other threads which move is being searched
 
 

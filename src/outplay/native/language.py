@@ -23,6 +23,11 @@ Wide: TypeAlias = Annotated[int, "128 bits"]
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
+_word_at = ctypes.c_int64.from_address
+_float_at = ctypes.c_double.from_address
+_sixteen_bytes_at = (ctypes.c_char * 16).from_address
+_SCALARS: dict[Any, Callable[[int], Any]] = {int: _word_at, bool: _word_at, float: _float_at}
+
 
 class WideConstant(int):
     """A module constant that native code sees as `Wide`."""
@@ -93,17 +98,19 @@ class Pointer:
 
 
 class Floats(Pointer):
+    # The rules have usually just written these one by one. A volatile load isn't merged into a
+    # vector load, which would have to wait for those stores to reach the cache.
     @primitive("""%item = getelementptr double, ptr %self, i64 %index
-                  %value = load double, ptr %item
+                  %value = load volatile double, ptr %item
                   ret double %value""")
     def __getitem__(self, index: int) -> float:
-        return ctypes.c_double.from_address(self.address + 8 * index).value
+        return _float_at(self.address + 8 * index).value
 
     @primitive("""%item = getelementptr double, ptr %self, i64 %index
                   store double %value, ptr %item
                   ret void""")
     def __setitem__(self, index: int, value: float) -> None:
-        ctypes.c_double.from_address(self.address + 8 * index).value = value
+        _float_at(self.address + 8 * index).value = value
 
 
 class Ints(Pointer):
@@ -111,13 +118,13 @@ class Ints(Pointer):
                   %value = load i64, ptr %item
                   ret i64 %value""")
     def __getitem__(self, index: int) -> int:
-        return ctypes.c_int64.from_address(self.address + 8 * index).value
+        return _word_at(self.address + 8 * index).value
 
     @primitive("""%item = getelementptr i64, ptr %self, i64 %index
                   store i64 %value, ptr %item
                   ret void""")
     def __setitem__(self, index: int, value: int) -> None:
-        ctypes.c_int64.from_address(self.address + 8 * index).value = value
+        _word_at(self.address + 8 * index).value = value
 
     @primitive("ret ptr %self")
     def as_floats(self) -> Floats:
@@ -130,40 +137,32 @@ class Ints(Pointer):
         ctypes.memset(self.address, 0, 8 * count)
 
 
-@dataclass(frozen=True)
 class Field:
     """One field of a `Struct`, and Python's access to it."""
 
-    name: str
-    kind: Any
-    offset: int
-
-    @property
-    def size(self) -> int:
-        return 16 if self.kind == Wide else 8
+    def __init__(self, name: str, kind: Any, offset: int) -> None:
+        self.name, self.kind, self.offset = name, kind, offset
+        self.size = 16 if kind == Wide else 8
+        self._scalar = _SCALARS.get(kind)
 
     def __get__(self, struct: "Struct", _: type) -> Any:
         address = struct.address + self.offset
-        if self.kind is float:
-            return ctypes.c_double.from_address(address).value
-        if self.kind is int or self.kind is bool:
-            return self.kind(ctypes.c_int64.from_address(address).value)
+        if self._scalar:
+            return self.kind(self._scalar(address).value)
         if self.size == 16:
-            return int.from_bytes(ctypes.string_at(address, 16), "little", signed=True)
+            return int.from_bytes(_sixteen_bytes_at(address).raw, "little", signed=True)
         kept = struct.__dict__.get(self.name)
-        return kept or self.kind.view(ctypes.c_int64.from_address(address).value, struct)
+        return kept or self.kind.view(_word_at(address).value, struct)
 
     def __set__(self, struct: "Struct", value: Any) -> None:
         address = struct.address + self.offset
-        if self.kind is float:
-            ctypes.c_double.from_address(address).value = value
-        elif isinstance(value, Pointer):
-            struct.__dict__[self.name] = value  # keeps its memory alive
-            ctypes.c_int64.from_address(address).value = value.address
+        if self._scalar:
+            self._scalar(address).value = value
         elif self.size == 16:
-            ctypes.memmove(address, value.to_bytes(16, "little", signed=True), 16)
+            _sixteen_bytes_at(address).raw = value.to_bytes(16, "little", signed=True)
         else:
-            ctypes.c_int64.from_address(address).value = value
+            struct.__dict__[self.name] = value  # keeps its memory alive
+            _word_at(address).value = value.address
 
 
 class Struct(Pointer):
