@@ -1,5 +1,6 @@
 """Running a search on worker threads while the caller keeps the clock and takes Ctrl-C."""
 
+import functools
 import math
 import queue
 import threading
@@ -127,12 +128,15 @@ class Crew:
             self.call(function, searches[0])
             return 0
         finished: list[int] = []
-        errors: list[BaseException] = []
+        codes: list[int] = []  # not the exceptions, whose tracebacks would keep the table alive
+        errors: list[Exception] = []
 
         def run(index: int) -> None:
             try:
                 self.lines[index].context.call(function, searches[index].address)
                 finished.append(index)
+            except Left as left:
+                codes.append(left.code)
             except Exception as error:
                 errors.append(error)
             finally:
@@ -141,7 +145,7 @@ class Crew:
         helpers = []
         try:
             for index in range(1, len(searches)):
-                helpers.append(Task(lambda index=index: run(index)))  # type: ignore[misc]
+                helpers.append(Task(functools.partial(run, index)))
             run(0)
         finally:
             self._signal(1)
@@ -149,12 +153,11 @@ class Crew:
                 helper.wait()
         self._signal(0)
         self._check_halted()  # after clearing the signal, so that the caller's is never lost
-        for error in errors:
-            if not isinstance(error, Left):
-                raise error
+        if errors:
+            raise errors[0]
         if finished:
             return finished[0]
-        raise max(errors, key=lambda error: getattr(error, "code", 0))
+        raise Left(max(codes))  # one thread had a reason, and interrupted the rest
 
     def _check_halted(self) -> None:
         if self._halted:

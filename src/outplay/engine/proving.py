@@ -60,6 +60,10 @@ class Workshop:
             self.resize_table(self.memory)
         self.table.age()
 
+    def grow_table(self) -> None:
+        while self.table.should_grow(self.crew.nodes):
+            self.crew.call(KERNEL[Table.grow], self.table, self.crew.lines[0])
+
     def resize_table(self, size: int) -> None:
         self.table = Table(size)
         for prover in self.provers:
@@ -103,10 +107,8 @@ class Inquiry:
             self._threads = len(self._workshop.provers)
 
     def _spend(self, nodes: int, step: Callable[[], None]) -> None:
-        crew, table = self._crew, self._workshop.table
-        while table.should_grow(crew.nodes):
-            crew.call(KERNEL[Table.grow], table, crew.lines[0])
-        self._budget_end = crew.nodes + nodes
+        self._workshop.grow_table()
+        self._budget_end = self._crew.nodes + nodes
         try:
             step()
         except Left as left:

@@ -241,9 +241,9 @@ class Search(Struct):
         best, best_index, sure = -INFINITY, 0, AT_MOST
         tried = 0
         while tried < node.count:
-            index = node.pick(tried) if self.prunes else tried
+            index = node.pick(tried) if self.prunes or shared else tried
             move = node.moves[index]
-            if shared and self.prunes and not order.claim(node, tried, move):
+            if shared and not order.claim(node, tried, move):
                 continue
             score, known = self._try(ply, move, mover, depth, max(alpha, best), beta, tried == 0)
             if shared:

@@ -1,0 +1,93 @@
+import os
+import subprocess
+import sys
+
+from hypothesis import given
+from hypothesis import strategies as st
+
+from outplay.native.intrinsics import float_at, high_word, join, low_word, rank_of, scale
+from outplay.native.kernel import Kernel
+from outplay.native.language import Ints, Struct, Wide, native
+from outplay.rules.context import Context
+
+
+class Sums(Struct):
+    flag: bool
+    number: float
+    wide: Wide
+    words: Ints
+
+    @native
+    def work(self, a: int, b: int) -> int:
+        self.wide = max(-join(a, b), self.wide - 1)
+        self.words[0] = high_word(self.wide)
+        self.words.at(1)[0] = low_word(self.wide)
+        self.words[2] = rank_of(self.number)
+        self.number = float_at(-self.words[2])
+        self.flag = not self.flag
+        return scale(a, 1000)
+
+
+@native
+def is_even(number: int) -> int:
+    return 1 if number == 0 else is_odd(number - 1)
+
+
+@native
+def is_odd(number: int) -> int:
+    return 0 if number == 0 else is_even(number - 1)
+
+
+KERNEL = Kernel("a test", Sums.work, is_even)
+words = st.integers(-(2**62), 2**62)
+
+
+@given(words, words, words, st.floats(allow_nan=False), st.booleans())
+def test_native_code_and_python_agree(a, b, c, number, flag):
+    KERNEL.load()
+    first, second = (
+        Sums(flag=flag, number=number, wide=join(c, a), words=Ints.array(3)) for _ in range(2)
+    )
+    assert Context().call(KERNEL[Sums.work], first.address, a, b) == second.work(a, b)
+    assert (first.flag, first.number, first.wide) == (second.flag, second.number, second.wide)
+    assert first.words.read(3) == second.words.read(3)
+
+
+def test_mutual_recursion():
+    KERNEL.load()
+    assert [Context().call(KERNEL[is_even], number) for number in (0, 7, 100)] == [1, 0, 1]
+
+
+MAIN = """
+import sys
+from helper import step
+from outplay.native.kernel import Kernel
+from outplay.native.language import native
+from outplay.rules.context import Context
+
+@native
+def total(count: int) -> int:
+    return 0 if count == 0 else step() + total(count - 1)
+
+kernel = Kernel("a test", total)
+kernel.load()
+print(Context().call(kernel[total], 10), "numba" in sys.modules)
+"""
+HELPER = """
+from outplay.native.language import native
+
+@native
+def step() -> int:
+    return {}
+"""
+
+
+def test_a_cached_kernel_needs_no_numba_and_is_never_stale(tmp_path):
+    def run(step):
+        (tmp_path / "helper.py").write_text(HELPER.format(step))
+        environment = os.environ | {"OUTPLAY_CACHE_DIR": str(tmp_path / "cache")}
+        command = [sys.executable, "-B", tmp_path / "main.py"]
+        return subprocess.check_output(command, env=environment, text=True).strip()
+
+    (tmp_path / "main.py").write_text(MAIN)
+    assert [run(1), run(1), run(2)] == ["10 True", "10 False", "20 True"]
