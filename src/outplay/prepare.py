@@ -2,38 +2,183 @@
 
 import threading
 import warnings
+import weakref
 from collections import OrderedDict
-from collections.abc import Callable
-from dataclasses import dataclass, field
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass
 from typing import TypeVar
 
+from outplay import activity
+from outplay.compiler import store
+from outplay.compiler.build import Builder
+from outplay.compiler.compiled import CompiledRules
+from outplay.compiler.problems import Unsupported
 from outplay.errors import SlowRulesWarning, note_moves
 from outplay.game import AnyGame, Estimate, require_game
 from outplay.rules.bridge import Bridge
 from outplay.rules.context import Fault
 from outplay.rules.randomness import vetted_sample
-from outplay.rules.replay import names_of
+from outplay.rules.replay import names_of, replay
+from outplay.rules.sampling import Sample, Step
 from outplay.rules.snapshot import remember_lasting
-from outplay.rules.survey import Survey
+from outplay.rules.survey import Survey, survey_game
 from outplay.rules.table import Misfit, Rules
 
 Result = TypeVar("Result")
 
-_bridges: dict = {}
+_MOST_KEPT = 64
+_NOT_WANTED = "compiling was switched off"
+
+
+@dataclass
+class _Entry:
+    rules: Rules
+    survey: Survey
+    """Keeps alive the objects whose ids are in this entry's key."""
+    builder: Builder | None = None
+
+
+_lock = threading.RLock()
+_entries: OrderedDict[Hashable, _Entry] = OrderedDict()
+_constant_names: dict[Hashable, list[tuple[str, ...]]] = {}
+_volatile: weakref.WeakKeyDictionary[type, set[str]] = weakref.WeakKeyDictionary()
+
+
+class _Request:
+    """One game, looked up among the rules already made: in memory, then on disk."""
+
+    def __init__(self, game: AnyGame, estimate: Estimate | None, compile: bool) -> None:
+        require_game(game)
+        self._game, self._estimate, self._compile = game, estimate, compile
+        self._take_survey()
+        with _lock:
+            self.entry = self._in_memory() or self._on_disk() or self._new()
+
+    def _take_survey(self) -> None:
+        cls = type(self._game)
+        self._survey = survey_game(self._game, self._estimate, _volatile.get(cls, ()))
+        self._fingerprint = self._survey.digest()
+        self._family = (self._fingerprint, self._compile, *map(id, self._survey.landmarks))
+        remember_lasting(cls, self._survey)
+
+    def _with_constants(self, names: Sequence[str]) -> tuple[Survey, Hashable]:
+        survey = self._survey.extended(self._game, names)
+        return survey, (survey.digest(), self._compile, *map(id, survey.landmarks))
+
+    def _in_memory(self) -> _Entry | None:
+        for names in _constant_names.get(self._family, ()):
+            if (key := self._with_constants(names)[1]) in _entries:
+                _entries.move_to_end(key)
+                return _entries[key]
+        return None
+
+    def _on_disk(self) -> _Entry | None:
+        for names in store.load_constant_names(self._fingerprint) if self._compile else ():
+            survey = self._with_constants(names)[0]
+            if program := store.load(survey.digest(), survey.landmarks):
+                return self._keep(CompiledRules(program), names, None)
+        return None
+
+    def _keep(self, rules: Rules, names: tuple[str, ...], builder: Builder | None) -> _Entry:
+        survey, key = self._with_constants(names)
+        _entries[key] = self.entry = _Entry(rules, survey, builder)
+        others = [other for other in _constant_names.get(self._family, ()) if other != names]
+        _constant_names[self._family] = [names, *others]
+        if len(_entries) > _MOST_KEPT:
+            _entries.popitem(last=False)
+        if builder and isinstance(rules, CompiledRules):
+            store.save(self._fingerprint, survey.digest(), survey.landmarks, rules.program)
+        return self.entry
+
+    def _sample(self) -> Sample:
+        sample, changed = vetted_sample(self._game)
+        if changed:
+            _volatile.setdefault(type(self._game), set()).update(changed)
+            self._take_survey()
+        return sample
+
+    def _new(self) -> _Entry:
+        with activity.compiling(f"Compiling the rules of {type(self._game).__name__}"):
+            sample = self._sample()
+            if not sample.steps:  # the search will meet the same error at once, and report it
+                return _Entry(self._bridge(sample, "the rules fail at the start"), self._survey)
+            if not self._compile:
+                return self._keep(self._bridge(sample, _NOT_WANTED), sample.unchanged(), None)
+            return self._build(self._builder(sample, None), lambda builder: None)
+
+    def _bridge(self, sample: Sample, reason: str) -> Bridge:
+        return Bridge(self._game, self._estimate, sample, reason)
+
+    def _builder(self, sample: Sample, old: CompiledRules | None) -> Builder:
+        assumptions = old.program.assumptions if old else None
+        return Builder(sample, self._estimate, self._survey.lasting.values(), assumptions)
+
+    def _build(self, builder: Builder, teach: Callable[[Builder], None]) -> _Entry:
+        try:
+            teach(builder)
+            if changing := _volatile.get(type(self._game)):
+                raise Unsupported(
+                    f"changing {', '.join(sorted(changing))}, which is outside the game object,",
+                    "keep it in an attribute of self, or use functools.cache for a cache",
+                )
+            rules = builder.build()
+        except Unsupported as problem:
+            name = type(self._game).__name__
+            message = f"{problem}. {name} runs in CPython, tens of times more slowly."
+            warnings.warn(message, SlowRulesWarning, stacklevel=2)
+            sample = self._sample()
+            return self._keep(self._bridge(sample, str(problem)), sample.unchanged(), None)
+        return self._keep(rules, rules.interface.constants, builder)
+
+    def widen(self, fault_code: int | None, steps: list[Step]) -> None:
+        """Replace the rules with ones that get past a fault, or have room for this position."""
+        failed = self.entry
+        description = f"Compiling wider rules for {type(self._game).__name__}"
+        with _lock, activity.compiling(description):
+            sample, rules = self._sample(), failed.rules
+            if not isinstance(rules, CompiledRules):
+                failed.rules = self._bridge(Sample(sample.lines, {}), rules.slow_reason or "")
+                return
+
+            def teach(builder: Builder) -> None:
+                if fault_code is None:
+                    builder.add(sample.steps or [Step(self._game, 0)])
+                else:
+                    builder.learn(rules, fault_code, steps)
+
+            builder = failed.builder or self._builder(sample, rules)
+            failed.rules = self._build(builder, teach).rules
+
 
 def rules_for(game: AnyGame, *, estimate: Estimate | None = None, compile: bool = True) -> Rules:
-    require_game(game)
-    key = (type(game), estimate, getattr(game, "players", 2))
-    if key not in _bridges:
-        _bridges[key] = Bridge(game, estimate, vetted_sample(game)[0], "no compiler")
-    return _bridges[key]
+    """The same object for as long as the rules, and the constants in `game`, are the same."""
+    return _Request(game, estimate, compile).entry.rules
 
 
-def run(game: AnyGame, job: Callable[[Rules], Result], *, estimate: Estimate | None = None, compile: bool = True) -> Result:
-    rules = rules_for(game, estimate=estimate, compile=compile)
-    try:
-        return job(rules)
-    except Fault as fault:
-        error = rules.failure
-        note_moves(error, names_of(game, [rules.move_value(code) for code in fault.trail]))
-    raise error
+def run(
+    game: AnyGame,
+    job: Callable[[Rules], Result],
+    *,
+    estimate: Estimate | None = None,
+    compile: bool = True,
+) -> Result:
+    """`job(rules)`, started again with wider rules for as long as a guess in them proves wrong.
+
+    If the user's rules are at fault, their exception is raised with the moves that led to it.
+    """
+    request = _Request(game, estimate, compile)
+    while True:
+        rules = request.entry.rules
+        try:
+            with rules.in_use():
+                return job(rules)
+        except Misfit:
+            code, moves = None, []
+        except Fault as fault:
+            code, moves = fault.code, [rules.move_value(move) for move in fault.trail]
+        # Outside the handler, so that the user's exception isn't chained to ours.
+        steps = [] if code is None else replay(game, moves, estimate)
+        if code is not None and isinstance(rules, Bridge) and rules.failure:
+            note_moves(rules.failure, names_of(game, moves))
+            raise rules.failure
+        request.widen(code, steps)

@@ -79,11 +79,15 @@ class Library:
         return ctypes.CFUNCTYPE(*[ctypes.c_int64] * (arguments + 1))(self.address(name))
 
 
-def load_ir(ir: str) -> Library:
-    """Load a module, building it only if the cache lacks it."""
+def cached_object(ir: str) -> bytes:
+    """`build_object`, skipped if the cache has the result."""
     key = cache.key_of(machine_key(), cache.source_key("native/jit.py"), ir)
     code = cache.read(key)
     if code is None:
         code = build_object(ir)
         cache.write(key, code)
-    return Library(code)
+    return code
+
+
+def load_ir(ir: str) -> Library:
+    return Library(cached_object(ir))

@@ -1,9 +1,10 @@
 """The table filled with callbacks into CPython, for any game that doesn't compile."""
 
+import contextlib
 import ctypes
 import functools
 import itertools
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from outplay.game import AnyGame, Estimate, has_method, player_count
@@ -61,6 +62,7 @@ class Bridge(Rules):
         self.has_chance = sample.has_chance
         self.failure: BaseException | None = None
         self._estimate = estimate
+        self._jobs = 0
         self._states: dict[int, AnyGame] = {}
         self._codes: dict[Any, int] = {}
         self._moves: list[Any] = []
@@ -111,11 +113,18 @@ class Bridge(Rules):
                 self._digests[id(table)] = digest
         self._states[address] = copy_game(game, sharing)
 
-    def finish_job(self) -> None:
-        """Check that the tables shared between states really were constant."""
-        self._states.clear()
+    @contextlib.contextmanager
+    def in_use(self) -> Iterator[None]:
+        self._jobs += 1
+        try:
+            yield
+        finally:
+            self._jobs -= 1
+            if not self._jobs:
+                self._states.clear()
+        # The tables that states share must really have stayed constant.
         if any(table_digest(self._tables[key]) != digest for key, digest in self._digests.items()):
-            raise Misfit(None)
+            raise Misfit
 
     def move_value(self, code: int) -> Any:
         return copy_move(self._moves[code])

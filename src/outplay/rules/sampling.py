@@ -39,6 +39,19 @@ class Sample:
     def has_chance(self) -> bool:
         return any(step.turn == CHANCE for step in self.steps)
 
+    def unchanged(self) -> tuple[str, ...]:
+        """The attributes that are the same at the start and at the end of every game."""
+        first = attributes(self.steps[0].game)
+        ends = [attributes(line[-1].game) for line in self.lines if line]
+        turned = [attributes(line[1].game) for line in self.lines if len(line) > 1][:1]
+        return tuple(
+            name
+            for name, value in first.items()
+            if name in self.tables
+            or len({table_digest(value), *(table_digest(own.get(name)) for own in ends + turned)})
+            == 1
+        )
+
     def copy(self, game: AnyGame) -> AnyGame:
         return copy_game(game, {id(table): table for table in self.tables.values()})
 

@@ -5,6 +5,7 @@ module, a redefinition in a notebook and a patched constant alike.
 """
 
 import contextlib
+import copy
 import enum
 import functools
 import marshal
@@ -146,6 +147,8 @@ class Survey(Freezer):
 
     def _add_class(self, cls: type) -> None:
         self.add((cls.__qualname__, cls.__bases__))
+        if isinstance(cls, enum.EnumType):
+            self.add(tuple(cls.__members__.values()))
         for name, member in vars(cls).items():
             if name.startswith("__") and name.endswith("__"):
                 if isinstance(member, types.FunctionType) or member is None:
@@ -173,11 +176,44 @@ class Survey(Freezer):
                 self._modules[module].add(name)
                 self._add_named(f"{module.__name__}.{name}", vars(module)[name])
 
-    def add_fields(self, game: Any, names: Collection[str]) -> None:
-        """Extend the fingerprint by some attributes of a game."""
+    def extended(self, game: Any, names: Collection[str]) -> "Survey":
+        """A survey that also covers the values of some of a game's attributes."""
+        other = copy.copy(self)
+        other.tokens, other.landmarks = [self.digest()], self.landmarks[:]
+        other.lasting, other.data = dict(self.lasting), dict(self.data)
+        other._numbers, other._names = dict(self._numbers), dict(self._names)
+        other._modules = {module: set(done) for module, done in self._modules.items()}
+        other._seen = {id(game): (-1, game)}
         own = attributes(game)
-        self._seen[id(game)] = -1, game
         for name in names:
-            self.tokens.append((name, name in own))
-            self.add_table(own.get(name))
-        self._follow_modules()
+            other.tokens.append((name, name in own))
+            other.add_table(own.get(name))
+        other._follow_modules()
+        return other
+
+    def covers(self, value: Any) -> bool:
+        return id(value) in self._numbers
+
+
+class _CodeFinder(Freezer):
+    def __init__(self) -> None:
+        super().__init__()
+        self.found: dict[int, Any] = {}
+
+    def add_code_like(self, value: Any) -> None:
+        if isinstance(value, type | types.FunctionType | enum.Enum):
+            value = type(value) if isinstance(value, enum.Enum) else value
+            if not is_library(value.__module__):
+                self.found[id(value)] = value
+
+
+def survey_game(game: Any, estimate: Any, volatile: Collection[str]) -> Survey:
+    """Covers the game's class, the names of its attributes, and any other classes in them."""
+    survey, finder = Survey(type(game), estimate, volatile=volatile), _CodeFinder()
+    own = attributes(game)
+    for value in own.values():
+        with contextlib.suppress(UnreadableState):
+            finder.add_table(value)
+    strangers = [value for value in finder.found.values() if not survey.covers(value)]
+    survey.add_rules(tuple(sorted(own)), *sorted(strangers, key=lambda value: value.__qualname__))
+    return survey

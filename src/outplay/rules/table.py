@@ -33,6 +33,7 @@ chance_weight(state, move, out)
 import ctypes
 import enum
 from abc import ABC, abstractmethod
+from contextlib import AbstractContextManager, nullcontext
 from typing import Any
 
 from outplay.game import AnyGame, has_method
@@ -129,12 +130,10 @@ class Rules(ABC):
     def interrupt(self, thread_id: int) -> None:  # noqa: B027
         """Free a thread that is stuck in the rules where `Fields.interrupt` can't reach it."""
 
-    def finish_job(self) -> None:  # noqa: B027
-        """Called after each search. Raises `Misfit` if its result can't be trusted."""
+    def in_use(self) -> AbstractContextManager[None]:
+        """Entered around each search. Leaving raises `Misfit` if the result can't be trusted."""
+        return nullcontext()
 
 
 class Misfit(Exception):
     """These rules assumed something that isn't so. `outplay.prepare.run` gets wider ones."""
-
-    def __init__(self, game: AnyGame | None) -> None:
-        self.game = game

@@ -1,0 +1,293 @@
+"""How a value is laid out in bytes, and the way there and back from Python.
+
+Forms are unaligned, and unused bytes are zero, so equal states have equal bytes.
+"""
+
+from __future__ import annotations
+
+import struct
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+from outplay.compiler.analysis import records
+from outplay.compiler.analysis.types import UNSET
+from outplay.rules.objects import SCALARS, attributes
+
+LINK_SIZE = 2
+
+
+class DoesNotFit(Exception):
+    """The value is outside what this form was made for."""
+
+
+@dataclass
+class Buffer:
+    data: bytearray
+    homes: dict[int, tuple[int, Any]] = field(default_factory=dict)
+    """Where each mutable object was written, or which was read at each offset."""
+
+    def put(self, offset: int, size: int, number: int, signed: bool = False) -> None:
+        self.data[offset : offset + size] = number.to_bytes(size, "little", signed=signed)
+
+    def get(self, offset: int, size: int, signed: bool = False) -> int:
+        return int.from_bytes(self.data[offset : offset + size], "little", signed=signed)
+
+
+class Form:
+    @property
+    def size(self) -> int:
+        raise NotImplementedError
+
+    def accepts(self, value: Any) -> bool:
+        """Whether the value is of this form's kind. It may still be too large."""
+        raise NotImplementedError
+
+    def put(self, value: Any, buffer: Buffer, offset: int) -> None:
+        raise NotImplementedError
+
+    def read(self, buffer: Buffer, offset: int) -> Any:
+        raise NotImplementedError
+
+    def write(self, value: Any, buffer: Buffer, offset: int) -> None:
+        if not self.accepts(value):
+            raise DoesNotFit
+        self.put(value, buffer, offset)
+
+
+@dataclass(frozen=True)
+class IntForm(Form):
+    cls: type
+    low: int
+    high: int
+    width: int
+
+    @property
+    def size(self) -> int:
+        return self.width
+
+    def accepts(self, value: Any) -> bool:
+        return type(value) is self.cls and self.low <= value <= self.high  # type: ignore[operator]
+
+    def put(self, value: Any, buffer: Buffer, offset: int) -> None:
+        buffer.put(offset, self.width, value, self.low < 0)
+
+    def read(self, buffer: Buffer, offset: int) -> Any:
+        return self.cls(buffer.get(offset, self.width, self.low < 0))
+
+
+@dataclass(frozen=True)
+class FloatForm(Form):
+    @property
+    def size(self) -> int:
+        return 8
+
+    def accepts(self, value: Any) -> bool:
+        return type(value) is float
+
+    def put(self, value: Any, buffer: Buffer, offset: int) -> None:
+        struct.pack_into("<d", buffer.data, offset, value)
+
+    def read(self, buffer: Buffer, offset: int) -> Any:
+        return struct.unpack_from("<d", buffer.data, offset)[0]
+
+
+@dataclass(frozen=True, eq=False)
+class AtomForm(Form):
+    values: dict[int, Any]
+    width: int
+
+    @property
+    def size(self) -> int:
+        return self.width
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return AtomForm, (self.values, self.width)  # `_numbers` holds this process's ids
+
+    @cached_property
+    def _numbers(self) -> dict[Any, int]:
+        return {_atom_key(value): number for number, value in self.values.items()}
+
+    def accepts(self, value: Any) -> bool:
+        return _atom_key(value) in self._numbers
+
+    def put(self, value: Any, buffer: Buffer, offset: int) -> None:
+        buffer.put(offset, self.width, self._numbers[_atom_key(value)])
+
+    def read(self, buffer: Buffer, offset: int) -> Any:
+        return self.values[buffer.get(offset, self.width)]
+
+
+def _atom_key(value: Any) -> Any:
+    return value if type(value) is str else id(value)
+
+
+@dataclass(frozen=True)
+class UnionForm(Form):
+    """A byte that says which member, then that member."""
+
+    members: tuple[Form, ...]
+
+    @cached_property
+    def size(self) -> int:  # type: ignore[override]
+        return 1 + max((member.size for member in self.members), default=0)
+
+    def accepts(self, value: Any) -> bool:
+        return any(member.accepts(value) for member in self.members)
+
+    def put(self, value: Any, buffer: Buffer, offset: int) -> None:
+        tag = next(tag for tag, member in enumerate(self.members) if member.accepts(value))
+        buffer.data[offset] = tag
+        self.members[tag].put(value, buffer, offset + 1)
+
+    def read(self, buffer: Buffer, offset: int) -> Any:
+        return self.members[buffer.data[offset]].read(buffer, offset + 1)
+
+
+def as_class(value: Any, cls: type) -> Any:
+    return value if type(value) is cls or type(value) in SCALARS else records.to_model(value)
+
+
+def has_class(value: Any, cls: type) -> bool:
+    return type(value) is cls or (
+        records.MODELS.get(type(value)) is cls and type(records.to_model(value)) is cls
+    )
+
+
+@dataclass(frozen=True)
+class TupleForm(Form):
+    cls: type
+    items: tuple[Form, ...]
+
+    @cached_property
+    def size(self) -> int:  # type: ignore[override]
+        return sum(item.size for item in self.items)
+
+    def accepts(self, value: Any) -> bool:
+        if self.cls is tuple:
+            return type(value) is tuple and len(value) == len(self.items)
+        return has_class(value, self.cls)
+
+    def put(self, value: Any, buffer: Buffer, offset: int) -> None:
+        items = records.record_items(as_class(value, self.cls))
+        for form, item in zip(self.items, items, strict=True):
+            form.write(item, buffer, offset)
+            offset += form.size
+
+    def read(self, buffer: Buffer, offset: int) -> Any:
+        items = []
+        for form in self.items:
+            items.append(form.read(buffer, offset))
+            offset += form.size
+        return records.make_record(self.cls, items)
+
+
+@dataclass(frozen=True)
+class SequenceForm(Form):
+    """The length, unless it is fixed, then room for `capacity` items."""
+
+    cls: type
+    item: Form
+    capacity: int
+    fixed: bool
+
+    @property
+    def header(self) -> int:
+        return 0 if self.fixed else 1 if self.capacity < 256 else 2
+
+    @cached_property
+    def size(self) -> int:  # type: ignore[override]
+        return self.header + self.capacity * self.item.size
+
+    def accepts(self, value: Any) -> bool:
+        return type(value) is self.cls
+
+    def put(self, value: Any, buffer: Buffer, offset: int) -> None:
+        if len(value) > self.capacity or (self.fixed and len(value) < self.capacity):
+            raise DoesNotFit
+        if not self.fixed:
+            buffer.put(offset, self.header, len(value))
+        offset, step = offset + self.header, self.item.size
+        for index, item in enumerate(value):
+            self.item.write(item, buffer, offset + index * step)
+
+    def read(self, buffer: Buffer, offset: int) -> Any:
+        length = self.capacity if self.fixed else buffer.get(offset, self.header)
+        offset, step = offset + self.header, self.item.size
+        items = [self.item.read(buffer, offset + index * step) for index in range(length)]
+        return "".join(items) if self.cls is str else self.cls(items)
+
+
+@dataclass(frozen=True, eq=False)
+class ObjectForm(Form):
+    cls: type
+    fields: dict[str, Form]
+    open: bool = False
+    """Whether an object may have more attributes, which the rules never read or change."""
+
+    @cached_property
+    def offsets(self) -> dict[str, int]:
+        offsets, offset = {}, 0
+        for name, form in self.fields.items():
+            offsets[name] = offset
+            offset += form.size
+        return offsets
+
+    @cached_property
+    def size(self) -> int:  # type: ignore[override]
+        return sum(form.size for form in self.fields.values())
+
+    def accepts(self, value: Any) -> bool:
+        return has_class(value, self.cls)
+
+    def put(self, value: Any, buffer: Buffer, offset: int) -> None:
+        own = attributes(as_class(value, self.cls))
+        if not self.open and not own.keys() <= self.fields.keys():
+            raise DoesNotFit
+        for name, form in self.fields.items():
+            form.write(own.get(name, UNSET), buffer, offset + self.offsets[name])
+
+    def read_fields(self, buffer: Buffer, offset: int) -> dict[str, Any]:
+        own = {n: form.read(buffer, offset + self.offsets[n]) for n, form in self.fields.items()}
+        return {name: value for name, value in own.items() if value is not UNSET}
+
+    def read(self, buffer: Buffer, offset: int) -> Any:
+        return records.from_model(records.make_instance(self.cls, self.read_fields(buffer, offset)))
+
+
+@dataclass(frozen=True)
+class MutableForm(Form):
+    """An object whose identity matters. If `linked`, it may point back to where it already is."""
+
+    content: Form
+    linked: bool
+
+    @cached_property
+    def size(self) -> int:  # type: ignore[override]
+        return self.linked * LINK_SIZE + self.content.size
+
+    def accepts(self, value: Any) -> bool:
+        return self.content.accepts(value)
+
+    def put(self, value: Any, buffer: Buffer, offset: int) -> None:
+        if id(value) not in buffer.homes:
+            buffer.homes[id(value)] = offset, (value, self)
+            self.content.put(value, buffer, offset + self.linked * LINK_SIZE)
+        elif self.linked and buffer.homes[id(value)][1][1] is self:
+            buffer.put(offset, LINK_SIZE, buffer.homes[id(value)][0] + 1)
+        else:
+            raise DoesNotFit
+
+    def read(self, buffer: Buffer, offset: int) -> Any:
+        if not self.linked:
+            return self.content.read(buffer, offset)
+        if link := buffer.get(offset, LINK_SIZE):
+            return buffer.homes[link - 1][1]
+        buffer.homes[offset] = offset, self.content.read(buffer, offset + LINK_SIZE)
+        return buffer.homes[offset][1]
+
+
+def to_bytes(form: Form, value: Any, size: int) -> bytearray:
+    buffer = Buffer(bytearray(size))
+    form.write(value, buffer, 0)
+    return buffer.data

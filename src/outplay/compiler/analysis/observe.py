@@ -1,0 +1,155 @@
+"""Types for existing Python values: sample states, their moves, and constants."""
+
+import itertools
+import math
+from collections import defaultdict
+from typing import Any
+
+from outplay.compiler.analysis import ranges
+from outplay.compiler.analysis.inference import Inference
+from outplay.compiler.analysis.records import record_fields, record_items, to_model
+from outplay.compiler.analysis.types import (
+    BOOL,
+    CREATED,
+    FLOAT,
+    ITEM,
+    SHARED,
+    UNSET,
+    Box,
+    Const,
+    Float,
+    Frozen,
+    Int,
+    Origin,
+    Ref,
+    Slot,
+    Tuple,
+    Type,
+)
+from outplay.compiler.problems import Unsupported
+from outplay.rules.objects import attributes, is_plain_class
+from outplay.rules.survey import is_library
+
+LONGEST_IN_REGISTERS = 8
+_MOST_WORDS = 48
+_DEEPEST = 24
+
+
+class Observer:
+    """Looks at many values at once, which keeps the loops over cells out of Python."""
+
+    def __init__(self, inference: Inference) -> None:
+        self._inference = inference
+        self._models: dict[int, tuple[Any, Any]] = {}
+        self._state_boxes: dict[int, Box] = {}
+        self._origins: frozenset[Origin] | None = None
+        self._is_state = False
+        inference.observe_constant = self.constant
+
+    def model(self, value: Any) -> Any:
+        """`to_model`, giving the same stand-in each time."""
+        if id(value) not in self._models:
+            self._models[id(value)] = value, to_model(value)
+        return self._models[id(value)][1]
+
+    def constant(self, const: Const) -> Type:
+        key = ("constant", const, const.origins)
+        return self._inference.remember(key, lambda: self.constants([const.value], const.origins))
+
+    def constants(self, values: list[Any], origins: frozenset[Origin]) -> Type:
+        self._origins, self._is_state = origins, False
+        return self._type(values, 0)
+
+    def slot(self, values: list[Any], *, is_state: bool) -> Slot:
+        """A slot for an attribute of the game, or for its moves."""
+        self._origins, self._is_state = None, is_state
+        return self._slot(values, 0)
+
+    def _slot(self, values: list[Any], depth: int) -> Slot:
+        observed = self._type(values, depth)
+        if self._origins is not None:
+            return Slot(observed, observed)
+        return Slot(ranges.for_storage(observed), observed, narrow=True)
+
+    def _type(self, values: list[Any], depth: int) -> Type:
+        if depth > _DEEPEST:
+            raise Unsupported(
+                "a state whose objects refer to each other in a circle",
+                "refer to them by index",
+            )
+        classes = dict.fromkeys(map(type, values))
+        if len(classes) == 1 and next(iter(classes)) in (int, bool, float, str):
+            return self._of_class(next(iter(classes)), values, depth)
+        groups: dict[type | None, list[Any]] = defaultdict(list)
+        for value in values:
+            cls = type(value)
+            if cls in (int, str, tuple, list) or record_fields(cls):
+                groups[cls].append(value)
+            elif self._inference.is_atom(value):
+                groups[None].append(value)
+            else:
+                value = value if cls in (bool, float) else self.model(value)
+                groups[type(value)].append(value)
+        found = [self._of_class(cls, group, depth) for cls, group in groups.items()]
+        return self._inference.join_all(found)
+
+    def _of_class(self, cls: type | None, values: list[Any], depth: int) -> Type:
+        if cls is None:
+            return self._inference.atom(*{id(value): value for value in values}.values())
+        if cls is bool:
+            return BOOL
+        if cls is int:
+            return Int(min(values), max(values))
+        if cls is float:
+            return Float(min(values), max(values)) if all(map(math.isfinite, values)) else FLOAT
+        if cls is str:
+            words = sorted(set(values))
+            if self._origins is None and self._looks_like_text(words):
+                return self._inference.text_type(words)
+            return self._inference.atom(*words)
+        if cls is tuple or record_fields(cls):
+            return self._of_records(cls, values, depth)
+        if cls is list or (is_plain_class(cls) and not is_library(cls.__module__)):
+            return self._of_mutables(cls, values, depth)
+        raise Unsupported(
+            f"a value of type {cls.__name__}", "use numbers, strings, tuples, lists, sets or dicts"
+        )
+
+    @staticmethod
+    def _looks_like_text(words: list[str]) -> bool:
+        """Whether strings are built from letters, like a board, rather than picked from a few."""
+        return sum(len(word) > 1 for word in words) > _MOST_WORDS
+
+    def _of_records(self, cls: type, values: list[Any], depth: int) -> Type:
+        lengths = set(map(len, values)) if cls is tuple else {0}
+        if len(lengths) > 1 or max(lengths) > LONGEST_IN_REGISTERS:
+            items = list(itertools.chain.from_iterable(values))
+            return Frozen(tuple, self._type(items, depth + 1), max(lengths))
+        columns = zip(*map(record_items, values), strict=True)
+        return Tuple(tuple(self._type(list(column), depth + 1) for column in columns), cls)
+
+    def _of_mutables(self, cls: type, values: list[Any], depth: int) -> Type:
+        box = self._inference.new_box(cls)
+        distinct = {id(value): value for value in values}
+        if cls is list:
+            items = list(itertools.chain.from_iterable(distinct.values()))
+            box.slots[ITEM] = self._slot(items, depth + 1)
+            box.lengths = Int(min(map(len, values)), max(map(len, values)))
+        else:
+            fields = [attributes(value) for value in distinct.values()]
+            for name in dict.fromkeys(itertools.chain.from_iterable(fields)):
+                box.slots[name] = self._slot([own.get(name, UNSET) for own in fields], depth + 1)
+        if self._origins is not None:
+            box.origins = self._origins
+            box.facts.add(CREATED)
+        elif self._is_state:
+            self._find_sharing(box, distinct, len(values))
+        return Ref(box)
+
+    def _find_sharing(self, box: Box, distinct: dict[int, Any], count: int) -> None:
+        elsewhere = {self._state_boxes[key] for key in distinct.keys() & self._state_boxes.keys()}
+        self._state_boxes.update(dict.fromkeys(distinct, box))
+        if elsewhere or len(distinct) < count:
+            box.facts.add(SHARED)
+        for other in sorted(elsewhere, key=lambda other: other.number):
+            self._inference.join(Ref(other), Ref(box))

@@ -1,0 +1,1 @@
+"""Writing LLVM IR for typed values. Knows nothing of Python's syntax."""

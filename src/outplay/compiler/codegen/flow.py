@@ -1,0 +1,346 @@
+"""Branches and loops, and the variables that flow through them.
+
+A variable gets its phi only when something reads it. So variables that are dead cost nothing,
+and may hold values of types that could never be joined.
+"""
+
+from __future__ import annotations
+
+import contextlib
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import NoReturn, TypeAlias
+
+from outplay.compiler.analysis.types import Atom, Slot, Type, Union
+from outplay.compiler.codegen import conversion
+from outplay.compiler.codegen.emitter import Dead, Emitter, Variable
+from outplay.compiler.codegen.ir import Block, Edge, Phi
+from outplay.compiler.codegen.values import Value, ir_types, tuple_of
+from outplay.compiler.problems import Unsupported
+
+NOTHING = tuple_of([])
+
+
+@dataclass(eq=False)
+class _Merged:
+    junction: Junction
+    sources: list[Binding]
+    value: Value | None = None
+
+
+@dataclass(eq=False)
+class _Carried:
+    loop: Loop
+    variable: Variable
+    entering: Binding
+    value: Value | None = None
+    phis: list[Phi] | None = None
+    untouched: bool = False
+
+
+Binding: TypeAlias = Value | _Merged | _Carried
+
+
+def resolve(binding: Binding) -> Value:
+    if isinstance(binding, Value):
+        return binding
+    if binding.value is None:
+        if isinstance(binding, _Carried):
+            binding.loop.resolve(binding)
+        else:
+            binding.value = binding.junction.merge([resolve(s) for s in binding.sources])
+    assert binding.value is not None
+    return binding.value
+
+
+def _simplified(binding: Binding) -> Binding:
+    while isinstance(binding, _Carried) and binding.untouched:
+        binding = binding.entering
+    return binding
+
+
+@contextlib.contextmanager
+def _on_edge(c: Emitter, edge: Edge) -> Iterator[None]:
+    outer = c.block, c.variables
+    c.block, c.variables = edge.tail, {}
+    c.loop_depth += 1  # the edge may well be inside a loop that we have left
+    try:
+        yield
+    finally:
+        c.loop_depth -= 1
+        edge.tail = c.block
+        c.block, c.variables = outer
+
+
+def _new_phis(c: Emitter, block: Block, type_: Type) -> tuple[Value, list[Phi]]:
+    phis = [Phi(c.function.new_name(), part) for part in ir_types(type_)]
+    block.phis += phis
+    return Value(type_, tuple(phi.name for phi in phis)), phis
+
+
+def _feed(c: Emitter, phis: list[Phi], type_: Type, value: Value, edge: Edge) -> None:
+    if value.type != type_:
+        with _on_edge(c, edge):
+            value = conversion.convert(c, value, type_)
+    for phi, part in zip(phis, value.parts, strict=True):
+        phi.incoming.append((part, edge))
+
+
+class Junction:
+    """A point that several paths reach, each perhaps with a result."""
+
+    def __init__(self, c: Emitter) -> None:
+        self._c = c
+        self._block = Block("")
+        self._paths: list[tuple[Edge, dict[Variable, Binding], Value]] = []
+
+    def add(self, result: Value | None = None) -> None:
+        """End the current block with a jump here."""
+        c = self._c
+        self._paths.append((Edge(c.block, self._block), dict(c.variables), result or NOTHING))
+
+    def jump(self, result: Value | None = None) -> NoReturn:
+        self.add(result)
+        raise Dead
+
+    def add_path(self, generate: Callable[[], Value | None]) -> None:
+        """Generate some code, and come here afterwards if it doesn't go elsewhere."""
+        with contextlib.suppress(Dead):
+            try:
+                self.add(generate())
+            except Unsupported as problem:
+                self._c.give_up(problem)
+
+    @property
+    def is_reached(self) -> bool:
+        return bool(self._paths)
+
+    def enter(self) -> Value:
+        """Continue from here. Raises `Dead` if no path does."""
+        c = self._c
+        if not self._paths:
+            raise Dead
+        edge, variables, result = self._paths[0]
+        if len(self._paths) == 1:
+            c.block, c.variables = edge.tail, variables
+            return result
+        c.block = self._block = c.function.new_block()
+        for edge, _, _ in self._paths:
+            edge.target = self._block
+            c.function.edges.append(edge)
+        c.variables = {}
+        for variable in variables:
+            with contextlib.suppress(KeyError):  # its frame has ended on some path
+                sources = [_simplified(others[variable]) for _, others, _ in self._paths]
+                same = all(source is sources[0] for source in sources)
+                c.variables[variable] = sources[0] if same else _Merged(self, sources)
+        return self.merge([result for _, _, result in self._paths])
+
+    def merge(self, values: list[Value]) -> Value:
+        first = values[0]
+        if all(value.parts == first.parts and value.type == first.type for value in values):
+            return first
+        type_ = self._c.inference.join_all(value.type for value in values)
+        merged, phis = _new_phis(self._c, self._block, type_)
+        for value, (edge, _, _) in zip(values, self._paths, strict=True):
+            _feed(self._c, phis, type_, value, edge)
+        return merged
+
+
+class Loop:
+    """A variable is taken to be invariant until a pass shows that the loop changes it."""
+
+    def __init__(self, c: Emitter) -> None:
+        self._c = c
+        self._site = c.site
+        self.head = c.function.new_block()
+        self.entry = Edge(c.block, self.head)
+        self.back: Edge | None = None
+        self._at_end: dict[Variable, Binding] = {}
+        self._closed = False
+        self._carried = {v: _Carried(self, v, _simplified(b)) for v, b in c.variables.items()}
+        c.function.edges.append(self.entry)
+        c.block, c.variables = self.head, dict(self._carried)
+
+    def run(self, generate: Callable[[], object]) -> None:
+        """Generate one round. The way out is a jump to some junction."""
+        c = self._c
+        c.loop_depth += 1
+        try:
+            end = Junction(c)
+            end.add_path(lambda: generate() and None)  # type: ignore[arg-type,return-value]
+            if end.is_reached:
+                end.enter()
+                self.back, self._at_end = Edge(c.block, self.head), c.variables
+                c.function.edges.append(self.back)
+        finally:
+            c.loop_depth -= 1
+        self._closed = True
+        for variable, carried in self._carried.items():
+            carried.untouched = _simplified(self._at_end.get(variable, carried)) is carried
+        for carried in [carried for carried in self._carried.values() if carried.value]:
+            self._close(carried)
+
+    def _key(self, carried: _Carried) -> tuple[object, ...]:
+        frame, name = carried.variable
+        return "carried", self._site, frame.path, name
+
+    def resolve(self, carried: _Carried) -> None:
+        inference = self._c.inference
+        entering = carried.value = resolve(carried.entering)
+        if not carried.untouched and inference.knows(self._key(carried)):
+            slot = inference.remember(self._key(carried), Slot)
+            type_ = inference.widen(slot, entering.type, far=True)
+            carried.value, carried.phis = _new_phis(self._c, self.head, type_)
+            _feed(self._c, carried.phis, type_, entering, self.entry)
+        if self._closed:
+            self._close(carried)
+
+    def _close(self, carried: _Carried) -> None:
+        assert carried.value is not None
+        if self.back is None:
+            return
+        inference, at_head = self._c.inference, carried.value
+        at_end = resolve(self._at_end.get(carried.variable, carried))
+        if carried.phis is None and (at_end.type, at_end.parts) == (at_head.type, at_head.parts):
+            return
+        slot = inference.remember(self._key(carried), Slot)
+        inference.widen(slot, inference.join(at_head.type, at_end.type), far=True)
+        if carried.phis is not None and slot.type == at_head.type:
+            _feed(self._c, carried.phis, slot.type, at_end, self.back)
+        else:
+            inference.changed = True
+
+
+def branch(
+    c: Emitter, condition: str, yes: Callable[[], Value | None], no: Callable[[], Value | None]
+) -> Value:
+    if condition in ("true", "false"):
+        return (yes() if condition == "true" else no()) or NOTHING
+    after, variables = Junction(c), c.variables
+    for block, generate in zip(c.fork(condition), (yes, no), strict=True):
+        c.block, c.variables = block, dict(variables)
+        after.add_path(generate)
+    return after.enter()
+
+
+def when(c: Emitter, condition: str, generate: Callable[[], object]) -> None:
+    branch(c, condition, lambda: generate() and None, lambda: None)  # type: ignore[arg-type,return-value]
+
+
+def leave_unless(c: Emitter, condition: str, target: Junction, result: Value | None = None) -> None:
+    if condition == "false":
+        target.jump(result)
+    if condition != "true":
+        onward, c.block = c.fork(condition)
+        target.add(result)
+        c.block = onward
+
+
+def count(
+    c: Emitter,
+    goes_on: Callable[[str], str],
+    body: Callable[[str], object],
+    start: str = "0",
+    step: str = "1",
+) -> None:
+    """A loop over a 64-bit counter that can't overflow."""
+    loop, after = Loop(c), Junction(c)
+    counter = Phi(c.function.new_name(), "i64", [(start, loop.entry)])
+    loop.head.phis.append(counter)
+    following = []
+
+    def one_round() -> None:
+        leave_unless(c, goes_on(counter.name), after)
+        body(counter.name)
+        following.append(c.op(f"add nsw i64 {counter.name}, {step}"))
+
+    loop.run(one_round)
+    if loop.back:
+        counter.incoming.append((following[0], loop.back))
+    after.enter()
+
+
+def count_to(c: Emitter, limit: str, body: Callable[[str], object]) -> None:
+    count(c, lambda index: c.op(f"icmp slt i64 {index}, {limit}"), body)
+
+
+def cases(c: Emitter, options: Sequence[tuple[str, Callable[[], Value | None]]]) -> Value:
+    """Take the first option whose condition holds; the last needs none."""
+    after = Junction(c)
+    for condition, generate in options[:-1]:
+        variables = dict(c.variables)
+        c.block, otherwise = c.fork(condition)
+        after.add_path(generate)
+        c.block, c.variables = otherwise, variables
+    after.add_path(options[-1][1])
+    return after.enter()
+
+
+def _guess(
+    c: Emitter, options: list[tuple[str, Value]], use: Callable[[Value], Value | None]
+) -> Value:
+    problems: list[Unsupported] = []
+
+    def attempt(value: Value) -> Value | None:
+        try:
+            return use(value)
+        except Unsupported as problem:
+            problems.append(problem)
+            if len(problems) == len(options):
+                raise  # no member can do it, so the construct itself is at fault
+            c.guessing += 1
+            try:
+                c.give_up(problem)
+            finally:
+                c.guessing -= 1
+
+    return cases(c, [(test, lambda v=value: attempt(v)) for test, value in options])  # type: ignore[misc]
+
+
+def split(c: Emitter, value: Value, use: Callable[[Value], Value | None]) -> Value:
+    """Generate `use` once for each member of a union."""
+    if not isinstance(value.type, Union):
+        return use(value) or NOTHING
+    tests = [c.op(f"icmp eq i8 {value.ir}, {tag}") for tag in range(len(value.type.members))]
+    return _guess(c, list(zip(tests, value.items, strict=True)), use)
+
+
+def split_atom(
+    c: Emitter,
+    value: Value,
+    group: Callable[[object], object],
+    use: Callable[[Value], Value | None],
+) -> Value:
+    """Generate `use` once for each group of the constants that an atom may be."""
+    assert isinstance(value.type, Atom)
+    groups: dict[object, list] = {}  # type: ignore[type-arg]
+    for symbol in value.type.ordered:
+        groups.setdefault(group(symbol.value), []).append(symbol)
+    if len(groups) == 1:
+        return use(value) or NOTHING
+    options = []
+    ordered = sorted(groups.values(), key=len)
+    for symbols in ordered:
+        test = "false"
+        for symbol in symbols if symbols is not ordered[-1] else ():
+            test = c.op(f"or i1 {test}, {c.op(f'icmp eq i64 {value.ir}, {symbol.number}')}")
+        operand = str(symbols[0].number) if len(symbols) == 1 else value.ir
+        options.append((test, Value(Atom(frozenset(symbols)), (operand,))))
+    return _guess(c, options, use)
+
+
+def is_mixed(type_: Type) -> bool:
+    """Whether values of this type may be of different Python classes."""
+    if isinstance(type_, Atom):
+        return len({type(symbol.value) for symbol in type_.symbols}) > 1
+    return isinstance(type_, Union)
+
+
+def by_class(c: Emitter, value: Value, use: Callable[[Value], Value | None]) -> Value:
+    """Generate `use` once for each Python class that the value may have."""
+    if isinstance(value.type, Union):
+        return split(c, value, lambda member: by_class(c, member, use))
+    if isinstance(value.type, Atom):
+        return split_atom(c, value, type, use)
+    return use(value) or NOTHING

@@ -1,0 +1,92 @@
+"""The table filled with a game's own machine code."""
+
+from __future__ import annotations
+
+import ctypes
+import threading
+from dataclasses import dataclass
+from typing import Any
+
+from outplay.compiler.analysis.forms import Buffer, DoesNotFit, to_bytes
+from outplay.compiler.codegen import moves
+from outplay.compiler.problems import Assumptions
+from outplay.compiler.translate import Interface
+from outplay.game import AnyGame
+from outplay.native import jit
+from outplay.native.memory import Block
+from outplay.rules.context import Context
+from outplay.rules.table import FUNCTIONS, Feature, Misfit, Rules, Table
+
+
+@dataclass(frozen=True)
+class Program:
+    """All that the cache keeps of one compilation."""
+
+    code: bytes
+    interface: Interface
+    assumptions: Assumptions
+    players: int
+    features: Feature
+    has_chance: bool
+
+
+class CompiledRules(Rules):
+    compiled = True
+    slow_reason = None
+
+    def __init__(self, program: Program) -> None:
+        self.program = program
+        self.interface = interface = program.interface
+        self.has_chance = program.has_chance
+        self.bytes_per_state = interface.state_size
+        self._library = jit.Library(program.code)
+        addresses = [self._library.address(name) for name in FUNCTIONS]
+        details = interface.state_size, program.players, program.features
+        self.table = Table(*details, *interface.payoff_range, *addresses)
+        if interface.move_size > 8:
+            self._large_moves = Block(moves.SLOTS * (16 + interface.move_size))
+            self._context, self._lock = Context(), threading.Lock()
+            slot = ctypes.c_void_p.from_address(self._library.address(moves.TABLE))
+            slot.value = self._large_moves.address
+
+    def holds(self, game: AnyGame, its_moves: list[Any]) -> bool:
+        """Whether there is room for this position and these moves."""
+        try:
+            to_bytes(self.interface.state, game, self.interface.state_size)
+            for move in its_moves:
+                to_bytes(self.interface.move, move, self.interface.move_size)
+        except DoesNotFit:
+            return False
+        return True
+
+    def write_state(self, game: AnyGame, address: int) -> None:
+        try:
+            data = to_bytes(self.interface.state, game, self.interface.state_size)
+        except DoesNotFit:
+            raise Misfit from None
+        ctypes.memmove(address, bytes(data), len(data))
+
+    def read_fields(self, data: bytes | bytearray) -> dict[str, Any]:
+        """The changing attributes of the state with these bytes."""
+        return self.interface.state.read_fields(Buffer(bytearray(data)), 0)
+
+    def move_value(self, code: int) -> Any:
+        data = bytearray(code.to_bytes(8, "little", signed=True))
+        if self.interface.move_size > 8:
+            data = bytearray(self.interface.move_size)
+            self._call("bytes_of_move", data, code)
+        return self.interface.move.read(Buffer(data), 0)
+
+    def move_code(self, move: Any) -> int:
+        try:
+            data = to_bytes(self.interface.move, move, self.interface.move_size)
+        except DoesNotFit:
+            raise Misfit from None
+        if self.interface.move_size > 8:
+            return self._call("code_of_move", data, 0)
+        return int.from_bytes(data, "little", signed=True)
+
+    def _call(self, name: str, data: bytearray, code: int) -> int:
+        address = ctypes.addressof(ctypes.c_char.from_buffer(data))
+        with self._lock:
+            return self._context.call(self._library.address(name), address, code)

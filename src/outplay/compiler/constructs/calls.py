@@ -1,0 +1,228 @@
+"""Calls: deciding what a callee is, and so how it is compiled.
+
+A builtin is tried in this order: run now, if it is pure and its arguments are known; an intrinsic;
+a table of its results; its replacement in the prelude.
+"""
+
+from __future__ import annotations
+
+import ast
+import collections
+import enum
+import functools
+import inspect
+import types
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from outplay.compiler.analysis.types import UNSET, Atom, Const, Static, Tuple, Union
+from outplay.compiler.codegen import conversion, flow, tables
+from outplay.compiler.codegen.emitter import Emitter
+from outplay.compiler.codegen.values import Value, known, python_class
+from outplay.compiler.constructs import attributes, classes, expressions, functions, numbers
+from outplay.compiler.constructs.dispatch import INTRINSICS, SPLIT_FIRST, evaluate, syntax
+from outplay.compiler.prelude import iterators
+from outplay.compiler.prelude.registry import PURE, REPLACEMENTS
+from outplay.compiler.problems import Unsupported
+from outplay.rules.survey import is_library
+
+Keywords = dict[str, Value]
+
+_PURE_BUILTINS = frozenset(
+    {abs, all, any, ascii, bin, bool, chr, dict, divmod, float, format, frozenset, hex, int, len}
+    | {list, max, min, ord, pow, range, repr, round, set, slice, sorted, str, sum, tuple}
+)
+_PURE_OWNERS = (str, int, float, bool, tuple, frozenset, range, slice, list, dict, set)
+_MUTATORS = frozenset(
+    {"append", "extend", "insert", "pop", "popitem", "remove", "clear", "sort", "reverse", "add"}
+    | {"discard", "setdefault", "update", "difference_update", "intersection_update"}
+    | {"symmetric_difference_update", "__setitem__", "__delitem__", "__init__", "__hash__"}
+    | {"__iadd__", "__imul__", "__ior__", "__iand__", "__isub__", "__ixor__"}
+)
+_LOOKUPS = frozenset({"__getitem__", "__contains__", "get"})
+
+
+@syntax(ast.Call)
+def _call(c: Emitter, node: ast.Call) -> Value:
+    callee = evaluate(c, node.func)
+    arguments = expressions.spread(c, node.args)
+    keywords: Keywords = {}
+    for keyword in node.keywords:
+        if keyword.arg is None:
+            raise Unsupported("`**` in a call", "pass the arguments by name")
+        keywords[keyword.arg] = evaluate(c, keyword.value)
+    if not isinstance(arguments, Value):
+        return call(c, callee, arguments, keywords)
+    if known(callee) is zip:
+        return call_builtin(c, iterators.transpose, arguments)
+    return functions.call_with_list(c, callee, arguments, keywords)
+
+
+def call(c: Emitter, callee: Value, arguments: Sequence[Value], keywords: Keywords) -> Value:
+    match type_ := callee.type:
+        case Union():
+            return flow.split(c, callee, lambda one: call(c, one, arguments, keywords))
+        case Atom() if len(type_.symbols) > 1:
+            return flow.split_atom(c, callee, id, lambda one: call(c, one, arguments, keywords))
+        case Atom():
+            return _call_object(c, known(callee), arguments, keywords)
+        case Tuple(cls=types.MethodType):
+            function, owner = callee.items
+            return call(c, function, [owner, *arguments], keywords)
+        case Static(thing=functions.Target() as target):
+            return functions.call(c, target, arguments, keywords)
+        case Const(value=functools.partial() as partial):
+            given = [conversion.constant(c, item, type_.origins) for item in partial.args]
+            named = {
+                k: conversion.constant(c, v, type_.origins) for k, v in partial.keywords.items()
+            }
+            return _call_object(c, partial.func, [*given, *arguments], named | keywords)
+    return call(c, attributes.get(c, callee, "__call__"), arguments, keywords)
+
+
+def call_builtin(c: Emitter, function: Any, *arguments: Value, **keywords: Value) -> Value:
+    """Call a function, of any kind, that the compiler itself has chosen."""
+    return _call_object(c, function, arguments, keywords)
+
+
+def call_special(c: Emitter, owner: Value, name: str, *arguments: Value) -> Value:
+    """Call a method as an operator does: from the class, with TypeError if there is none."""
+
+    def on_class(one: Value) -> Value:
+        method = attributes.class_member(python_class(one.type).__mro__, name)
+        if method is UNSET or method is None:
+            if isinstance(one.type, Static):
+                raise Unsupported(f"{name} on an iterator", "wrap it in list()")
+            c.fail(TypeError)
+        return _call_object(c, method, [one, *arguments], {})
+
+    return flow.by_class(c, owner, on_class)
+
+
+def first_implemented(
+    c: Emitter, attempts: Sequence[tuple[Value, str, Value]], otherwise: Callable[[], Value]
+) -> Value:
+    """Try an operator's methods in turn until one doesn't return NotImplemented."""
+    if not attempts:
+        return otherwise()
+    owner, name, other = attempts[0]
+    method = attributes.class_member(python_class(owner.type).__mro__, name)
+    is_default = getattr(method, "__objclass__", None) in (object, type(None))
+    if (
+        method is UNSET
+        or (is_default and hasattr(method, "__objclass__"))
+        or numbers.is_number(owner.type)
+    ):
+        return first_implemented(c, attempts[1:], otherwise)
+
+    def settle(result: Value) -> Value:
+        if known(result) is NotImplemented:
+            return first_implemented(c, attempts[1:], otherwise)
+        return result
+
+    result = _call_object(c, method, [owner, other], {})
+    return flow.by_class(c, result, settle) if _may_decline(c, result) else result
+
+
+def _may_decline(c: Emitter, result: Value) -> bool:
+    members = result.type.members if isinstance(result.type, Union) else (result.type,)
+    declined = c.inference.symbol(NotImplemented)
+    return any(isinstance(member, Atom) and declined in member.symbols for member in members)
+
+
+def _is_pure(function: Any, arguments: Sequence[Value]) -> bool:
+    if any(python_class(argument.type) is collections.defaultdict for argument in arguments):
+        return False  # even reading one can change it
+    if getattr(function, "__objclass__", None) in _PURE_OWNERS:
+        return function.__name__ not in _MUTATORS
+    if isinstance(function, enum.EnumType):
+        return True
+    in_pure_module = getattr(function, "__module__", None) in ("math", "enum")
+    return function in _PURE_BUILTINS or function in PURE or in_pure_module
+
+
+def _call_object(
+    c: Emitter, function: Any, arguments: Sequence[Value], keywords: Keywords
+) -> Value:
+    if isinstance(function, types.MethodType):
+        owner = conversion.constant(c, function.__self__)
+        return _call_object(c, function.__func__, [owner, *arguments], keywords)
+    is_pure = _is_pure(function, arguments)
+    operands = [*arguments, *keywords.values()]
+    key = (function, *keywords)
+
+    def run(*values: Any) -> Any:
+        named = dict(zip(keywords, values[len(arguments) :], strict=True))
+        return function(*values[: len(arguments)], **named)
+
+    if is_pure and operands and (folded := tables.fold(c, run, key, operands)):
+        return folded
+    is_lookup = is_pure and function.__name__ in _LOOKUPS and isinstance(arguments[0].type, Const)
+    if function in SPLIT_FIRST or (is_lookup and len(arguments) == 2):
+        for position, argument in enumerate(arguments):
+            if isinstance(argument.type, Union):
+                return flow.split(
+                    c,
+                    argument,
+                    functools.partial(_retry, c, function, arguments, keywords, position),
+                )
+    if function in INTRINSICS and (result := _intrinsic(c, function, arguments, keywords)):
+        return result
+    has_code = function in REPLACEMENTS or function in PURE
+    prefers_table = tables.has_open_atom(operands) or function in (str, format) or not has_code
+    is_keyed = is_lookup and not isinstance(known(arguments[0]), list | tuple)
+    if is_pure and operands and (prefers_table or is_keyed):
+        if looked_up := tables.tabulate(c, run, key, operands):
+            return looked_up
+    return _call_python(c, REPLACEMENTS.get(function, function), arguments, keywords)
+
+
+def _retry(
+    c: Emitter,
+    function: Any,
+    arguments: Sequence[Value],
+    keywords: Keywords,
+    position: int,
+    member: Value,
+) -> Value:
+    narrowed = [member if n == position else argument for n, argument in enumerate(arguments)]
+    return _call_object(c, function, narrowed, keywords)
+
+
+@functools.cache
+def _signature(handler: Callable[..., Any]) -> inspect.Signature:
+    return inspect.signature(handler)
+
+
+def _intrinsic(
+    c: Emitter, function: Any, arguments: Sequence[Value], keywords: Keywords
+) -> Value | None:
+    handler = INTRINSICS[function]
+    try:
+        _signature(handler).bind(c, *arguments, **keywords)
+    except TypeError:
+        return None
+    return handler(c, *arguments, **keywords)
+
+
+def _call_python(
+    c: Emitter, function: Any, arguments: Sequence[Value], keywords: Keywords
+) -> Value:
+    if hasattr(function, "cache_info") or isinstance(function, staticmethod):
+        return _call_object(c, function.__wrapped__, arguments, keywords)
+    if isinstance(function, type) and not is_library(function.__module__):
+        return classes.construct(c, function, arguments, keywords)
+    if isinstance(function, types.FunctionType):
+        if written_out := classes.generated_method(function, arguments):
+            return _call_object(c, written_out, arguments, keywords)
+        if not is_library(function.__globals__.get("__name__")):
+            return functions.call(c, functions.target_of(c, function), arguments, keywords)
+    if not callable(function):
+        c.fail(TypeError)
+    if not hasattr(function, "__name__"):
+        return call_special(c, conversion.constant(c, function), "__call__", *arguments)
+    name = getattr(function, "__qualname__", function.__name__)
+    module = getattr(function, "__module__", None) or "builtins"
+    shown = name if module == "builtins" else f"{module.lstrip('_')}.{name}"
+    advice = "remove it" if function is print else "write it as a plain loop or helper function"
+    raise Unsupported(f"{shown}(), called this way,", advice)

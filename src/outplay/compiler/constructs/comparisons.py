@@ -1,0 +1,209 @@
+"""Truth, equality, order, identity and membership."""
+
+from __future__ import annotations
+
+import ast
+import functools
+import operator
+
+from outplay.compiler.analysis.types import (
+    BOOL,
+    MUTATED,
+    Atom,
+    Const,
+    Float,
+    Int,
+    Ref,
+    Tuple,
+    Type,
+)
+from outplay.compiler.codegen import conversion, floats, flow, integers, tables
+from outplay.compiler.codegen.emitter import Emitter
+from outplay.compiler.codegen.flow import Junction
+from outplay.compiler.codegen.values import FALSE, TRUE, Value, boolean, integer, python_class
+from outplay.compiler.constructs import attributes, calls, iteration, numbers
+from outplay.compiler.constructs.dispatch import evaluate, intrinsic, syntax
+from outplay.compiler.prelude import sequences as sequence_methods
+from outplay.compiler.problems import Trap, Unsupported
+
+_SYMBOLS = {ast.Eq: "==", ast.NotEq: "!=", ast.Lt: "<", ast.LtE: "<=", ast.Gt: ">", ast.GtE: ">="}
+_METHODS = {
+    "==": ("__eq__", "__eq__"),
+    "!=": ("__ne__", "__ne__"),
+    "<": ("__lt__", "__gt__"),
+    "<=": ("__le__", "__ge__"),
+    ">": ("__gt__", "__lt__"),
+    ">=": ("__ge__", "__le__"),
+}
+_CACHED_INTEGERS = Int(-5, 256)
+
+
+@intrinsic(bool)
+def _bool(c: Emitter, value: Value = FALSE) -> Value:
+    return boolean(truth(c, value))
+
+
+def truth(c: Emitter, value: Value) -> str:
+    return flow.split(c, value, lambda member: boolean(_truth_of_member(c, member))).ir
+
+
+def _truth_of_member(c: Emitter, value: Value) -> str:
+    type_ = value.type
+    if type_ is BOOL:
+        return value.ir
+    if isinstance(type_, Int):
+        return integers.negate(c, integers.compare(c, "==", value, integer(0)))
+    if found := tables.fold(c, bool, bool, [value]):
+        return found.ir
+    if isinstance(type_, Float):
+        return c.op(f"fcmp une double {value.ir}, 0.0")
+    if isinstance(type_, Atom) and (found := tables.tabulate(c, bool, bool, [value])):
+        return found.ir
+    for method in ("__len__",) if python_class(type_) is range else ("__bool__", "__len__"):
+        if hasattr(python_class(type_), method):
+            return truth(c, calls.call_special(c, value, method))
+    return "true"
+
+
+@syntax(ast.Compare)
+def _compare(c: Emitter, node: ast.Compare) -> Value:
+    after = Junction(c)
+
+    def chain() -> Value:
+        left, result = evaluate(c, node.left), TRUE
+        for op, comparator in zip(node.ops, node.comparators, strict=True):
+            flow.leave_unless(c, truth(c, result), after, FALSE if result.type is BOOL else result)
+            is_container = isinstance(op, ast.In | ast.NotIn)
+            right = (iteration.evaluate_iterable if is_container else evaluate)(c, comparator)
+            left, result = right, _one_comparison(c, op, left, right)
+        return result
+
+    after.add_path(chain)
+    return after.enter()
+
+
+def _one_comparison(c: Emitter, op: ast.cmpop, left: Value, right: Value) -> Value:
+    if isinstance(op, ast.Is | ast.IsNot):
+        holds = identical(c, left, right)
+    elif isinstance(op, ast.In | ast.NotIn):
+        holds = truth(c, flow.by_class(c, right, lambda container: _contains(c, container, left)))
+    else:
+        return compare(c, _SYMBOLS[type(op)], left, right)
+    return boolean(integers.negate(c, holds) if isinstance(op, ast.IsNot | ast.NotIn) else holds)
+
+
+def _contains(c: Emitter, container: Value, item: Value) -> Value:
+    if hasattr(python_class(container.type), "__contains__"):
+        return calls.call_special(c, container, "__contains__", item)
+    return calls.call_builtin(c, sequence_methods.Sequence.__contains__, container, item)
+
+
+def _is_equal_only_to_itself(type_: Type) -> bool:
+    return isinstance(type_, Atom) and all(
+        type(symbol.value) is str
+        or type(symbol.value).__eq__ is object.__eq__
+        or symbol.value is None
+        for symbol in type_.symbols
+    )
+
+
+def _same_atom(c: Emitter, left: Value, right: Value) -> str:
+    assert isinstance(left.type, Atom) and isinstance(right.type, Atom)
+    if not left.type.symbols & right.type.symbols:
+        return "false"
+    if len(left.type.symbols | right.type.symbols) == 1:
+        return "true"
+    return c.op(f"icmp eq i64 {left.ir}, {right.ir}")
+
+
+def compare(c: Emitter, symbol: str, left: Value, right: Value) -> Value:
+    def members(a: Value, b: Value) -> Value:
+        if symbol in ("==", "!=") and all(_is_equal_only_to_itself(v.type) for v in (a, b)):
+            same = _same_atom(c, a, b)
+            return boolean(same if symbol == "==" else integers.negate(c, same))
+        return flow.by_class(c, a, lambda x: flow.by_class(c, b, lambda y: _alike(c, symbol, x, y)))
+
+    return flow.split(c, left, lambda a: flow.split(c, right, lambda b: members(a, b)))
+
+
+def _alike(c: Emitter, symbol: str, left: Value, right: Value) -> Value:
+    method, reflected = _METHODS[symbol]
+    function = getattr(operator, method)
+    if not (numbers.is_number(left.type) and numbers.is_number(right.type)):
+        if folded := tables.fold(c, function, function, [left, right]):
+            return folded
+    if symbol == "!=" and not any(attributes.has_own_method(v, "__ne__") for v in (left, right)):
+        return boolean(integers.negate(c, truth(c, _alike(c, "==", left, right))))
+    left, right = numbers.plain_number(c, left, method), numbers.plain_number(c, right, reflected)
+    if numbers.is_number(left.type) and numbers.is_number(right.type):
+        if isinstance(left.type, Float) or isinstance(right.type, Float):
+            return boolean(floats.compare(c, symbol, left, right))
+        left, right = integers.from_bool(c, left), integers.from_bool(c, right)
+        return boolean(integers.compare(c, symbol, left, right))
+    if isinstance(left.type, Atom) and isinstance(right.type, Atom):
+        if looked_up := tables.tabulate(c, function, function, [left, right]):
+            return looked_up
+    if symbol == "==" and _is_plain_tuple(left) and _is_plain_tuple(right):
+        return _equal_tuples(c, left.items, right.items)
+
+    def by_default() -> Value:
+        if symbol not in ("==", "!="):
+            c.fail(TypeError)
+        same = identical(c, left, right)
+        return boolean(same if symbol == "==" else integers.negate(c, same))
+
+    return calls.first_implemented(c, [(left, method, right), (right, reflected, left)], by_default)
+
+
+def _is_plain_tuple(value: Value) -> bool:
+    return isinstance(value.type, Tuple) and value.type.cls.__eq__ is tuple.__eq__  # type: ignore[comparison-overlap]
+
+
+def _equal_tuples(c: Emitter, first: list[Value], second: list[Value]) -> Value:
+    if len(first) != len(second):
+        return FALSE
+    each = [truth(c, compare(c, "==", a, b)) for a, b in zip(first, second, strict=True)]
+    return boolean(functools.reduce(lambda a, b: integers.both(c, a, b), each, "true"))
+
+
+def identical(c: Emitter, left: Value, right: Value) -> str:
+    def members(a: Value, b: Value) -> Value:
+        return boolean(_identical_members(c, a, b))
+
+    return flow.split(c, left, lambda a: flow.split(c, right, lambda b: members(a, b))).ir
+
+
+def _identical_members(c: Emitter, left: Value, right: Value) -> str:
+    a, b = left.type, right.type
+    if isinstance(a, Atom) and isinstance(b, Atom):
+        return _same_atom(c, left, right)
+    if isinstance(a, Atom) or isinstance(b, Atom):
+        atom, other = (a, b) if isinstance(a, Atom) else (b, a)
+        assert isinstance(atom, Atom)
+        if python_class(other) is not str or not any(type(s.value) is str for s in atom.symbols):
+            return "false"
+    elif python_class(a) is not python_class(b):
+        return "false"
+    elif a is BOOL:
+        return integers.compare(c, "==", integers.from_bool(c, left), integers.from_bool(c, right))
+    elif isinstance(a, Int):
+        integers.assume_within(c, left, _CACHED_INTEGERS, Trap.FINAL, "`is` on large integers")
+        return integers.compare(c, "==", left, right)
+    elif isinstance(a, Const) and isinstance(b, Const) and not _may_be_copies(a, b):
+        return "true" if a == b else "false"
+    elif isinstance(c.inference.at_run_time(a), Ref):
+        return _same_object(c, conversion.in_memory(c, left), conversion.in_memory(c, right))
+    raise Unsupported(f"`is` on a {python_class(a).__name__}", "compare with ==")
+
+
+def _may_be_copies(*constants: Const) -> bool:
+    return any(origin.expression for constant in constants for origin in constant.origins)
+
+
+def _same_object(c: Emitter, left: Value, right: Value) -> str:
+    assert isinstance(left.type, Ref) and isinstance(right.type, Ref)
+    for box in (left.type.box, right.type.box):
+        if any(origin.outside for origin in box.origins):
+            raise Unsupported(f"`is` on a module-level {box.cls.__name__}", "compare with ==")
+        c.inference.note(box, MUTATED)
+    return c.op(f"icmp eq ptr {left.ir}, {right.ir}") if left.type == right.type else "false"

@@ -1,0 +1,217 @@
+"""Conditions, loops, `return`, and exceptions."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Callable
+
+from outplay.compiler.codegen import flow, integers
+from outplay.compiler.codegen.emitter import Emitter
+from outplay.compiler.codegen.flow import Junction
+from outplay.compiler.codegen.values import FALSE, TRUE, Value, boolean, known
+from outplay.compiler.constructs import assignment, comparisons, comprehensions, iteration, names
+from outplay.compiler.constructs.dispatch import evaluate, execute, located, syntax
+from outplay.compiler.problems import Unsupported
+
+
+def test(c: Emitter, node: ast.expr) -> str:
+    """An expression's truth. Unlike its value, that never needs the operands' types joined."""
+    if isinstance(node, ast.BoolOp):
+        return _test_chain(c, node.values, isinstance(node.op, ast.And))
+    if isinstance(node, ast.UnaryOp) and isinstance(node.op, ast.Not):
+        return integers.negate(c, test(c, node.operand))
+    value = evaluate(c, node)
+    truth: str = located(c, node, lambda c, _: comparisons.truth(c, value))
+    return truth
+
+
+def _test_chain(c: Emitter, operands: list[ast.expr], is_and: bool) -> str:
+    after = Junction(c)
+
+    def chain() -> Value:
+        for operand in operands[:-1]:
+            holds = test(c, operand)
+            flow.leave_unless(c, holds if is_and else integers.negate(c, holds), after, settled)
+        return boolean(test(c, operands[-1]))
+
+    settled = FALSE if is_and else TRUE
+    after.add_path(chain)
+    return after.enter().ir
+
+
+def go_on_if(c: Emitter, node: ast.expr, otherwise: Junction) -> None:
+    """Jumping out of each `and` keeps what its operands bind, as in `a and (b := f())`."""
+    if isinstance(node, ast.BoolOp) and isinstance(node.op, ast.And):
+        for operand in node.values:
+            go_on_if(c, operand, otherwise)
+    else:
+        flow.leave_unless(c, test(c, node), otherwise)
+
+
+def choose(
+    c: Emitter, condition: ast.expr, yes: Callable[[], Value | None], no: Callable[[], Value | None]
+) -> Value:
+    after, otherwise = Junction(c), Junction(c)
+
+    def if_true() -> Value | None:
+        go_on_if(c, condition, otherwise)
+        return yes()
+
+    def if_false() -> Value | None:
+        otherwise.enter()
+        return no()
+
+    after.add_path(if_true)
+    after.add_path(if_false)
+    return after.enter()
+
+
+@syntax(ast.If)
+def _if(c: Emitter, node: ast.If) -> None:
+    choose(c, node.test, lambda: execute(c, node.body), lambda: execute(c, node.orelse))
+
+
+@syntax(ast.Expr)
+def _expression_statement(c: Emitter, node: ast.Expr) -> None:
+    if not isinstance(node.value, ast.Constant):
+        evaluate(c, node.value)
+
+
+def _loop_body(c: Emitter, body: list[ast.stmt], after: Junction) -> None:
+    next_round, loops = Junction(c), c.frame.loops
+    loops.append((after, next_round, len(c.frame.cleanups)))
+    next_round.add_path(lambda: execute(c, body))
+    loops.pop()
+    next_round.enter()
+
+
+@syntax(ast.While)
+def _while(c: Emitter, node: ast.While) -> None:
+    after, finished = Junction(c), Junction(c)
+
+    def one_round() -> None:
+        go_on_if(c, node.test, finished)
+        _loop_body(c, node.body, after)
+        if not c.frame.is_prelude:
+            c.poll_interrupt()
+
+    def finish() -> None:
+        finished.enter()
+        execute(c, node.orelse)
+
+    flow.Loop(c).run(one_round)
+    after.add_path(finish)
+    after.enter()
+
+
+@syntax(ast.For)
+def _for(c: Emitter, node: ast.For) -> None:
+    after = Junction(c)
+
+    def one_round(item: Value) -> None:
+        assignment.assign(c, node.target, item)
+        _loop_body(c, node.body, after)
+
+    def whole_loop() -> None:
+        iteration.iterate(c, iteration.evaluate_iterable(c, node.iter), one_round)
+        execute(c, node.orelse)
+
+    after.add_path(whole_loop)
+    after.enter()
+
+
+def _clean_up(c: Emitter, down_to: int) -> None:
+    frame, pending = c.frame, c.frame.cleanups
+    try:
+        for depth in reversed(range(down_to, len(pending))):
+            frame.cleanups = pending[:depth]
+            execute(c, pending[depth])
+    finally:
+        frame.cleanups = pending
+
+
+@syntax(ast.Break, ast.Continue)
+def _break(c: Emitter, node: ast.Break | ast.Continue) -> None:
+    after, next_round, cleanups = c.frame.loops[-1]
+    _clean_up(c, cleanups)
+    (after if isinstance(node, ast.Break) else next_round).jump()
+
+
+@syntax(ast.Return)
+def _return(c: Emitter, node: ast.Return) -> None:
+    give_back(c, node.value)
+
+
+def give_back(c: Emitter, node: ast.expr | None) -> None:
+    frame = c.frame
+    assert frame.returns is not None
+    if frame.streams and frame.consumer is not None:
+        if isinstance(node, ast.ListComp):
+            items = located(c, node, comprehensions.generator)
+        else:
+            items = iteration.evaluate_iterable(c, node) if node else names.none(c)
+        iteration.iterate(c, items, frame.consumer)
+        node = None
+    result = evaluate(c, node) if node else names.none(c)
+    _clean_up(c, 0)
+    frame.returns.jump(result)
+
+
+def _exception_classes(c: Emitter, node: ast.expr | None) -> tuple[type[BaseException], ...]:
+    found = known(evaluate(c, node)) if node else BaseException
+    classes = found if isinstance(found, tuple) else (found,)
+    if not all(isinstance(cls, type) and issubclass(cls, BaseException) for cls in classes):
+        raise Unsupported("an exception that isn't named by its class", "write raise Class(...)")
+    return classes
+
+
+@syntax(ast.Raise)
+def _raise(c: Emitter, node: ast.Raise) -> None:
+    # The message is never built: if the exception gets out, CPython replays it.
+    if not c.scope.handlers:
+        c.fail(Exception)
+    if node.exc is None:
+        raise Unsupported("re-raising inside another `try`", "name the exception's class")
+    c.fail(_exception_classes(c, node.exc.func if isinstance(node.exc, ast.Call) else node.exc)[0])
+
+
+@syntax(ast.Assert)
+def _assert(c: Emitter, node: ast.Assert) -> None:
+    if __debug__:
+        c.require(test(c, node.test), AssertionError)
+
+
+@syntax(ast.Try)
+def _try(c: Emitter, node: ast.Try) -> None:
+    if not node.finalbody:
+        _try_except(c, node)
+        return
+    if c.scope.handlers or any(isinstance(n, ast.Yield | ast.YieldFrom) for n in ast.walk(node)):
+        raise Unsupported(
+            "`finally` inside another `try`, or around `yield`,", "undo in plain code"
+        )
+    c.frame.cleanups.append(node.finalbody)
+    try:
+        _try_except(c, node)
+    finally:
+        c.frame.cleanups.pop()
+    execute(c, node.finalbody)
+
+
+def _try_except(c: Emitter, node: ast.Try) -> None:
+    after = Junction(c)
+    caught = [(_exception_classes(c, handler.type), Junction(c)) for handler in node.handlers]
+
+    def attempt() -> None:
+        with c.within(handlers=(*c.scope.handlers, *reversed(caught))):
+            execute(c, node.body)
+        execute(c, node.orelse)
+
+    def recover(handler: ast.ExceptHandler, start: Junction) -> None:
+        start.enter()
+        execute(c, handler.body)
+
+    after.add_path(attempt)
+    for handler, (_, start) in zip(node.handlers, caught, strict=True):
+        after.add_path(lambda handler=handler, start=start: recover(handler, start))  # type: ignore[misc]
+    after.enter()

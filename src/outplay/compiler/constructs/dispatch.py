@@ -1,0 +1,76 @@
+"""From a piece of syntax, or from a builtin, to the function that compiles it."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Callable, Sequence
+from typing import Any, TypeVar
+
+from outplay.compiler.codegen.emitter import Emitter
+from outplay.compiler.codegen.values import Value
+from outplay.compiler.problems import Place, Unsupported
+
+Handler = TypeVar("Handler", bound=Callable[..., Any])
+
+_SYNTAX: dict[type[ast.AST], Callable[[Emitter, Any], Any]] = {}
+
+INTRINSICS: dict[Any, Callable[..., Value | None]] = {}
+"""Each takes the emitter and the call's arguments. Returning None leaves the call to the prelude."""
+
+SPLIT_FIRST: set[Any] = {str, format, repr, ord, chr, len}
+"""Builtins that are compiled once for each member of a union among their arguments."""
+
+_NAMES = {
+    ast.With: "a `with` statement",
+    ast.Global: "a `global` statement",
+    ast.ClassDef: "a class defined inside a function",
+    ast.Await: "`await`",
+    ast.Starred: "`*` in this position",
+}
+
+
+def syntax(*kinds: type[ast.AST]) -> Callable[[Handler], Handler]:
+    def register(handler: Handler) -> Handler:
+        _SYNTAX.update(dict.fromkeys(kinds, handler))
+        return handler
+
+    return register
+
+
+def intrinsic(*functions: Any) -> Callable[[Handler], Handler]:
+    def register(handler: Handler) -> Handler:
+        INTRINSICS.update(dict.fromkeys(functions, handler))
+        return handler
+
+    return register
+
+
+def located(c: Emitter, node: Any, handler: Callable[[Emitter, Any], Any]) -> Any:
+    """Run a handler with `node` as the current site and, in a user's code, the current place."""
+    outer = c.node, c.place
+    c.node = node
+    if not c.frame.is_prelude:
+        c.place = Place(c.frame.file, node.lineno, node.col_offset)
+    try:
+        return handler(c, node)
+    except Unsupported as problem:
+        problem.place = problem.place or c.place
+        raise
+    finally:
+        c.node, c.place = outer
+
+
+def _refuse(c: Emitter, node: ast.AST) -> None:
+    name = _NAMES.get(type(node), f"this kind of syntax ({type(node).__name__})")
+    advice = "keep the value in an attribute of self" if isinstance(node, ast.Global) else ""
+    raise Unsupported(name, advice)
+
+
+def evaluate(c: Emitter, node: ast.expr) -> Value:
+    value: Value = located(c, node, _SYNTAX.get(type(node), _refuse))
+    return value
+
+
+def execute(c: Emitter, statements: Sequence[ast.stmt]) -> None:
+    for statement in statements:
+        located(c, statement, _SYNTAX.get(type(statement), _refuse))

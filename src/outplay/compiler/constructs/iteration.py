@@ -1,0 +1,240 @@
+"""Iteration, turned inside out: the producer is given a function that generates the loop's body.
+
+So a generator costs nothing at run time, and in exchange an iterator can be consumed only once.
+"""
+
+from __future__ import annotations
+
+import ast
+import contextlib
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+from outplay.compiler.analysis.types import LENGTH, Atom, Box, Const, Int, Static, Tuple, is_static
+from outplay.compiler.codegen import conversion, flow, integers, sequences, tables
+from outplay.compiler.codegen.emitter import Emitter, Variable
+from outplay.compiler.codegen.ir import Function
+from outplay.compiler.codegen.values import (
+    FALSE,
+    TRUE,
+    UNKNOWN,
+    Value,
+    integer,
+    known,
+    python_class,
+    tuple_of,
+)
+from outplay.compiler.constructs import calls, containers, names, numbers
+from outplay.compiler.constructs.dispatch import evaluate, intrinsic
+from outplay.compiler.prelude import primitives
+from outplay.compiler.problems import Trap, Unsupported
+
+Body = Callable[[Value], None]
+
+_MOST_COPIES = 16
+_MOST_UNROLLED_RANGE = 8
+_LARGEST_UNROLLED = 900
+_LONGEST_WITHOUT_POLLING = 1 << 16
+_COUNTER = Int(-(2**62), 2**62)
+
+
+@dataclass(frozen=True, eq=False)
+class _Iterator:
+    run: Callable[[Body], None]
+    used: Variable
+
+
+def iterator(c: Emitter, run: Callable[[Body], None]) -> Value:
+    frame = c.frame
+    frame.iterators += 1
+    used = frame, f"iterator {frame.iterators}"
+    c.variables[used] = FALSE
+    return Value(Static(_Iterator(run, used)))
+
+
+def in_scope(c: Emitter, body: Body) -> Body:
+    """`body`, made to run in the current scope wherever the producer calls it from."""
+    scope, node, place = c.scope, c.node, c.place
+
+    def scoped(item: Value) -> None:
+        with c.within(scope):
+            c.node, c.place = node, place
+            body(item)
+
+    return scoped
+
+
+def evaluate_iterable(c: Emitter, node: ast.expr) -> Value:
+    """A list that is only looked through needn't be built."""
+    if isinstance(node, ast.List) and not any(isinstance(e, ast.Starred) for e in node.elts):
+        return tuple_of([evaluate(c, item) for item in node.elts])
+    return evaluate(c, node)
+
+
+def iterate(c: Emitter, iterable: Value, body: Body) -> None:
+    scoped = in_scope(c, body)
+    flow.by_class(c, iterable, lambda one: _iterate_alike(c, one, scoped))
+
+
+def _iterate_alike(c: Emitter, iterable: Value, body: Body) -> None:
+    type_, cls = iterable.type, python_class(iterable.type)
+    if isinstance(type_, Static) and isinstance(type_.thing, _Iterator):
+        used = type_.thing.used
+        if used not in c.variables or known(names.read(c, used)) is not False:
+            raise Unsupported("using an iterator more than once", "make a list of it first")
+        c.variables[used] = TRUE
+        type_.thing.run(body)
+    elif cls is range:
+        _iterate_range(c, iterable, body)
+    elif containers.is_indexable(type_):
+        _iterate_sequence(c, iterable, lambda _, item: body(item))
+    elif isinstance(type_, Const | Atom) and (items := tables.fold(c, tuple, tuple, [iterable])):
+        _iterate_alike(c, items, body)
+    else:
+        iterate(c, calls.call_special(c, iterable, "__iter__"), body)
+
+
+def _unroll(c: Emitter, count: int, body: Callable[[int], None], *, must: bool = False) -> bool:
+    """Repeat the body with constant indexes, unless that has proved to make too much code."""
+    key = ("too large to unroll", c.site, count)
+    if not must and (c.copies * count > _MOST_COPIES or c.inference.knows(key)):
+        return False
+    outer, start = c.copies, c.function.size
+    c.copies *= max(count, 1)
+    try:
+        for index in range(count):
+            body(index)
+    finally:
+        c.copies = outer
+        if c.function.size - start > _LARGEST_UNROLLED and count > 2 and not must:
+            c.inference.learn(key)
+    return True
+
+
+def _iterate_sequence(c: Emitter, sequence: Value, body: Callable[[Value, Value], None]) -> None:
+    count = sequences.length(c, sequence)
+    if isinstance(sequence.type, Tuple | Const | Atom) and known(count) is not UNKNOWN:
+        items = containers.fixed_items(c, sequence)
+        must = items is not None and (is_static(sequence.type) or len(items) <= 1)
+        if items is not None and _unroll(
+            c, len(items), lambda n: body(integer(n), items[n]), must=must
+        ):
+            return
+    if isinstance(sequence.type, Tuple) and (table := tables.fold(c, list, list, [sequence])):
+        sequence = table
+    sequence = conversion.in_memory(c, sequence)
+    indexes = Int(0, max(count.range.high - 1, 0))
+
+    def goes_on(index: str) -> str:
+        # The length is read again each round, as the body may change it.
+        limit = count if known(count) is not UNKNOWN else sequences.length(c, sequence)
+        return c.op(f"icmp slt i64 {index}, {limit.ir}")
+
+    flow.count(c, goes_on, lambda n: body(Value(indexes, (n,)), sequences.get(c, sequence, n)))
+
+
+@contextlib.contextmanager
+def _watching(c: Emitter, watched: Function) -> Iterator[None]:
+    """Record in `watched` the effects of the code generated meanwhile."""
+    function = c.function
+    effects, callees = function.effects, function.callees
+    function.effects, function.callees = watched.effects, watched.callees
+    try:
+        yield
+    finally:
+        function.effects, function.callees = effects | watched.effects, callees + watched.callees
+
+
+def run_ahead(c: Emitter, produce: Callable[[], Value], use: Body, shared: set[Box] | None) -> None:
+    """Produce all items before using any, which is right only if neither side can tell."""
+    producer, consumer = Function(""), Function("")
+
+    def touched(function: Function, *kinds: str) -> set[object]:
+        effects = [effect for effect in function.all_effects() if isinstance(effect, tuple)]
+        return {box for kind, box in effects if kind in kinds and (shared is None or box in shared)}
+
+    def check() -> None:
+        if touched(producer, "changes") & touched(consumer, "reads", "changes") or (
+            touched(consumer, "changes") & touched(producer, "reads")
+        ):
+            raise Unsupported(
+                "a recursive or zipped generator that shares changing data with the loop over it",
+                "make a list of it first",
+            )
+
+    c.deferred_checks.append((c.place, check))
+    with _watching(c, producer):
+        items = produce()
+    with _watching(c, consumer):
+        use(items)
+
+
+@intrinsic(primitives.ahead)
+def _ahead(c: Emitter, produce: Value) -> Value:
+    return iterator(
+        c, lambda body: run_ahead(c, lambda: calls.call(c, produce, [], {}), body, None)
+    )
+
+
+@intrinsic(primitives.numbered)
+def _numbered(c: Emitter, sequence: Value) -> Value:
+    def run(body: Body) -> None:
+        flow.by_class(
+            c, sequence, lambda one: _iterate_sequence(c, one, lambda *pair: body(tuple_of(pair)))
+        )
+
+    return iterator(c, run)
+
+
+@intrinsic(range)
+def _range(
+    c: Emitter, first: Value, second: Value | None = None, step: Value | None = None
+) -> Value:
+    bounds = [integer(0), first] if second is None else [first, second]
+    parts = [numbers.as_index(c, part) for part in (*bounds, step or integer(1))]
+    c.require(integers.negate(c, integers.compare(c, "==", parts[2], integer(0))), ValueError)
+    return tuple_of(parts, range)
+
+
+def _iterate_range(c: Emitter, numbers_: Value, body: Body) -> None:
+    whole = known(numbers_)
+    if whole is not UNKNOWN and not whole[_MOST_UNROLLED_RANGE:]:
+        if _unroll(c, len(whole), lambda n: body(integer(whole[n])), must=len(whole) <= 1):
+            return
+    start, stop, step = numbers_.items
+    if abs(known(step)) != 1 if known(step) is not UNKNOWN else True:
+        start, stop, step = (_countable(c, part, _COUNTER) for part in (start, stop, step))
+    else:
+        start, stop = (_countable(c, part, Int(-(2**63), 2**63 - 1)) for part in (start, stop))
+    rising = Int(start.range.low, max(stop.range.high - 1, start.range.low))
+    falling = Int(min(stop.range.low + 1, start.range.high), start.range.high)
+    range_ = (
+        rising if step.range.low >= 0 else falling if step.range.high <= 0 else rising.hull(falling)
+    )
+
+    def goes_on(counter: str) -> str:
+        below, above = (c.op(f"icmp {how} i64 {counter}, {stop.ir}") for how in ("slt", "sgt"))
+        ascends = integers.compare(c, ">", step, integer(0))
+        return c.op(f"select i1 {ascends}, i1 {below}, i1 {above}")
+
+    def one_round(counter: str) -> None:
+        if range_.high - range_.low > _LONGEST_WITHOUT_POLLING and not c.frame.is_prelude:
+            c.poll_interrupt()
+        body(Value(range_, (counter,)))
+
+    flow.count(c, goes_on, one_round, start.ir, step.ir)
+
+
+def _countable(c: Emitter, bound: Value, limit: Int) -> Value:
+    return integers.assume_within(c, bound, limit, Trap.FINAL, "a range beyond 62 bits")
+
+
+@intrinsic(primitives.successor)
+def _successor(c: Emitter, count: Value) -> Value:
+    return Value(Int(0, LENGTH.high << 16), (c.op(f"add nsw i64 {count.ir}, 1"),))
+
+
+@intrinsic(primitives.poll)
+def _poll(c: Emitter) -> Value:
+    c.poll_interrupt()
+    return names.none(c)

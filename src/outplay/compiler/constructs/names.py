@@ -1,0 +1,128 @@
+"""Variables, globals and imports."""
+
+from __future__ import annotations
+
+import ast
+import builtins
+import importlib
+from collections.abc import Mapping
+from typing import Any
+
+from outplay.compiler.analysis.types import UNSET, Atom, Origin, Union, members_of
+from outplay.compiler.codegen import conversion, flow, instances
+from outplay.compiler.codegen.emitter import Emitter, Frame, Variable
+from outplay.compiler.codegen.values import Value
+from outplay.compiler.constructs.dispatch import syntax
+from outplay.compiler.problems import Unsupported
+from outplay.rules.survey import is_library
+
+
+def outside(c: Emitter, value: Any, name: str) -> Value:
+    """A value that lives in a module or a class."""
+    return conversion.constant(c, value, frozenset([Origin(outside=name)]))
+
+
+def none(c: Emitter) -> Value:
+    return conversion.constant(c, None)
+
+
+def open_frame(c: Emitter, frame: Frame, bound: Mapping[str, Value]) -> None:
+    unset = conversion.constant(c, UNSET)
+    for name in frame.variables:
+        c.variables[frame, name] = bound.get(name, unset)
+
+
+def close_frame(c: Emitter, frame: Frame) -> None:
+    c.variables = {key: value for key, value in c.variables.items() if key[0] is not frame}
+
+
+def variable(frame: Frame | None, name: str) -> Variable | None:
+    while frame is not None:
+        if name in frame.variables:
+            return frame, name
+        frame = frame.parent
+    return None
+
+
+def read(c: Emitter, key: Variable) -> Value:
+    if key not in c.variables:
+        raise Unsupported(f"using `{key[1]}` after the call that made it", "pass it as an argument")
+    return flow.resolve(c.variables[key])
+
+
+def store(c: Emitter, name: str, value: Value) -> None:
+    key = variable(c.frame, name)
+    if key is None:
+        raise Unsupported(
+            f"assigning to `{name}`, which is outside the game object,",
+            "keep it in an attribute of self",
+        )
+    c.variables[key] = value
+
+
+def is_unset(c: Emitter, value: Value) -> str:
+    """The test for `UNSET`, in a value that may be it."""
+    number = c.inference.symbol(UNSET).number
+    if isinstance(value.type, Atom):
+        return "true" if len(value.type.symbols) == 1 else c.op(f"icmp eq i64 {value.ir}, {number}")
+    tag, atom = next((n, m) for n, m in enumerate(value.items) if isinstance(m.type, Atom))
+    is_atom = c.op(f"icmp eq i8 {value.ir}, {tag}")
+    return c.op(f"and i1 {is_atom}, {is_unset(c, atom)}")
+
+
+def without_unset(c: Emitter, value: Value) -> Value:
+    """The same value, once it is known not to be `UNSET`."""
+
+    def narrowed(member: Value) -> Value:
+        if not isinstance(member.type, Atom):
+            return member
+        if symbols := member.type.symbols - {c.inference.symbol(UNSET)}:
+            return Value(Atom(symbols), member.parts)
+        c.fail(SystemError)
+
+    return flow.split(c, value, narrowed) if isinstance(value.type, Union) else narrowed(value)
+
+
+@syntax(ast.Name)
+def _name(c: Emitter, node: ast.Name) -> Value:
+    if key := variable(c.frame, node.id):
+        value = read(c, key)
+        if members_of(value.type) and instances.may_be_unset(c, value.type):
+            unset = is_unset(c, value)
+            c.require("false" if unset == "true" else c.op(f"xor i1 {unset}, true"), NameError)
+            return without_unset(c, value)
+        return value
+    for scope in (c.frame.cells, c.frame.globals, vars(builtins)):
+        if node.id in scope:
+            return outside(c, scope[node.id], node.id)
+    c.fail(NameError)
+
+
+def _library(name: str | None) -> Any:
+    if not name or not is_library(name):
+        raise Unsupported(f"importing {name} inside a function", "import it at the top of the file")
+    try:
+        return importlib.import_module(name)
+    except ImportError:
+        raise Unsupported(f"importing {name}, which is missing,") from None
+
+
+@syntax(ast.Import)
+def _import(c: Emitter, node: ast.Import) -> None:
+    for alias in node.names:
+        name = alias.name if alias.asname else alias.name.partition(".")[0]
+        store(c, alias.asname or name, outside(c, _library(name), name))
+
+
+@syntax(ast.ImportFrom)
+def _import_from(c: Emitter, node: ast.ImportFrom) -> None:
+    module = _library(node.module)
+    for alias in node.names:
+        if not hasattr(module, alias.name):
+            c.fail(ImportError)
+        store(c, alias.asname or alias.name, outside(c, getattr(module, alias.name), alias.name))
+
+
+@syntax(ast.Nonlocal, ast.Pass)
+def _nothing(c: Emitter, node: ast.stmt) -> None:
+    pass

@@ -1,0 +1,339 @@
+"""Dicts, in insertion order; `defaultdict` and `Counter`; and their views."""
+
+from __future__ import annotations
+
+import collections
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from outplay.compiler.prelude.hashing import code_of, first_place
+from outplay.compiler.prelude.lists import delete_range, insert_at
+from outplay.compiler.prelude.primitives import MISSING, item, numbered, put, unsupported
+from outplay.compiler.prelude.registry import models, replaces
+
+
+@dataclass(frozen=True, eq=False)
+class _Values:
+    mapping: Any
+
+    def _entry(self, position: int) -> Any:
+        return item(self.mapping._values, position)
+
+    def __len__(self) -> int:
+        return len(self.mapping)
+
+    def __iter__(self) -> Iterator[Any]:
+        count = len(self.mapping)
+        for position in range(count):
+            yield self._entry(position)
+            if len(self.mapping) != count:
+                raise RuntimeError
+
+    def __reversed__(self) -> Iterator[Any]:
+        return reversed(list(self))
+
+
+@dataclass(frozen=True, eq=False)
+class _Keys(_Values):
+    def _entry(self, position: int) -> Any:
+        return item(self.mapping._keys, position)
+
+    def __contains__(self, key: Any) -> bool:
+        return key in self.mapping
+
+    def __eq__(self, other: Any) -> Any:
+        return set(self) == (set(other) if isinstance(other, _Keys) else other)
+
+    def __or__(self, other: Any) -> Any:
+        return set(self).union(other)
+
+    def __and__(self, other: Any) -> Any:
+        return set(self).intersection(other)
+
+    def __sub__(self, other: Any) -> Any:
+        return set(self).difference(other)
+
+    def __rsub__(self, other: Any) -> Any:
+        return set(other).difference(self)
+
+    __ror__, __rand__ = __or__, __and__
+
+
+@dataclass(frozen=True, eq=False)
+class _Items(_Keys):
+    def _entry(self, position: int) -> Any:
+        return item(self.mapping._keys, position), item(self.mapping._values, position)
+
+    def __contains__(self, pair: Any) -> bool:
+        return any(mine == pair for mine in self)
+
+
+@models(dict)
+class Dict:
+    def __init__(self) -> None:
+        self._keys: list[Any] = []
+        self._values: list[Any] = []
+        self._codes: list[int] = []
+        self._positions: list[int] = []  # of each code's entry
+
+    @classmethod
+    def from_python(cls, mapping: Any) -> Any:
+        made = object.__new__(cls)
+        codes = [code_of(key) for key in mapping]
+        made._keys, made._values = list(mapping), list(mapping.values())
+        made._codes, made._positions = (
+            sorted(codes),
+            sorted(range(len(codes)), key=codes.__getitem__),
+        )
+        return made
+
+    def to_python(self) -> Any:
+        return dict(zip(self._keys, self._values, strict=True))
+
+    def _find(self, key: Any, code: int) -> tuple[int, int]:
+        """Where its code is or would go, and the position of its entry, or -1."""
+        codes = self._codes
+        place = first_place(codes, code)
+        while place < len(codes) and item(codes, place) == code:
+            position = item(self._positions, place)
+            if item(self._keys, position) == key:
+                return place, position
+            place += 1
+        return place, -1
+
+    def _missing(self, key: Any) -> Any:
+        raise KeyError
+
+    def _empty_like(self) -> Any:
+        return Dict()
+
+    def _remove(self, place: int, position: int) -> Any:
+        value = item(self._values, position)
+        delete_range(self._keys, position, position + 1)
+        delete_range(self._values, position, position + 1)
+        delete_range(self._codes, place, place + 1)
+        delete_range(self._positions, place, place + 1)
+        for index, other in numbered(self._positions):
+            put(self._positions, index, max(other - (other > position), 0))
+        return value
+
+    def __len__(self) -> int:
+        return len(self._keys)
+
+    def __iter__(self) -> Iterator[Any]:
+        return _Keys(self).__iter__()
+
+    def __reversed__(self) -> Iterator[Any]:
+        return reversed(self._keys)
+
+    def __contains__(self, key: Any) -> bool:
+        return self._find(key, code_of(key))[1] >= 0
+
+    def __getitem__(self, key: Any) -> Any:
+        position = self._find(key, code_of(key))[1]
+        return item(self._values, position) if position >= 0 else self._missing(key)
+
+    def __setitem__(self, key: Any, value: Any) -> None:
+        code = code_of(key)
+        place, position = self._find(key, code)
+        if position >= 0:
+            put(self._values, position, value)
+        else:
+            insert_at(self._codes, place, code)
+            insert_at(self._positions, place, len(self._keys))
+            self._keys.append(key)
+            self._values.append(value)
+
+    def __delitem__(self, key: Any) -> None:
+        self.pop(key)
+
+    def __eq__(self, other: Any) -> Any:
+        if not isinstance(other, dict):
+            return NotImplemented
+        return len(self) == len(other) and all(
+            k in other and other[k] == v for k, v in self.items()
+        )
+
+    def __or__(self, other: Any) -> Any:
+        if not isinstance(other, dict):
+            return NotImplemented
+        made = self.copy()
+        made.update(other)
+        return made
+
+    def __ior__(self, other: Any) -> Any:
+        self.update(other)
+        return self
+
+    def keys(self) -> _Keys:
+        return _Keys(self)
+
+    def values(self) -> _Values:
+        return _Values(self)
+
+    def items(self) -> _Items:
+        return _Items(self)
+
+    def get(self, key: Any, default: Any = None) -> Any:
+        position = self._find(key, code_of(key))[1]
+        return item(self._values, position) if position >= 0 else default
+
+    def setdefault(self, key: Any, default: Any = None) -> Any:
+        if key not in self:
+            self[key] = default
+        return self[key]
+
+    def pop(self, key: Any, default: Any = MISSING) -> Any:
+        place, position = self._find(key, code_of(key))
+        if position >= 0:
+            return self._remove(place, position)
+        if default is MISSING:
+            raise KeyError
+        return default
+
+    def popitem(self) -> tuple[Any, Any]:
+        if not self._keys:
+            raise KeyError
+        key = self._keys[-1]
+        return key, self.pop(key)
+
+    def clear(self) -> None:
+        self._keys.clear()
+        self._values.clear()
+        self._codes.clear()
+        self._positions.clear()
+
+    def update(self, other: Any = ()) -> None:
+        for key, value in other.items() if isinstance(other, dict) else other:
+            self[key] = value
+
+    def copy(self) -> Any:
+        made = self._empty_like()
+        made._keys.extend(self._keys)
+        made._values.extend(self._values)
+        made._codes.extend(self._codes)
+        made._positions.extend(self._positions)
+        return made
+
+
+@replaces(dict)
+def _dict(entries: Any = ()) -> Any:
+    made = Dict()
+    made.update(entries)
+    return made
+
+
+@replaces(vars(dict)["fromkeys"])
+def _fromkeys(cls: Any, keys: Any, value: Any = None) -> Any:
+    made = cls()
+    for key in keys:
+        made[key] = value
+    return made
+
+
+@models(collections.defaultdict)
+class DefaultDict(Dict):
+    def __init__(self, factory: Any) -> None:
+        Dict.__init__(self)
+        self._factory = factory
+
+    @classmethod
+    def from_python(cls, mapping: Any) -> Any:
+        made = super().from_python(mapping)
+        made._factory = mapping.default_factory
+        return made
+
+    def to_python(self) -> Any:
+        return collections.defaultdict(self._factory, super().to_python())
+
+    def _missing(self, key: Any) -> Any:
+        if self._factory is None:
+            raise KeyError
+        value = self[key] = self._factory()
+        return value
+
+    def _empty_like(self) -> Any:
+        return DefaultDict(self._factory)
+
+
+@replaces(collections.defaultdict)
+def _defaultdict(factory: Any = None, entries: Any = ()) -> Any:
+    made = DefaultDict(factory)
+    made.update(entries)
+    return made
+
+
+@models(collections.Counter)
+class Counter(Dict):
+    def to_python(self) -> Any:
+        return collections.Counter(super().to_python())
+
+    def _missing(self, key: Any) -> Any:
+        return 0
+
+    def _empty_like(self) -> Any:
+        return Counter()
+
+    def _count(self, things: Any, sign: int) -> None:
+        for key, count in things.items() if isinstance(things, dict) else ((x, 1) for x in things):
+            self[key] += sign * count
+
+    def _combined(self, other: Any, combine: Any) -> Any:
+        made = Counter()
+        for key in [*self, *(key for key in other if key not in self)]:
+            if (count := combine(self[key], other[key])) > 0:
+                made[key] = count
+        return made
+
+    def __delitem__(self, key: Any) -> None:
+        self.pop(key, None)
+
+    def __eq__(self, other: Any) -> Any:
+        if not isinstance(other, collections.Counter):
+            return Dict.__eq__(self, other)
+        return all(self[key] == other[key] for key in [*self, *other])
+
+    def __le__(self, other: Any) -> bool:
+        return all(self[key] <= other[key] for key in [*self, *other])
+
+    def __ge__(self, other: Any) -> bool:
+        return all(self[key] >= other[key] for key in [*self, *other])
+
+    def __add__(self, other: Any) -> Any:
+        return self._combined(other, lambda mine, theirs: mine + theirs)
+
+    def __sub__(self, other: Any) -> Any:
+        return self._combined(other, lambda mine, theirs: mine - theirs)
+
+    def __or__(self, other: Any) -> Any:
+        return self._combined(other, max)
+
+    def __and__(self, other: Any) -> Any:
+        return self._combined(other, min)
+
+    def __ior__(self, other: Any) -> Any:
+        unsupported("|= on a Counter", "write a = a | b")
+
+    def update(self, other: Any = ()) -> None:
+        self._count(other, 1)
+
+    def subtract(self, other: Any = ()) -> None:
+        self._count(other, -1)
+
+    def total(self) -> Any:
+        return sum(self.values())
+
+    def elements(self) -> Iterator[Any]:
+        return (key for key, count in self.items() for _ in range(count))
+
+    def most_common(self, n: Any = None) -> list[tuple[Any, Any]]:
+        ranked = sorted(self.items(), key=lambda pair: pair[1], reverse=True)
+        return ranked if n is None else ranked[: max(n, 0)]
+
+
+@replaces(collections.Counter)
+def _counter(things: Any = ()) -> Any:
+    made = Counter()
+    made.update(things)
+    return made

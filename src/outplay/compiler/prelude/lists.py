@@ -1,0 +1,182 @@
+"""Lists, and sorting."""
+
+import bisect
+import operator
+from typing import Any
+
+from outplay.compiler.prelude.primitives import collect, is_sequence, item, numbered, put, truncate
+from outplay.compiler.prelude.registry import methods_of, replaces
+from outplay.compiler.prelude.sequences import Sequence, slice_range
+
+_SORTED_BY_INSERTION = 48
+
+
+@replaces(list)
+def _list(items: Any = ()) -> list[Any]:
+    if is_sequence(items) and len(items) > 0:
+        return collect(items, len(items))
+    return collect(items)
+
+
+def _position(items: list[Any], index: Any) -> Any:
+    index = operator.index(index)
+    if not -len(items) <= index < len(items):
+        raise IndexError
+    return index + len(items) if index < 0 else index
+
+
+def insert_at(items: list[Any], position: int, value: Any) -> None:
+    items.append(value)
+    for index in range(len(items) - 1, position, -1):
+        put(items, index, item(items, index - 1))
+    put(items, position, value)
+
+
+def delete_range(items: list[Any], start: int, stop: int) -> None:
+    gap = stop - start
+    for index in range(stop, len(items)):
+        put(items, index - gap, item(items, index))
+    truncate(items, len(items) - gap)
+
+
+@methods_of(list)
+class _List(Sequence):
+    def __setitem__(self: Any, key: Any, values: Any) -> None:
+        """Only for slices: an index is an intrinsic."""
+        new, indexes = list(values), slice_range(key, len(self))
+        if len(new) != len(indexes):
+            if indexes.step != 1:
+                raise ValueError
+            delete_range(self, indexes.start, max(indexes.stop, indexes.start))
+            for offset, value in numbered(new):
+                insert_at(self, indexes.start + offset, value)
+        else:
+            for offset, value in numbered(new):
+                put(self, indexes.start + offset * indexes.step, value)
+
+    def __delitem__(self: Any, key: Any) -> None:
+        if not isinstance(key, slice):
+            position = _position(self, key)
+            delete_range(self, position, position + 1)
+            return
+        indexes = slice_range(key, len(self))
+        if indexes.step == 1:
+            delete_range(self, indexes.start, max(indexes.stop, indexes.start))
+        else:
+            self[:] = [value for index, value in numbered(self) if index not in indexes]
+
+    def __iadd__(self: Any, values: Any) -> Any:
+        self.extend(values)
+        return self
+
+    def __imul__(self: Any, times: int) -> Any:
+        self[:] = self * times
+        return self
+
+    def extend(self: Any, values: Any) -> None:
+        if isinstance(values, list):  # which may be this very list
+            for index in range(len(values)):
+                self.append(item(values, index))
+        else:
+            for value in values:
+                self.append(value)
+
+    def insert(self: Any, index: int, value: Any) -> None:
+        insert_at(self, slice_range(slice(index, None), len(self)).start, value)
+
+    def pop(self: Any, index: Any = None) -> Any:
+        position = _position(self, -1 if index is None else index)
+        value = item(self, position)
+        if index is None:
+            truncate(self, position)
+        else:
+            delete_range(self, position, position + 1)
+        return value
+
+    def remove(self: Any, value: Any) -> None:
+        position = self.index(value)
+        delete_range(self, position, position + 1)
+
+    def clear(self: Any) -> None:
+        truncate(self, 0)
+
+    def copy(self: Any) -> list[Any]:
+        return list(self)
+
+    def reverse(self: Any) -> None:
+        last = len(self) - 1
+        for index in range(len(self) >> 1):
+            front = item(self, index)
+            put(self, index, item(self, last - index))
+            put(self, last - index, front)
+
+    def sort(self: Any, *, key: Any = None, reverse: bool = False) -> None:
+        if key is None:
+            _sort(self, reverse, False)
+        else:
+            keyed = [(key(value), value) for value in self]
+            _sort(keyed, reverse, True)
+            for index, pair in numbered(keyed):
+                put(self, index, pair[1])
+
+
+def _precedes(first: Any, second: Any, reverse: bool, is_keyed: bool) -> Any:
+    if is_keyed:
+        return second[0] < first[0] if reverse else first[0] < second[0]
+    return second < first if reverse else first < second
+
+
+def _sort(items: list[Any], reverse: bool, is_keyed: bool) -> None:
+    """A stable merge sort, over short runs sorted by insertion."""
+    count, width = len(items), _SORTED_BY_INSERTION
+    for index, value in numbered(items):
+        place, first = index, index - index % width
+        while place > first and _precedes(value, item(items, place - 1), reverse, is_keyed):
+            put(items, place, item(items, place - 1))
+            place -= 1
+        put(items, place, value)
+    while width < count:
+        runs, left, right, middle, end = list(items), 0, 0, 0, 0
+        for index in range(count):
+            if index == end:
+                left, middle, end = end, min(end + width, count), min(end + 2 * width, count)
+                right = middle
+            if left == middle or (
+                right < end and _precedes(item(runs, right), item(runs, left), reverse, is_keyed)
+            ):
+                put(items, index, item(runs, right))
+                right += 1
+            else:
+                put(items, index, item(runs, left))
+                left += 1
+        width *= 2
+
+
+@replaces(sorted)
+def _sorted(values: Any, *, key: Any = None, reverse: bool = False) -> list[Any]:
+    items = list(values)
+    items.sort(key=key, reverse=reverse)
+    return items
+
+
+@replaces(bisect.bisect_left)
+def _bisect_left(items: Any, value: Any) -> int:
+    low, high = 0, len(items)
+    while low < high:
+        middle = (low + high) >> 1
+        low, high = (middle + 1, high) if items[middle] < value else (low, middle)
+    return low
+
+
+@replaces(bisect.bisect_right)
+def _bisect_right(items: Any, value: Any) -> int:
+    low, high = 0, len(items)
+    while low < high:
+        middle = (low + high) >> 1
+        low, high = (low, middle) if value < items[middle] else (middle + 1, high)
+    return low
+
+
+@replaces(bisect.insort_right)
+def _insort(items: list[Any], value: Any) -> None:
+    insert_at(items, _bisect_right(items, value), value)

@@ -1,0 +1,115 @@
+"""The few operations that the prelude can't write in Python.
+
+The compiler has an intrinsic for each. The bodies here say what they mean.
+"""
+
+import copy
+import dataclasses
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any, NoReturn
+
+from outplay.compiler.problems import Unsupported
+from outplay.rules.objects import attributes
+
+MISSING: Any = object()
+"""The default of an argument for which None is a real value."""
+
+
+def is_sequence(value: Any) -> bool:
+    """Whether `item` and `numbered` work on it."""
+    return isinstance(value, list | tuple | str)
+
+
+def item(sequence: Any, index: int) -> Any:
+    """With no check: the index must be in range, and not negative."""
+    return sequence[index]
+
+
+def put(items: list[Any], index: int, value: Any) -> None:
+    """With no check, like `item`."""
+    items[index] = value
+
+
+def truncate(items: list[Any], count: int) -> None:
+    del items[count:]
+
+
+def collect(items: Iterable[Any], count: int | None = None) -> list[Any]:
+    """A new list. If `count` is given, there must be no more items than that."""
+    return list(items)
+
+
+def as_tuple(items: list[Any]) -> Any:
+    """Without copying: the list must not be used again."""
+    return tuple(items)
+
+
+def as_text(letters: list[str]) -> Any:
+    """Like `as_tuple`, for single letters."""
+    return "".join(letters)
+
+
+def numbered(sequence: Any) -> Iterator[tuple[int, Any]]:
+    return enumerate(sequence)
+
+
+def successor(count: int) -> int:
+    """For counting items, which needs no check for overflow."""
+    return count + 1
+
+
+def ahead(produce: Callable[[], Any]) -> Iterator[Any]:
+    """Yield `produce()` once. It doesn't compile if the loop's body could affect the result."""
+    yield produce()
+
+
+def each_class(function: Callable[..., Any], value: Any, *others: Any) -> Any:
+    """Compiles the call once for each class that `value` may have."""
+    return function(value, *others)
+
+
+def compared_fields(instance: Any) -> tuple[Any, ...]:
+    return tuple(getattr(instance, f.name) for f in dataclasses.fields(instance) if f.compare)
+
+
+def clone(instance: Any, copy_field: Callable[[Any], Any]) -> Any:
+    made = copy.copy(instance)
+    for name, value in attributes(instance).items():
+        object.__setattr__(made, name, copy_field(value))
+    return made
+
+
+def poll() -> None:
+    """Notice Ctrl-C. The user's loops do so by themselves."""
+
+
+def unsupported(construct: str, advice: str = "") -> NoReturn:
+    raise Unsupported(construct, advice)
+
+
+def assume(condition: bool, construct: str) -> None:
+    """Leave the game to the bridge if the condition ever fails."""
+    if not condition:
+        raise Unsupported(construct)
+
+
+def map_fixed(function: Callable[[Any], Any], values: Any) -> Any:
+    """`tuple(map(...))`, for a tuple whose items must each keep their own type."""
+    if len(values) == 0:
+        return ()
+    return (function(values[0]), *map_fixed(function, values[1:]))
+
+
+def is_known(value: Any) -> bool:
+    """Whether the value is known while compiling. Code must be right either way."""
+    return False
+
+
+def holds_mutables(value: Any) -> bool:
+    """False only if nothing in the value can change."""
+    return True
+
+
+def is_tree(value: Any) -> bool:
+    """Whether no mutable object can be reached from `value` in two ways."""
+    return True

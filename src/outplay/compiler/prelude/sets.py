@@ -1,0 +1,247 @@
+"""Sets and frozen sets. They iterate in the order of their members' hash codes."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from outplay.compiler.prelude.hashing import code_of, first_place
+from outplay.compiler.prelude.lists import delete_range, insert_at
+from outplay.compiler.prelude.primitives import item, numbered, put, truncate
+from outplay.compiler.prelude.registry import models, replaces
+
+
+def _is_set(value: Any) -> bool:
+    return isinstance(value, set | frozenset)
+
+
+def _as_set(values: Any) -> Any:
+    return values if _is_set(values) else set(values)
+
+
+def _find(members: Any, value: Any, code: int) -> tuple[int, bool]:
+    """Where `value` is, or would go; and whether it is there."""
+    codes = members._codes
+    place = first_place(codes, code)
+    while place < len(codes) and item(codes, place) == code:
+        if item(members._items, place) == value:
+            return place, True
+        place += 1
+    return place, False
+
+
+def _like(example: Any, made: Any) -> Any:
+    return _freeze(made) if isinstance(example, frozenset) else made
+
+
+def _in_order(values: Any) -> tuple[list[int], list[Any]]:
+    items = sorted(values, key=code_of)
+    return [code_of(value) for value in items], items
+
+
+class _Members:
+    """What doesn't change a set."""
+
+    def __len__(self: Any) -> int:
+        return len(self._items)
+
+    def __iter__(self: Any) -> Iterator[Any]:
+        count = len(self._items)
+        for value in self._items:
+            yield value
+            if len(self._items) != count:
+                raise RuntimeError
+
+    def __contains__(self: Any, value: Any) -> bool:
+        return _find(self, value, code_of(frozenset(value) if isinstance(value, set) else value))[1]
+
+    def __eq__(self: Any, other: Any) -> Any:
+        return (
+            len(self) == len(other) and self.issubset(other) if _is_set(other) else NotImplemented
+        )
+
+    def __le__(self: Any, other: Any) -> Any:
+        return self.issubset(other) if _is_set(other) else NotImplemented
+
+    def __lt__(self: Any, other: Any) -> Any:
+        return len(self) < len(other) and self.issubset(other) if _is_set(other) else NotImplemented
+
+    def __ge__(self: Any, other: Any) -> Any:
+        return other <= self if _is_set(other) else NotImplemented
+
+    def __gt__(self: Any, other: Any) -> Any:
+        return other < self if _is_set(other) else NotImplemented
+
+    def __or__(self: Any, other: Any) -> Any:
+        return self.union(other) if _is_set(other) else NotImplemented
+
+    def __and__(self: Any, other: Any) -> Any:
+        return self.intersection(other) if _is_set(other) else NotImplemented
+
+    def __sub__(self: Any, other: Any) -> Any:
+        return self.difference(other) if _is_set(other) else NotImplemented
+
+    def __xor__(self: Any, other: Any) -> Any:
+        return self.symmetric_difference(other) if _is_set(other) else NotImplemented
+
+    def issubset(self: Any, other: Any) -> bool:
+        others = _as_set(other)
+        return all(value in others for value in self)
+
+    def issuperset(self: Any, other: Any) -> bool:
+        return all(value in self for value in other)
+
+    def isdisjoint(self: Any, other: Any) -> bool:
+        return not any(value in self for value in other)
+
+    def copy(self: Any) -> Any:
+        return self if isinstance(self, frozenset) else set(self)
+
+    def union(self: Any, *others: Any) -> Any:
+        made = set(self)
+        made.update(*others)
+        return _like(self, made)
+
+    def intersection(self: Any, *others: Any) -> Any:
+        made = set(self)
+        made.intersection_update(*others)
+        return _like(self, made)
+
+    def difference(self: Any, *others: Any) -> Any:
+        made = set(self)
+        made.difference_update(*others)
+        return _like(self, made)
+
+    def symmetric_difference(self: Any, other: Any) -> Any:
+        made = set(self)
+        made.symmetric_difference_update(other)
+        return _like(self, made)
+
+
+@models(set)
+class Set(_Members):
+    def __init__(self, codes: list[int], items: list[Any]) -> None:
+        self._codes = codes
+        self._items = items
+
+    @classmethod
+    def from_python(cls, values: set[Any]) -> Set:
+        return cls(*_in_order(values))
+
+    def to_python(self) -> set[Any]:
+        return set(self._items)
+
+    def add(self, value: Any) -> None:
+        code = code_of(value)
+        place, found = _find(self, value, code)
+        if not found:
+            insert_at(self._codes, place, code)
+            insert_at(self._items, place, value)
+
+    def _take(self, value: Any) -> bool:
+        place, found = _find(self, value, code_of(value))
+        if found:
+            delete_range(self._codes, place, place + 1)
+            delete_range(self._items, place, place + 1)
+        return found
+
+    def _keep(self, wanted: list[bool]) -> None:
+        kept = 0
+        for place, value in numbered(self._items):
+            if item(wanted, place):
+                put(self._codes, kept, item(self._codes, place))
+                put(self._items, kept, value)
+                kept += 1
+        truncate(self._codes, kept)
+        truncate(self._items, kept)
+
+    def discard(self, value: Any) -> None:
+        self._take(value)
+
+    def remove(self, value: Any) -> None:
+        if not self._take(value):
+            raise KeyError
+
+    def pop(self) -> Any:
+        if not self._items:
+            raise KeyError
+        self._codes.pop(0)
+        return self._items.pop(0)
+
+    def clear(self) -> None:
+        self._codes.clear()
+        self._items.clear()
+
+    def update(self, *others: Any) -> None:
+        for values in others:
+            for value in values:
+                self.add(value)
+
+    def intersection_update(self, *others: Any) -> None:
+        for values in others:
+            kept = _as_set(values)
+            self._keep([value in kept for value in self._items])
+
+    def difference_update(self, *others: Any) -> None:
+        for values in others:
+            for value in list(values):  # a copy, as it may be this very set
+                self._take(value)
+
+    def symmetric_difference_update(self, other: Any) -> None:
+        for value in set(other):
+            if not self._take(value):
+                self.add(value)
+
+    def __ior__(self, other: Any) -> Any:
+        return _updated(self, other, Set.update)
+
+    def __iand__(self, other: Any) -> Any:
+        return _updated(self, other, Set.intersection_update)
+
+    def __isub__(self, other: Any) -> Any:
+        return _updated(self, other, Set.difference_update)
+
+    def __ixor__(self, other: Any) -> Any:
+        return _updated(self, other, Set.symmetric_difference_update)
+
+
+def _updated(members: Any, other: Any, update: Any) -> Any:
+    if not _is_set(other):
+        return NotImplemented
+    update(members, other)
+    return members
+
+
+@models(frozenset)
+@dataclass(frozen=True, eq=False)
+class FrozenSet(_Members):
+    _codes: tuple[int, ...]
+    _items: tuple[Any, ...]
+
+    @classmethod
+    def from_python(cls, values: frozenset[Any]) -> FrozenSet:
+        codes, items = _in_order(values)
+        return cls(tuple(codes), tuple(items))
+
+    def to_python(self) -> frozenset[Any]:
+        return frozenset(self._items)
+
+
+def _freeze(members: Any) -> FrozenSet:
+    return FrozenSet(tuple(members._codes), tuple(members._items))
+
+
+@replaces(set)
+def _set(values: Any = ()) -> Any:
+    if _is_set(values):
+        return Set(list(values._codes), list(values._items))
+    made = Set([], [])
+    for value in values:
+        made.add(value)
+    return made
+
+
+@replaces(frozenset)
+def _frozenset(values: Any = ()) -> Any:
+    return values if isinstance(values, frozenset) else _freeze(_as_set(values))

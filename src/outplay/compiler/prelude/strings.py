@@ -1,0 +1,280 @@
+"""Strings built at run time. A string that is one of a few constants uses tables instead."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from outplay.compiler.prelude.primitives import (
+    as_text,
+    assume,
+    collect,
+    each_class,
+    item,
+    numbered,
+    unsupported,
+)
+from outplay.compiler.prelude.registry import methods_of, pure, replaces
+from outplay.compiler.prelude.sequences import Sequence, slice_range
+
+_DIGITS = "0123456789abcdef"
+
+
+def _digits(number: int, base: int, prefix: str) -> Any:
+    letters, rest = [], abs(number)
+    while True:
+        letters.append(item(_DIGITS[:base], rest % base))
+        rest //= base
+        if not rest:
+            break
+    letters.extend(prefix[::-1])
+    if number < 0:
+        letters.append("-")
+    letters.reverse()
+    return as_text(letters)
+
+
+@replaces(str)
+def _str(value: Any = "") -> Any:
+    return each_class(_to_text, value)
+
+
+def _to_text(value: Any) -> Any:
+    if type(value) is str:
+        return value
+    if type(value) is int:
+        return _digits(value, 10, "")
+    return value.__str__()
+
+
+@replaces(format)
+def _format(value: Any, spec: str = "") -> Any:
+    if spec == "" or (spec == "d" and type(value) is int):
+        return str(value)
+    unsupported("a format specification on a computed value", "use str(), or a tuple as the move")
+
+
+replaces(bin)(lambda number: _digits(number, 2, "0b"))
+replaces(hex)(lambda number: _digits(number, 16, "0x"))
+
+
+@replaces(chr)
+def _chr(code: int) -> Any:
+    assume(0 <= code < 128, "chr() beyond ASCII")
+    return chr(code & 127)
+
+
+@replaces(ord)
+def _ord(letter: str) -> int:
+    if len(letter) != 1:
+        raise TypeError
+    return ord(item(letter, 0))
+
+
+def _occurs_at(text: str, part: str, start: int) -> bool:
+    if start < 0 or start + len(part) > len(text):
+        return False
+    return all(item(text, start + offset) == letter for offset, letter in numbered(part))
+
+
+def _require_text(value: Any) -> None:
+    if not isinstance(value, str):
+        raise TypeError
+
+
+def _occurrences(text: str, part: str) -> Iterator[int]:
+    """Where `part` starts, without overlaps."""
+    _require_text(part)
+    free = 0
+    for start in range(len(text) + 1):
+        if start >= free and _occurs_at(text, part, start):
+            free = start + len(part)
+            yield start
+
+
+@pure
+def _template(text: str) -> tuple[tuple[str, Any, str], ...]:
+    """The pieces of a format string: a literal, then which argument and its specification."""
+    from string import Formatter
+
+    pieces = []
+    for count, (literal, name, spec, conversion) in enumerate(Formatter().parse(text)):
+        is_simple = not conversion and (not name or name.isdigit())
+        position = None if name is None else (int(name) if name else count) if is_simple else "?"
+        pieces.append((literal, position, spec or ""))
+    return tuple(pieces)
+
+
+def _filled(pieces: Any, values: Any) -> Any:
+    if len(pieces) == 0:
+        return ""
+    literal, position, spec = pieces[0]
+    if position == "?":
+        unsupported("str.format with names or conversions", "use an f-string")
+    field = "" if position is None else format(values[position], spec)
+    return literal + field + _filled(pieces[1:], values)
+
+
+def _mapped(text: str, change: Any) -> Any:
+    assume(all(letter.isascii() for letter in text), "changing the case of text beyond ASCII")
+    return as_text(collect((item(change(letter), 0) for letter in text), len(text)))
+
+
+@methods_of(str)
+class _Text(Sequence):
+    def __contains__(self: Any, part: Any) -> bool:
+        return self.find(part) >= 0  # type: ignore[no-any-return]
+
+    def __str__(self: Any) -> Any:
+        return self
+
+    def __mod__(self: Any, values: Any) -> Any:
+        unsupported("%-formatting of computed values", "use an f-string")
+
+    def format(self: Any, *values: Any) -> Any:
+        return _filled(_template(self), values)
+
+    def join(self: Any, pieces: Any) -> Any:
+        letters: list[str] = []
+        is_first = True
+        for piece in pieces:
+            _require_text(piece)
+            if not is_first:
+                letters.extend(self)
+            letters.extend(piece)
+            is_first = False
+        return as_text(letters)
+
+    def find(self: Any, part: str, start: Any = None, stop: Any = None) -> int:
+        _require_text(part)
+        within = slice_range(slice(start, stop), len(self))
+        if start is not None and start > len(self):
+            return -1
+        for position in range(within.start, within.stop - len(part) + 1):
+            if _occurs_at(self, part, position):
+                return position
+        return -1
+
+    def rfind(self: Any, part: str) -> int:
+        _require_text(part)
+        return next((n for n in range(len(self), -1, -1) if _occurs_at(self, part, n)), -1)
+
+    def index(self: Any, part: Any, start: Any = None, stop: Any = None) -> int:
+        position: int = self.find(part, start, stop)
+        if position < 0:
+            raise ValueError
+        return position
+
+    def rindex(self: Any, part: str) -> Any:
+        if part not in self:
+            raise ValueError
+        return self.rfind(part)
+
+    def count(self: Any, part: Any) -> int:
+        if isinstance(part, str) and len(part) == 1:
+            return Sequence.count(self, item(part, 0))
+        return sum(1 for _ in _occurrences(self, part))
+
+    def startswith(self: Any, prefix: Any) -> bool:
+        if isinstance(prefix, tuple):
+            return any(_occurs_at(self, one, 0) for one in prefix)
+        return _occurs_at(self, prefix, 0)
+
+    def endswith(self: Any, suffix: Any) -> bool:
+        if isinstance(suffix, tuple):
+            return any(_occurs_at(self, one, len(self) - len(one)) for one in suffix)
+        return _occurs_at(self, suffix, len(self) - len(suffix))
+
+    def removeprefix(self: Any, prefix: str) -> Any:
+        return self[len(prefix) :] if self.startswith(prefix) else self
+
+    def removesuffix(self: Any, suffix: str) -> Any:
+        return self[: len(self) - len(suffix)] if self.endswith(suffix) else self
+
+    def replace(self: Any, old: str, new: str, count: int = -1) -> Any:
+        letters: list[str] = []
+        done = 0
+        for start in _occurrences(self, old):
+            if count == 0:
+                break
+            letters.extend(self[done:start] + new)
+            done, count = start + len(old), count - 1
+        letters.extend(self[done:])
+        return as_text(letters)
+
+    def split(self: Any, sep: Any = None, maxsplit: int = -1) -> list[str]:
+        if sep is None:
+            assume(maxsplit < 0, "split() at white space with a limit")
+            spaced = as_text([" " if letter.isspace() else letter for letter in self])
+            return [word for word in _split(spaced, " ", -1) if word]
+        if not sep:
+            raise ValueError
+        return _split(self, sep, maxsplit)
+
+    def partition(self: Any, sep: str) -> tuple[str, str, str]:
+        if not sep:
+            raise ValueError
+        at = self.find(sep)
+        return (self, "", "") if at < 0 else (self[:at], sep, self[at + len(sep) :])
+
+    def lstrip(self: Any, chars: Any = None) -> Any:
+        start = 0
+        while start < len(self) and _is_stripped(item(self, start), chars):
+            start += 1
+        return self[start:]
+
+    def rstrip(self: Any, chars: Any = None) -> Any:
+        stop = len(self)
+        while stop > 0 and _is_stripped(item(self, stop - 1), chars):
+            stop -= 1
+        return self[:stop]
+
+    def strip(self: Any, chars: Any = None) -> Any:
+        return self.lstrip(chars).rstrip(chars)
+
+    def ljust(self: Any, width: int, fillchar: str = " ") -> Any:
+        return self + chr(ord(fillchar)) * (width - len(self))
+
+    def rjust(self: Any, width: int, fillchar: str = " ") -> Any:
+        return chr(ord(fillchar)) * (width - len(self)) + self
+
+    def zfill(self: Any, width: int) -> Any:
+        sign = 1 if self[:1] in ("+", "-") else 0
+        return self[:sign] + "0" * (width - len(self)) + self[sign:]
+
+    def upper(self: Any) -> Any:
+        return _mapped(self, str.upper)
+
+    def lower(self: Any) -> Any:
+        return _mapped(self, str.lower)
+
+    def swapcase(self: Any) -> Any:
+        return _mapped(self, str.swapcase)
+
+    def isdigit(self: Any) -> bool:
+        return len(self) > 0 and all(letter.isdigit() for letter in self)
+
+    def isalpha(self: Any) -> bool:
+        return len(self) > 0 and all(letter.isalpha() for letter in self)
+
+    def isspace(self: Any) -> bool:
+        return len(self) > 0 and all(letter.isspace() for letter in self)
+
+    def isupper(self: Any) -> bool:
+        return any(x.isupper() for x in self) and not any(x.islower() for x in self)
+
+    def islower(self: Any) -> bool:
+        return any(x.islower() for x in self) and not any(x.isupper() for x in self)
+
+
+def _is_stripped(letter: str, chars: Any) -> bool:
+    return letter.isspace() if chars is None else letter in chars
+
+
+def _split(text: str, separator: str, limit: int) -> list[str]:
+    pieces, done = [], 0
+    for start in _occurrences(text, separator):
+        if len(pieces) == limit:
+            break
+        pieces.append(text[done:start])
+        done = start + len(separator)
+    pieces.append(text[done:])
+    return pieces

@@ -1,0 +1,173 @@
+"""The functions of the table, in terms of the game interface. `rules/table.py` says what each does.
+
+A `raise` here only stops native code. The replay in CPython then words the error.
+"""
+
+import math
+import operator
+from collections.abc import Iterator
+from typing import Any
+
+from outplay.compiler.prelude.primitives import each_class, is_sequence, successor
+from outplay.game import CHANCE
+from outplay.limits import MAX_INTEGER_PAYOFF, MAX_MOVES
+from outplay.rules.table import OVER
+
+
+def moves_from(method: Any) -> Iterator[Any]:
+    """Like `iter(method())`, but a list that is only returned is never built."""
+    raise NotImplementedError
+
+
+def write_move(moves: Any, index: int, move: Any) -> None:
+    raise NotImplementedError
+
+
+def read_move(code: int) -> Any:
+    raise NotImplementedError
+
+
+def read_code(moves: Any, index: int) -> int:
+    raise NotImplementedError
+
+
+def write_float(floats: Any, index: int, number: float) -> None:
+    raise NotImplementedError
+
+
+def note_payoff(number: float) -> None:
+    """Lets the compiler report the range of the payoffs."""
+    raise NotImplementedError
+
+
+def mix(key: int, scalar: Any) -> int:
+    """A new 64-bit key. For a given `key`, no two 64-bit scalars give the same."""
+    raise NotImplementedError
+
+
+def _players(game: Any) -> Any:
+    return getattr(game, "players", 2)
+
+
+def turn(game: Any) -> Any:
+    if game.is_over():
+        return OVER
+    player = operator.index(game.player)
+    if not CHANCE <= player < _players(game):
+        raise ValueError
+    return player
+
+
+def play(game: Any, code: int) -> Any:
+    game.play(read_move(code))
+    return turn(game)
+
+
+def _write_all(method: Any, out: Any, fewest: int) -> int:
+    count = 0
+    for move in moves_from(method):
+        if count >= MAX_MOVES:
+            raise ValueError
+        write_move(out, count, move)
+        count = successor(count)
+    if count < fewest:
+        raise ValueError
+    return count
+
+
+def moves(game: Any, out: Any) -> int:
+    return _write_all(game.legal_moves, out, 1)
+
+
+def moves_worth_searching(game: Any, out: Any) -> int:
+    return _write_all(game.moves_worth_searching, out, 1)
+
+
+def tactical_moves(game: Any, out: Any) -> int:
+    return _write_all(game.tactical_moves, out, 0)
+
+
+def _number(value: Any) -> float:
+    if isinstance(value, str):
+        raise TypeError
+    number = float(value)
+    if number != number:
+        raise ValueError
+    return number
+
+
+def _finite(value: Any) -> float:
+    number = _number(value)
+    if not math.isfinite(number):
+        raise ValueError
+    return number
+
+
+def priorities(game: Any, codes: Any, count: int, out: Any) -> None:
+    if count == 1:
+        write_float(out, 0, 0.0)
+        return
+    for index in range(count & 0xFFFF):
+        write_float(out, index, _number(game.move_priority(read_move(read_code(codes, index)))))
+
+
+def payoffs(game: Any, out: Any) -> None:
+    for player in range(_players(game)):
+        payoff = game.payoff(player)
+        if not isinstance(payoff, float) and abs(payoff) > MAX_INTEGER_PAYOFF:
+            raise ValueError
+        number = _finite(payoff)
+        note_payoff(number)
+        write_float(out, player, number)
+
+
+def estimate(game: Any, player: int, out: Any, own: Any) -> None:
+    if own is not None:
+        write_float(out, 0, _number(own(game, player)))
+    else:
+        write_float(out, 0, _number(game.estimate(player)) if hasattr(game, "estimate") else 0.0)
+
+
+def chance_weight(game: Any, code: int, out: Any) -> None:
+    weight = _finite(game.chance_weight(read_move(code))) if hasattr(game, "chance_weight") else 1.0
+    if weight < 0:
+        raise ValueError
+    write_float(out, 0, weight)
+
+
+def bounds(game: Any, out: Any) -> None:
+    low, high = game.margin_bounds() if hasattr(game, "margin_bounds") else (-math.inf, math.inf)
+    win, loss = game.soonest_result() if hasattr(game, "soonest_result") else (1, 1)
+    if low > high:
+        raise ValueError
+    write_float(out, 0, _number(low))
+    write_float(out, 1, _number(high))
+    write_float(out, 2, _number(win))
+    write_float(out, 3, _number(loss))
+
+
+def banked_margin(game: Any, out: Any) -> Any:
+    banked = game.banked_margin() if hasattr(game, "banked_margin") else 0
+    if banked != int(banked):
+        raise ValueError
+    write_float(out, 0, float(banked))
+    return int(banked)
+
+
+def position_key(game: Any) -> int:
+    return _fold_in(game.position_key(), 0)
+
+
+def _fold_in(value: Any, key: int) -> Any:
+    return each_class(_fold_in_one, value, key)
+
+
+def _fold_in_one(value: Any, key: int) -> int:
+    if isinstance(value, dict):
+        return _fold_in_one(list(value.items()), key)
+    if is_sequence(value) or isinstance(value, set | frozenset):
+        key = mix(key, len(value))
+        for part in value:
+            key = _fold_in(part, key)
+        return key
+    return mix(key, value)

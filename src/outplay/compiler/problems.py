@@ -1,0 +1,56 @@
+"""Why rules don't compile, and why compiled rules give up."""
+
+import enum
+from dataclasses import dataclass
+from typing import NamedTuple
+
+
+class Place(NamedTuple):
+    file: str
+    line: int
+    column: int = 0
+
+    def __str__(self) -> str:
+        return f"{self.file}, line {self.line}"
+
+
+class Unsupported(Exception):
+    """A construct that the compiler doesn't handle, with the smallest rewrite that it would."""
+
+    def __init__(self, construct: str, advice: str = "", place: Place | None = None) -> None:
+        super().__init__(construct, advice, place)
+        self.construct = construct
+        self.advice = advice
+        self.place = place
+
+    def __str__(self) -> str:
+        where = f"{self.place}: " if self.place else ""
+        return f"{where}{self.construct} doesn't compile" + (self.advice and f"; {self.advice}")
+
+
+class Trap(enum.Enum):
+    """What to try when native code stops at a point that CPython passes."""
+
+    FINAL = enum.auto()  # nothing: use the bridge
+    RANGE = enum.auto()  # stop assuming that an integer made or stored here is small
+    WIDTH = enum.auto()  # allow wider integers everywhere
+    CAPACITY = enum.auto()  # make more room in the state's containers
+
+
+@dataclass(frozen=True)
+class TrapSite:
+    trap: Trap
+    place: Place | None
+    construct: str
+    advice: str = ""
+
+
+@dataclass(frozen=True)
+class Assumptions:
+    """The guesses that faults have corrected so far."""
+
+    relaxed: frozenset[TrapSite] = frozenset()
+    word_bits: int = 64
+    """Shifts are assumed to be shorter than this, and all integers to fit three such words."""
+    room: int = 1
+    """A factor on the capacity of each container in the state."""

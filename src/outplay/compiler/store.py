@@ -1,0 +1,73 @@
+"""Compiled programs in the disk cache.
+
+A program depends on the rules' fingerprint and on the values of some of the game's attributes.
+Which attributes is itself found by compiling, so it is stored under the fingerprint alone.
+"""
+
+from __future__ import annotations
+
+import io
+import pickle
+from collections.abc import Sequence
+from typing import Any
+
+from outplay.compiler.analysis.types import UNSET
+from outplay.compiler.compiled import Program
+from outplay.native import cache, jit
+from outplay.rules.survey import is_library
+
+
+def _key(*parts: str | bytes) -> str:
+    sources = cache.source_key("compiler", "rules", "limits.py", "native/jit.py")
+    return cache.key_of(jit.machine_key(), sources, str(__debug__), *parts)
+
+
+class _Pickler(pickle.Pickler):
+    """The user's classes and sentinels are stored as their places in the survey."""
+
+    def __init__(self, file: io.BytesIO, landmarks: Sequence[Any]) -> None:
+        super().__init__(file)
+        self._numbers = {id(landmark): number for number, landmark in enumerate(landmarks)}
+
+    def persistent_id(self, obj: Any) -> int | None:
+        return self._numbers.get(id(obj))
+
+    def reducer_override(self, obj: Any) -> Any:
+        cls = obj if isinstance(obj, type) or callable(obj) else type(obj)
+        module = getattr(cls, "__module__", None) or ""
+        if not (module.startswith("outplay.") or is_library(module)):
+            raise pickle.PicklingError  # the fingerprint doesn't cover it
+        return NotImplemented
+
+
+class _Unpickler(pickle.Unpickler):
+    def __init__(self, data: bytes, landmarks: Sequence[Any]) -> None:
+        super().__init__(io.BytesIO(data))
+        self._landmarks = landmarks
+
+    def persistent_load(self, pid: int) -> Any:
+        return self._landmarks[pid]
+
+
+def load_constant_names(fingerprint: bytes) -> list[tuple[str, ...]]:
+    data = cache.read(_key("names", fingerprint))
+    return [] if data is None else pickle.loads(data)
+
+
+def load(key: bytes, landmarks: Sequence[Any]) -> Program | None:
+    data = cache.read(_key("program", key))
+    try:
+        return None if data is None else _Unpickler(data, [UNSET, *landmarks]).load()
+    except (pickle.UnpicklingError, ImportError, AttributeError, IndexError):
+        return None
+
+
+def save(fingerprint: bytes, key: bytes, landmarks: Sequence[Any], program: Program) -> None:
+    file = io.BytesIO()
+    try:
+        _Pickler(file, [UNSET, *landmarks]).dump(program)
+    except (pickle.PicklingError, TypeError, AttributeError):
+        return
+    cache.write(_key("program", key), file.getvalue())
+    names = dict.fromkeys([program.interface.constants, *load_constant_names(fingerprint)])
+    cache.write(_key("names", fingerprint), pickle.dumps(list(names)))
