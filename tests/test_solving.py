@@ -123,7 +123,9 @@ def test_a_game_longer_than_any_line_is_solved_as_a_graph():
 
 
 class Ring:
-    """Endless. The first move goes round in a loop, so only the graph meets the fault."""
+    """An endless puzzle. The first move loops at once, so only the graph meets the fault."""
+
+    players = 1
 
     def __init__(self):
         self.player, self.place = 0, 0
@@ -144,7 +146,7 @@ class Ring:
 
 def test_a_fault_in_the_graph_comes_back_with_its_moves():
     with pytest.raises(ZeroDivisionError) as caught:
-        solve(Ring())
+        solve(Ring(), compile=False)
     assert moves_before(caught.value) == ["3"] * 30
 
 

@@ -77,7 +77,7 @@ def test_othello_endgames(shared):
 
 def test_othello_perft(shared):
     known = json.loads((shared / "data/othello/perft_and_values.json").read_text())
-    assert perft(Othello(), 9).counts == known["perft"]["pass_is_a_ply_finished_games_dropped"][:9]
+    assert perft(Othello(), 9).counts == known["pass_is_a_ply_finished_games_dropped"][:9]
 
 
 @pytest.mark.parametrize(

@@ -3,8 +3,8 @@ import random
 import weakref
 
 import pytest
-
 from engine.mazes import Maze
+
 from outplay import prepare
 from outplay.engine.line import Line
 from outplay.engine.table import Table, details_in, move_in

@@ -54,7 +54,7 @@ class CompiledRules(Rules):
         try:
             to_bytes(self.interface.state, game, self.interface.state_size)
             for move in its_moves:
-                to_bytes(self.interface.move, move, self.interface.move_size)
+                self._move_bytes(move)
         except DoesNotFit:
             return False
         return True
@@ -79,12 +79,15 @@ class CompiledRules(Rules):
 
     def move_code(self, move: Any) -> int:
         try:
-            data = to_bytes(self.interface.move, move, self.interface.move_size)
+            data = self._move_bytes(move)
         except DoesNotFit:
             raise Misfit from None
         if self.interface.move_size > 8:
             return self._call("code_of_move", data, 0)
         return int.from_bytes(data, "little", signed=True)
+
+    def _move_bytes(self, move: Any) -> bytearray:
+        return to_bytes(self.interface.move, move, self.interface.move_size, keeps_identity=False)
 
     def _call(self, name: str, data: bytearray, code: int) -> int:
         address = ctypes.addressof(ctypes.c_char.from_buffer(data))

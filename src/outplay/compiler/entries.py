@@ -122,9 +122,8 @@ def _unpack(c: Emitter) -> None:
     top = c.at(instances.arena_start(c), reserved)
     c.store("ptr", top, c.at("%context", Fields.arena_top.offset), "arena")
     if not c.layout.is_flat(box):
-        c.do(
-            f"%game = getelementptr i8, ptr {packing.unpack(c, Ref(box), '%state', links).ir}, i64 0"
-        )
+        game = packing.unpack(c, Ref(box), "%state", links)
+        c.do(f"%game = getelementptr i8, ptr {game.ir}, i64 0")
         return
     for name in fields:
         packed = c.at("%state", c.layout.offset(box, name))

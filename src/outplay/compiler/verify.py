@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import random
 from collections.abc import Callable, Sequence
 
@@ -51,9 +52,8 @@ class Verifier:
         for ply, step in enumerate(line):
             _expect("is_over() or player", turn == step.turn)
             if turn == OVER:
-                self._compare_floats(
-                    "payoff()", lambda: checked.payoffs(step.game), self._table.payoffs
-                )
+                payoffs = functools.partial(checked.payoffs, step.game)
+                self._compare_floats("payoff()", payoffs, self._table.payoffs)
                 return
             count = self._call(self._table.moves, self._moves.address)
             codes = self._moves.integers[:count].tolist()

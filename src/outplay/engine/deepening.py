@@ -181,6 +181,8 @@ class Engine:
         # No margin is larger, and a faster way to it would have been within this depth.
         unbeatable = result(line.highest_margin, search.depth, alone)
         settled = decided and (score if alone else abs(score)) >= unbeatable
+        if alone and self._settings.literal and search.depth != self._settings.depth:
+            settled = False  # to the textbook, a deeper guess may outrank even this
         exact = sure == EXACTLY or settled
         return Iteration(
             search.mover, search.depth, value_of(score, decided or exact, alone), exact, pv

@@ -72,20 +72,22 @@ class Prover(Struct):
 
         # Listing the moves before the probe wastes a few lists, but hides the wait for memory.
         node = self.order.expand(ply, Selection.WORTH_SEARCHING)
+        node.key = key
+        # Floyd's trick: a line that goes round and round meets its own midpoint.
+        if ply > 0 and self.order.node(ply >> 1).key == key and not self._is_bounded(beta):
+            line.stop(Stop.TOO_DEEP)
+        if node.count == 1:  # quicker to play than to look up; the next choice has an entry
+            return self._test_move(ply, node.moves[0], mover, beta)
+
         low, high, notes = recall(table, key, banked, ply, line.alone, low, high)
         if low >= beta:
             return low
         if high < beta:
             return high
 
-        node.key = key
-        # Floyd's trick: a line that goes round and round meets its own midpoint.
-        if ply > 0 and self.order.node(ply >> 1).key == key and not self._is_bounded(beta):
-            line.stop(Stop.TOO_DEEP)
-
         before, table_move = line.nodes, move_in(notes)
         score, index = -INFINITY, NO_MOVE
-        if node.effort >= _EFFORT_TO_LOOK_AHEAD and node.count > 1:
+        if node.effort >= _EFFORT_TO_LOOK_AHEAD:
             score, index = self._known_cutoff(node, ply, mover, beta)
         if index == NO_MOVE:
             if not line.has_priorities:

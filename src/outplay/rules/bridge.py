@@ -211,7 +211,7 @@ class Bridge(Rules):
 
 
 def _write_floats(address: int, *values: float) -> None:
-    (ctypes.c_double * len(values)).from_address(address)[:] = values
+    (ctypes.c_double * len(values)).from_address(address)[:] = list(values)
 
 
 def _rough_size(game: AnyGame, shared: set[str]) -> int:

@@ -4,8 +4,11 @@ import enum
 import functools
 import sysconfig
 import types
+from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
+
+T = TypeVar("T")
 
 SCALARS = frozenset({type(None), bool, int, float, complex, str, bytes})
 
@@ -25,7 +28,13 @@ _HEAP_TYPE = 1 << 9
 _STANDARD_LIBRARY = Path(sysconfig.get_path("stdlib"))
 
 
-@functools.lru_cache(maxsize=4096)
+def per_class(function: Callable[[Any], T]) -> Callable[[type], T]:
+    """Remember the answer for each class."""
+    cached: Callable[[Any], T] = functools.lru_cache(maxsize=4096)(function)
+    return cached
+
+
+@per_class
 def _slot_names(cls: type) -> tuple[str, ...]:
     return tuple(
         name
@@ -43,7 +52,7 @@ def attributes(instance: Any) -> dict[str, Any]:
     return own
 
 
-@functools.lru_cache(maxsize=4096)
+@per_class
 def is_plain_class(cls: type) -> bool:
     """Whether an instance is nothing more than its attributes."""
     return all(

@@ -12,6 +12,7 @@ from typing import Any
 
 from outplay.compiler.analysis import records
 from outplay.compiler.analysis.types import UNSET
+from outplay.compiler.prelude.registry import MODELS
 from outplay.rules.objects import SCALARS, attributes
 
 LINK_SIZE = 2
@@ -26,6 +27,7 @@ class Buffer:
     data: bytearray
     homes: dict[int, tuple[int, Any]] = field(default_factory=dict)
     """Where each mutable object was written, or which was read at each offset."""
+    keeps_identity: bool = True
 
     def put(self, offset: int, size: int, number: int, signed: bool = False) -> None:
         self.data[offset : offset + size] = number.to_bytes(size, "little", signed=signed)
@@ -129,7 +131,7 @@ class UnionForm(Form):
     members: tuple[Form, ...]
 
     @cached_property
-    def size(self) -> int:  # type: ignore[override]
+    def size(self) -> int:
         return 1 + max((member.size for member in self.members), default=0)
 
     def accepts(self, value: Any) -> bool:
@@ -150,7 +152,7 @@ def as_class(value: Any, cls: type) -> Any:
 
 def has_class(value: Any, cls: type) -> bool:
     return type(value) is cls or (
-        records.MODELS.get(type(value)) is cls and type(records.to_model(value)) is cls
+        MODELS.get(type(value)) is cls and type(records.to_model(value)) is cls
     )
 
 
@@ -160,7 +162,7 @@ class TupleForm(Form):
     items: tuple[Form, ...]
 
     @cached_property
-    def size(self) -> int:  # type: ignore[override]
+    def size(self) -> int:
         return sum(item.size for item in self.items)
 
     def accepts(self, value: Any) -> bool:
@@ -196,7 +198,7 @@ class SequenceForm(Form):
         return 0 if self.fixed else 1 if self.capacity < 256 else 2
 
     @cached_property
-    def size(self) -> int:  # type: ignore[override]
+    def size(self) -> int:
         return self.header + self.capacity * self.item.size
 
     def accepts(self, value: Any) -> bool:
@@ -234,7 +236,7 @@ class ObjectForm(Form):
         return offsets
 
     @cached_property
-    def size(self) -> int:  # type: ignore[override]
+    def size(self) -> int:
         return sum(form.size for form in self.fields.values())
 
     def accepts(self, value: Any) -> bool:
@@ -263,14 +265,14 @@ class MutableForm(Form):
     linked: bool
 
     @cached_property
-    def size(self) -> int:  # type: ignore[override]
+    def size(self) -> int:
         return self.linked * LINK_SIZE + self.content.size
 
     def accepts(self, value: Any) -> bool:
         return self.content.accepts(value)
 
     def put(self, value: Any, buffer: Buffer, offset: int) -> None:
-        if id(value) not in buffer.homes:
+        if id(value) not in buffer.homes or not buffer.keeps_identity:
             buffer.homes[id(value)] = offset, (value, self)
             self.content.put(value, buffer, offset + self.linked * LINK_SIZE)
         elif self.linked and buffer.homes[id(value)][1][1] is self:
@@ -287,7 +289,7 @@ class MutableForm(Form):
         return buffer.homes[offset][1]
 
 
-def to_bytes(form: Form, value: Any, size: int) -> bytearray:
-    buffer = Buffer(bytearray(size))
+def to_bytes(form: Form, value: Any, size: int, *, keeps_identity: bool = True) -> bytearray:
+    buffer = Buffer(bytearray(size), keeps_identity=keeps_identity)
     form.write(value, buffer, 0)
     return buffer.data

@@ -1,12 +1,12 @@
 """Which Python classes are held as plain runs of values, and which are stood in for by models."""
 
 import dataclasses
-import functools
 import types
 from collections.abc import Sequence
 from typing import Any
 
 from outplay.compiler.prelude.registry import MODELLED, MODELS
+from outplay.rules.objects import per_class
 
 _BUILTIN_FIELDS = {
     range: ("start", "stop", "step"),
@@ -15,8 +15,8 @@ _BUILTIN_FIELDS = {
 }
 
 
-@functools.lru_cache(maxsize=1024)
-def record_fields(cls: type) -> tuple[str, ...] | None:
+@per_class
+def record_fields(cls: Any) -> tuple[str, ...] | None:
     """The fields of an immutable class whose identity doesn't matter; None for other classes."""
     if cls in _BUILTIN_FIELDS:
         return _BUILTIN_FIELDS[cls]
@@ -51,7 +51,7 @@ def make_instance(cls: type, fields: dict[str, Any]) -> Any:
 
 def to_model(value: Any) -> Any:
     """A dict, a set or the like as an instance of the prelude's class for it."""
-    model = MODELS.get(type(value))
+    model: Any = MODELS.get(type(value))
     return model.from_python(value) if hasattr(model, "from_python") else value
 
 

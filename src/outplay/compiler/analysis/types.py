@@ -24,7 +24,7 @@ class Simple(Type):
     name: str
 
 
-NEVER = Simple("never")
+NEVER: Type = Simple("never")
 BOOL = Simple("bool")
 ADDRESS = Simple("address")
 
@@ -215,7 +215,7 @@ def members_of(type_: Type) -> tuple[Type, ...]:
     return () if type_ is NEVER else (type_,)
 
 
-def kind_of(type_: Type) -> Hashable:
+def kind_of(type_: Type) -> Any:
     """Types of one kind join into one type; others become members of a union."""
     if isinstance(type_, Tuple | Frozen):
         return "value", type_.cls

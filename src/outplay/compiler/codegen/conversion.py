@@ -134,5 +134,5 @@ def _same_bytes(c: Emitter, source: Type, target: Type) -> bool:
     return isinstance(source, Atom) or c.layout.size(source, False) == 8
 
 
-def _inner(type_: Tuple | Union) -> tuple[Type, ...]:
-    return type_.items if isinstance(type_, Tuple) else type_.members
+def _inner(type_: Type) -> tuple[Type, ...]:
+    return type_.items if isinstance(type_, Tuple) else members_of(type_)

@@ -295,7 +295,7 @@ def _guess(
             finally:
                 c.guessing -= 1
 
-    return cases(c, [(test, lambda v=value: attempt(v)) for test, value in options])  # type: ignore[misc]
+    return cases(c, [(test, lambda v=value: attempt(v)) for test, value in options])
 
 
 def split(c: Emitter, value: Value, use: Callable[[Value], Value | None]) -> Value:

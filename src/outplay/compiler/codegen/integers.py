@@ -11,6 +11,7 @@ import operator
 from collections.abc import Callable
 
 from outplay.compiler.analysis.types import BOOL, INT64, Int, int_of_width
+from outplay.compiler.codegen.division import WIDE_DIVISION
 from outplay.compiler.codegen.emitter import Emitter
 from outplay.compiler.codegen.ir import int_literal
 from outplay.compiler.codegen.values import Value, integer, known
@@ -200,8 +201,9 @@ def _divide(c: Emitter, left: Value, right: Value) -> tuple[Value, Value]:
         most = max(abs(a.low), abs(a.high))
         quotients, remainders = Int(-most, most), Int(b.low + 1, max(b.high - 1, 0))
     common = a.hull(b).hull(quotients)
-    # LLVM expands division itself only above 128 bits; at 128 it calls a library that we lack.
-    bits = 192 if common.bits == 128 else common.bits
+    bits = common.bits
+    if bits > 64:
+        c.module.declarations[WIDE_DIVISION] = None
     x, y, t = resize(c, left, bits), resize(c, right, bits), f"i{bits}"
     if not common.signed:
         quotient, remainder = c.op(f"udiv {t} {x}, {y}"), c.op(f"urem {t} {x}, {y}")

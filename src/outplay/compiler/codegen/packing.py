@@ -1,4 +1,4 @@
-"""Between the arena, where containers are held by pointer, and the flat bytes of a state or move."""
+"""Between the arena, where containers are held by pointer, and the bytes of a state or move."""
 
 from __future__ import annotations
 
@@ -140,7 +140,7 @@ def unpack(c: Emitter, type_: Type, pointer: str, links: Links | None) -> Value:
 
         tests = [c.op(f"icmp eq i8 {tag}, {number}") for number in range(len(type_.members))]
         options = zip(tests, type_.members, strict=True)
-        return flow.cases(c, [(test, lambda of=of: member(of)) for test, of in options])  # type: ignore[misc]
+        return flow.cases(c, [(test, lambda of=of: member(of)) for test, of in options])
     form = c.layout.form(type_, True)
     if not (isinstance(form, forms.MutableForm) and form.linked):
         return _unpack_content(c, type_, pointer, links)

@@ -29,7 +29,7 @@ _LONGEST_CHAIN = 4
 
 @dataclass(frozen=True)
 class _Table:
-    type: Type | None
+    result: Type | None
     rows: list[Any]
     failures: dict[type[Exception], list[bool]]
     """For each exception, which rows are free of it."""
@@ -116,14 +116,14 @@ def tabulate(
         return None
     memo = ("table", c.site, key, *map(_key, operands))
     table = c.inference.remember(memo, lambda: _build(c, function, operands, domains, origin))
-    if table.type is None:
+    if table.result is None:
         return None
     row = "0"
     for leaf, domain in zip(leaves, domains, strict=True):
         row = c.op(f"add nsw i64 {c.op(f'mul nsw i64 {row}, {len(domain)}')}, {_position(c, leaf)}")
     for exception, fine in table.failures.items():
         c.require(_look_up(c, fine, BOOL, row).ir if any(fine) else "false", exception)
-    return _look_up(c, table.rows, table.type, row)
+    return _look_up(c, table.rows, table.result, row)
 
 
 def _build(

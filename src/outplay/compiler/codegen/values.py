@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
-from outplay.compiler.analysis.records import MODELLED, make_record
+from outplay.compiler.analysis.records import make_record
 from outplay.compiler.analysis.types import (
     ADDRESS,
     BOOL,
@@ -26,6 +26,7 @@ from outplay.compiler.analysis.types import (
     parts_of,
 )
 from outplay.compiler.codegen.ir import float_literal, int_literal
+from outplay.compiler.prelude.registry import MODELLED
 
 UNKNOWN = object()
 

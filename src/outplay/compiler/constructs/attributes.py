@@ -104,9 +104,10 @@ def _of_constants(c: Emitter, owner: Value, name: str, from_class: Fallback) -> 
         own = attributes(known(owner))
         label = f"{python_class(owner.type).__name__}.{name}"
         return names.outside(c, own[name], label) if name in own else from_class()
-    if all(name in attributes(symbol.value) for symbol in owner.type.symbols):
-        if looked_up := tables.tabulate(c, lambda value: getattr(value, name), name, [owner]):
-            return looked_up
+    if all(name in attributes(symbol.value) for symbol in owner.type.symbols) and (
+        looked_up := tables.tabulate(c, lambda value: getattr(value, name), name, [owner])
+    ):
+        return looked_up
     return flow.split_atom(c, owner, id, lambda one: _of_constants(c, one, name, from_class))
 
 

@@ -171,9 +171,13 @@ def _call_object(
     has_code = function in REPLACEMENTS or function in PURE
     prefers_table = tables.has_open_atom(operands) or function in (str, format) or not has_code
     is_keyed = is_lookup and not isinstance(known(arguments[0]), list | tuple)
-    if is_pure and operands and (prefers_table or is_keyed):
-        if looked_up := tables.tabulate(c, run, key, operands):
-            return looked_up
+    if (
+        is_pure
+        and operands
+        and (prefers_table or is_keyed)
+        and (looked_up := tables.tabulate(c, run, key, operands))
+    ):
+        return looked_up
     return _call_python(c, REPLACEMENTS.get(function, function), arguments, keywords)
 
 

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from outplay.compiler.analysis.records import record_fields
-from outplay.compiler.analysis.types import Tuple
+from outplay.compiler.analysis.types import UNSET, Tuple
 from outplay.compiler.codegen import conversion, flow, instances
 from outplay.compiler.codegen.emitter import Emitter
 from outplay.compiler.codegen.values import Value, known, python_class, tuple_of
@@ -42,9 +42,9 @@ def construct(c: Emitter, cls: type, arguments: Sequence[Value], keywords: Keywo
         return _construct_record(c, cls, fields, arguments, keywords)
     if (
         not is_plain_class(cls)
-        or cls.__new__ is not object.__new__
+        or attributes.class_member(cls.__mro__[:-1], "__new__") is not UNSET
         or type(cls).__call__ is not type.__call__
-    ):  # type: ignore[comparison-overlap]
+    ):
         raise Unsupported(f"making a {cls.__name__}, with its special base class or __new__,")
     made, progress = instances.begin(c, cls)
     with c.within(constructing=(*c.scope.constructing, (made, progress))):
@@ -65,7 +65,7 @@ def _construct_record(
     if issubclass(cls, tuple):
         if "__new__" in vars(cls) and "_fields" not in vars(cls):
             raise Unsupported(f"{cls.__name__}.__new__")
-        defaults = {name: names.outside(c, v, name) for name, v in cls._field_defaults.items()}  # type: ignore[attr-defined]
+        defaults = {name: names.outside(c, v, name) for name, v in cls._field_defaults.items()}
         values = defaults | _given(c, fields, fields, arguments, keywords)
     elif _is_generated(cls.__init__):
         values = _field_values(c, cls, arguments, keywords)

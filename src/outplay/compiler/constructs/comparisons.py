@@ -101,7 +101,7 @@ def _contains(c: Emitter, container: Value, item: Value) -> Value:
 def _is_equal_only_to_itself(type_: Type) -> bool:
     return isinstance(type_, Atom) and all(
         type(symbol.value) is str
-        or type(symbol.value).__eq__ is object.__eq__
+        or attributes.class_member(type(symbol.value).__mro__, "__eq__") is object.__eq__
         or symbol.value is None
         for symbol in type_.symbols
     )
@@ -129,9 +129,10 @@ def compare(c: Emitter, symbol: str, left: Value, right: Value) -> Value:
 def _alike(c: Emitter, symbol: str, left: Value, right: Value) -> Value:
     method, reflected = _METHODS[symbol]
     function = getattr(operator, method)
-    if not (numbers.is_number(left.type) and numbers.is_number(right.type)):
-        if folded := tables.fold(c, function, function, [left, right]):
-            return folded
+    if not (numbers.is_number(left.type) and numbers.is_number(right.type)) and (
+        folded := tables.fold(c, function, function, [left, right])
+    ):
+        return folded
     if symbol == "!=" and not any(attributes.has_own_method(v, "__ne__") for v in (left, right)):
         return boolean(integers.negate(c, truth(c, _alike(c, "==", left, right))))
     left, right = numbers.plain_number(c, left, method), numbers.plain_number(c, right, reflected)
@@ -140,9 +141,12 @@ def _alike(c: Emitter, symbol: str, left: Value, right: Value) -> Value:
             return boolean(floats.compare(c, symbol, left, right))
         left, right = integers.from_bool(c, left), integers.from_bool(c, right)
         return boolean(integers.compare(c, symbol, left, right))
-    if isinstance(left.type, Atom) and isinstance(right.type, Atom):
-        if looked_up := tables.tabulate(c, function, function, [left, right]):
-            return looked_up
+    if (
+        isinstance(left.type, Atom)
+        and isinstance(right.type, Atom)
+        and (looked_up := tables.tabulate(c, function, function, [left, right]))
+    ):
+        return looked_up
     if symbol == "==" and _is_plain_tuple(left) and _is_plain_tuple(right):
         return _equal_tuples(c, left.items, right.items)
 

@@ -85,7 +85,7 @@ def _pick(c: Emitter, sequence: Value, index: str) -> Value:
     tests = [c.op(f"icmp eq i64 {index}, {position}") for position in range(len(items))]
     return flow.cases(
         c, [(test, lambda item=item: item) for test, item in zip(tests, items, strict=True)]
-    )  # type: ignore[misc]
+    )
 
 
 def _position(c: Emitter, sequence: Value, key: Value) -> str:
@@ -102,9 +102,12 @@ def _get_item(c: Emitter, sequence: Value, key: Value) -> Value | None:
         if isinstance(sequence.type, Tuple) and known(key) is not UNKNOWN and known(key).step != 0:
             return tuple_of(sequence.items[known(key)])
         return None
-    if isinstance(sequence.type, Atom) and known(sequence) is UNKNOWN:
-        if looked_up := tables.tabulate(c, str.__getitem__, "index", [sequence, key]):
-            return looked_up
+    if (
+        isinstance(sequence.type, Atom)
+        and known(sequence) is UNKNOWN
+        and (looked_up := tables.tabulate(c, str.__getitem__, "index", [sequence, key]))
+    ):
+        return looked_up
     return _pick(c, sequence, _position(c, sequence, key))
 
 

@@ -15,7 +15,7 @@ Handler = TypeVar("Handler", bound=Callable[..., Any])
 _SYNTAX: dict[type[ast.AST], Callable[[Emitter, Any], Any]] = {}
 
 INTRINSICS: dict[Any, Callable[..., Value | None]] = {}
-"""Each takes the emitter and the call's arguments. Returning None leaves the call to the prelude."""
+"""Each takes the emitter and the arguments. Returning None leaves the call to the prelude."""
 
 SPLIT_FIRST: set[Any] = {str, format, repr, ord, chr, len}
 """Builtins that are compiled once for each member of a union among their arguments."""

@@ -94,7 +94,7 @@ def _set(c: Emitter, node: ast.Set) -> Value:
 @syntax(ast.Dict)
 def _dict(c: Emitter, node: ast.Dict) -> Value:
     entries = [
-        (key and evaluate(c, key), evaluate(c, value))
+        (evaluate(c, key) if key else None, evaluate(c, value))
         for key, value in zip(node.keys, node.values, strict=True)
     ]
     pairs = [tuple_of([key, value]) for key, value in entries if key is not None]

@@ -198,9 +198,12 @@ def _range(
 
 def _iterate_range(c: Emitter, numbers_: Value, body: Body) -> None:
     whole = known(numbers_)
-    if whole is not UNKNOWN and not whole[_MOST_UNROLLED_RANGE:]:
-        if _unroll(c, len(whole), lambda n: body(integer(whole[n])), must=len(whole) <= 1):
-            return
+    if (
+        whole is not UNKNOWN
+        and not whole[_MOST_UNROLLED_RANGE:]
+        and _unroll(c, len(whole), lambda n: body(integer(whole[n])), must=len(whole) <= 1)
+    ):
+        return
     start, stop, step = numbers_.items
     if abs(known(step)) != 1 if known(step) is not UNKNOWN else True:
         start, stop, step = (_countable(c, part, _COUNTER) for part in (start, stop, step))

@@ -91,15 +91,22 @@ def binary(
 def _binary_alike(c: Emitter, name: str, left: Value, right: Value, in_place: bool) -> Value:
     function = getattr(operator, f"__{name}__")
     changes_left = in_place and hasattr(python_class(left.type), f"__i{name}__")
-    if not changes_left and _is_cheap(name, left, right):
-        if folded := tables.fold(c, function, function, [left, right]):
-            return folded
+    if (
+        not changes_left
+        and _is_cheap(name, left, right)
+        and (folded := tables.fold(c, function, function, [left, right]))
+    ):
+        return folded
     a, b = plain_number(c, left, f"__{name}__"), plain_number(c, right, f"__r{name}__")
     if is_number(a.type) and is_number(b.type):
         return _on_numbers(c, name, a, b)
-    if not changes_left and tables.has_open_atom([left, right]) and name != "mul":
-        if looked_up := tables.tabulate(c, function, function, [left, right]):
-            return looked_up
+    if (
+        not changes_left
+        and tables.has_open_atom([left, right])
+        and name != "mul"
+        and (looked_up := tables.tabulate(c, function, function, [left, right]))
+    ):
+        return looked_up
     attempts = [(left, f"__i{name}__", right)] if changes_left else []
     attempts += [(left, f"__{name}__", right), (right, f"__r{name}__", left)]
     return calls.first_implemented(c, attempts, lambda: c.fail(TypeError))

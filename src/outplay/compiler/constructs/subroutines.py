@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import contextlib
-from collections.abc import Callable, Hashable
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from outplay.compiler.analysis.source import outline
@@ -57,7 +57,7 @@ class _Call:
     reassigned: list[Variable]
 
 
-def _shape(type_: Type, with_constants: bool) -> Hashable:
+def _shape(type_: Type, with_constants: bool) -> object:
     """What tells specialisations apart. Ranges don't: they are joined over the callers."""
     match type_:
         case Ref() | Const():

@@ -41,7 +41,7 @@ class Deque:
             if len(self._items) != count:
                 raise RuntimeError
 
-    def __reversed__(self) -> Iterator[Any]:
+    def __reversed__(self) -> Any:
         return reversed(self._items)
 
     def __contains__(self, value: Any) -> bool:
@@ -58,8 +58,8 @@ class Deque:
 
     def __eq__(self, other: Any) -> Any:
         return (
-            self._items == other._items if isinstance(other, collections.deque) else NotImplemented
-        )  # type: ignore[attr-defined]
+            self._items == list(other) if isinstance(other, collections.deque) else NotImplemented
+        )
 
     def __iadd__(self, values: Any) -> Deque:
         self.extend(values)

@@ -30,7 +30,7 @@ class _Values:
             if len(self.mapping) != count:
                 raise RuntimeError
 
-    def __reversed__(self) -> Iterator[Any]:
+    def __reversed__(self) -> Any:
         return reversed(list(self))
 
 
@@ -124,7 +124,7 @@ class Dict:
     def __iter__(self) -> Iterator[Any]:
         return _Keys(self).__iter__()
 
-    def __reversed__(self) -> Iterator[Any]:
+    def __reversed__(self) -> Any:
         return reversed(self._keys)
 
     def __contains__(self, key: Any) -> bool:

@@ -30,7 +30,7 @@ def _code_of_name(member: enum.Enum) -> int:
 def _is_hashed_by_fields(cls: Any) -> bool:
     if not (dataclasses.is_dataclass(cls) and cls.__dataclass_params__.eq):  # type: ignore[union-attr]
         return False
-    return bool(cls.__eq__.__code__.co_filename == "<string>")  # type: ignore[union-attr]
+    return bool(cls.__eq__.__code__.co_filename == "<string>")
 
 
 def _code_of_one(value: Any) -> Any:

@@ -285,7 +285,7 @@ def _pairwise(values: Any) -> Iterator[Any]:
     started = False
     for value in values:
         if started:
-            yield previous, value  # type: ignore[has-type,used-before-def]  # noqa: F821
+            yield previous, value  # type: ignore[has-type]  # noqa: F821
         started, previous = True, value  # noqa: F841
 
 

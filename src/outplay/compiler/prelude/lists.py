@@ -69,7 +69,7 @@ class _List(Sequence):
         self.extend(values)
         return self
 
-    def __imul__(self: Any, times: int) -> Any:
+    def __imul__(self: Any, times: Any) -> Any:
         self[:] = self * times
         return self
 

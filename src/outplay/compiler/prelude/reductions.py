@@ -52,7 +52,7 @@ def _best(arguments: Any, key: Any, default: Any, is_max: bool) -> Any:
     found = False
     for value in arguments[0] if len(arguments) == 1 else arguments:
         rank = value if key is None else key(value)
-        if not found or (rank > best_rank if is_max else rank < best_rank):  # type: ignore[has-type,used-before-def]  # noqa: F821
+        if not found or (rank > best_rank if is_max else rank < best_rank):  # type: ignore[has-type]  # noqa: F821
             found, best, best_rank = True, value, rank  # noqa: F841
     if found:
         return best

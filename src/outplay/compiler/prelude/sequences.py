@@ -19,7 +19,7 @@ def _clamped(index: Any, default: int, length: int, low: int, high: int) -> int:
     if index is None:
         return default
     index = operator.index(index)
-    return max(index + length, low) if index < 0 else min(index, high)  # type: ignore[no-any-return]
+    return max(index + length, low) if index < 0 else min(index, high)
 
 
 def slice_range(key: Any, length: int) -> range:

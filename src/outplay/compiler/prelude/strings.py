@@ -270,7 +270,8 @@ def _is_stripped(letter: str, chars: Any) -> bool:
 
 
 def _split(text: str, separator: str, limit: int) -> list[str]:
-    pieces, done = [], 0
+    pieces: list[str] = []
+    done = 0
     for start in _occurrences(text, separator):
         if len(pieces) == limit:
             break

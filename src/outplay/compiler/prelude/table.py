@@ -154,7 +154,7 @@ def banked_margin(game: Any, out: Any) -> Any:
     return int(banked)
 
 
-def position_key(game: Any) -> int:
+def position_key(game: Any) -> Any:
     return _fold_in(game.position_key(), 0)
 
 

@@ -1,0 +1,106 @@
+import random
+
+import numpy as np
+import pytest
+
+import outplay
+from outplay.errors import RulesError, SlowRulesWarning
+
+MEMO = {}
+
+
+class Race:
+    def __init__(self):
+        self.total = 0
+        self.player = 0
+
+    def legal_moves(self):
+        return [1, 2]
+
+    def play(self, move):
+        self.total += self.step(move)
+        self.player = 1 - self.player
+
+    def step(self, move):
+        return move
+
+    def is_over(self):
+        return self.total >= 10
+
+    def payoff(self, player):
+        return int(player != self.player)
+
+
+class Rolls(Race):
+    def step(self, move):
+        return move + random.randint(0, 1)
+
+
+class RollsRarely(Race):
+    def step(self, move):
+        return move + (random.randint(0, 1) if self.total == 1000 else 0)
+
+
+class RollsWithNumpy(Race):
+    def step(self, move):
+        return move + int(np.random.randint(2))
+
+
+class RollsItsOwn(Race):
+    def __init__(self):
+        super().__init__()
+        self.dice = random.Random(1)
+
+    def step(self, move):
+        return move + self.dice.randrange(2)
+
+
+class MakesDice(Race):
+    def step(self, move):
+        return move + random.Random().randrange(100) % 2
+
+
+@pytest.mark.parametrize("cls", [Rolls, RollsRarely, RollsWithNumpy, RollsItsOwn, MakesDice])
+def test_rules_that_draw_random_numbers_are_refused(cls):
+    with pytest.raises(RulesError, match="CHANCE"):
+        outplay.solve(cls())
+
+
+class Shuffled(Race):
+    def __init__(self):
+        super().__init__()
+        self.steps = [1, 2]
+        random.shuffle(self.steps)
+
+    def step(self, move):
+        return self.steps[move - 1]
+
+
+def test_a_shuffle_at_the_start_is_allowed():
+    assert outplay.solve(Shuffled()).margin == outplay.solve(Race()).margin
+
+
+class BoardOnTheClass(Race):
+    taken = [0] * 12
+
+    def legal_moves(self):
+        return [1, 2] if self.taken[self.total] < 2 else [1]
+
+    def step(self, move):
+        self.taken[self.total] += 1
+        return move
+
+
+def test_state_outside_the_object_is_refused():
+    with pytest.raises(RulesError, match=r"outside the game object, in BoardOnTheClass\.taken"):
+        outplay.solve(BoardOnTheClass())
+
+
+class Memoised(Race):
+    def step(self, move):
+        return MEMO.setdefault((self.total, move), move)
+
+
+def test_a_module_level_cache_is_allowed_but_not_compiled():
+    with pytest.warns(SlowRulesWarning, match="MEMO"):
+        assert outplay.solve(Memoised()).plies == outplay.solve(Race()).plies
