@@ -7,6 +7,7 @@ from hypothesis import settings
 ROOT = Path(__file__).resolve().parent.parent
 
 os.environ.setdefault("OUTPLAY_CACHE_DIR", str(ROOT / ".pytest_cache" / "outplay"))
+os.environ["OUTPLAY_DEBUG"] = "1"  # a crash in the compiler must fail a test, not take the bridge
 
 settings.register_profile("outplay", deadline=None, derandomize=True)
 settings.load_profile("outplay")

@@ -94,7 +94,8 @@ def test_handlers_and_cleanups():
                 log.append(-1)
                 continue
             else:
-                assert n != 2
+                if n == 2:
+                    raise ValueError(n)
         return log
 
     agree(careful, PAIRS)

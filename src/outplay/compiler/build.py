@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import dataclasses
+import os
 from collections.abc import Iterable, Iterator
 from typing import Any
 
@@ -16,7 +17,7 @@ from outplay.rules.context import Fault
 from outplay.rules.objects import attributes
 from outplay.rules.replay import replay
 from outplay.rules.sampling import Sample, Step
-from outplay.rules.table import features_of
+from outplay.rules.table import Misfit, features_of
 
 _MOST_ATTEMPTS = 24
 _WIDEST_WORD = 1024
@@ -66,6 +67,8 @@ class Builder:
                 except Exception:
                     return rules  # the user's own error, which is for a search to meet and report
                 self.learn(rules, fault.code, steps)
+            except Misfit:
+                raise Unsupported("a state or move that fits no fixed layout") from None
             else:
                 return rules
 
@@ -75,10 +78,24 @@ class Builder:
             raise Unsupported("a state that keeps taking new shapes")
         games = [step.game for step in self._steps]
         moves = [move for step in self._steps for move in step.moves]
-        ir, interface = translate(games, moves, self._estimate, self._lasting, self._assumptions)
+        try:
+            ir, interface = translate(
+                games, moves, self._estimate, self._lasting, self._assumptions
+            )
+            code = jit.cached_object(ir)
+        except Unsupported:
+            raise
+        except Exception as error:
+            # A fault of the compiler's own should cost the user speed, not the answer.
+            if os.environ.get("OUTPLAY_DEBUG"):
+                raise
+            raise Unsupported(
+                f"something that trips the compiler ({type(error).__name__})",
+                "please report it, with the traceback that OUTPLAY_DEBUG=1 gives",
+            ) from error
         features = features_of(root, self._estimate is not None)
         details = self._assumptions, player_count(root), features, self._sample.has_chance
-        return CompiledRules(Program(jit.cached_object(ir), interface, *details))
+        return CompiledRules(Program(code, interface, *details))
 
     def learn(self, rules: CompiledRules, code: int, steps: list[Step]) -> None:
         """Widen what made native code stop at the last of `steps`, which CPython got through."""

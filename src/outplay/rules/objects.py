@@ -46,7 +46,10 @@ def _slot_names(cls: type) -> tuple[str, ...]:
 
 def attributes(instance: Any) -> dict[str, Any]:
     """An instance's own attributes, whether in its dict or in slots. Don't change the result."""
-    own: dict[str, Any] = getattr(instance, "__dict__", {})
+    try:  # not getattr, which a class's own __getattr__ may answer with anything
+        own: dict[str, Any] = object.__getattribute__(instance, "__dict__")
+    except AttributeError:
+        own = {}
     if slots := _slot_names(type(instance)):
         return {name: getattr(instance, name) for name in slots if hasattr(instance, name)} | own
     return own

@@ -142,7 +142,7 @@ class Survey(Freezer):
             with contextlib.suppress(ValueError):  # an empty cell
                 self._add_named(name, cell.cell_contents)
         for name in names:
-            if name in function.__globals__:
+            if name in function.__globals__ and name.isidentifier():  # not an import hook's
                 self._add_named(name, function.__globals__[name])
 
     def _add_class(self, cls: type) -> None:
