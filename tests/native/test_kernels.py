@@ -91,3 +91,36 @@ def test_a_cached_kernel_needs_no_numba_and_is_never_stale(tmp_path):
 
     (tmp_path / "main.py").write_text(MAIN)
     assert [run(1), run(1), run(2)] == ["10 True", "10 False", "20 True"]
+
+
+SCATTERED = """
+import ctypes, mmap
+from outplay.native import jit
+
+code = jit.build_object('''
+@counter = dso_local global i64 0
+@squares = internal constant [4 x i64] [i64 0, i64 1, i64 4, i64 9]
+define i64 @square(i64 %n) {
+  store i64 %n, ptr @counter
+  %item = getelementptr i64, ptr @squares, i64 %n
+  %value = load i64, ptr %item
+  ret i64 %value
+}''')
+jit.Library(code)
+libc = ctypes.CDLL(None)
+libc.mmap.restype = ctypes.c_void_p
+size, page = ctypes.c_size_t, mmap.PAGESIZE
+flags = mmap.MAP_PRIVATE | mmap.MAP_ANONYMOUS
+start = libc.mmap(None, size(32 << 30), 0, flags, -1, size(0))
+while libc.mmap(None, size(page), 0, flags, -1, size(0)) > start:
+    pass
+# Leave single free pages that lie gigabytes apart, as freed search tables may.
+for gigabytes in range(1, 32, 5):
+    libc.munmap(ctypes.c_void_p(start + (gigabytes << 30)), size(page))
+library = jit.Library(code)
+assert library.function("square", 1)(3) == 9
+"""
+
+
+def test_code_loads_however_scattered_the_free_addresses_are():
+    assert subprocess.run([sys.executable, "-c", SCATTERED]).returncode == 0

@@ -2,6 +2,7 @@
 
 import ctypes
 import functools
+import itertools
 import threading
 from typing import Any
 
@@ -53,15 +54,24 @@ def build_object(ir: str) -> bytes:
         return bytes(machine.emit_object(module))
 
 
+@functools.cache
+def _linker() -> Any:
+    # JITLink keeps an object's code and data in one block. MCJIT may put them further apart than
+    # the small code model reaches, and then aborts the process.
+    return llvm.create_lljit_compiler(_target_machine(), use_jit_link=True)
+
+
 class Library:
     """Loaded object code. Its addresses are good for as long as this object lives."""
 
+    _numbers = itertools.count()
+
     def __init__(self, code: bytes) -> None:
         with _lock:
-            self._engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), _target_machine())
-            self._code = code  # LLVM reads it in place
-            self._engine.add_object_file(llvm.ObjectFileRef.from_data(code))
-            self._engine.finalize_object()
+            self._code, self._name = code, f"library{next(self._numbers)}"
+            builder = llvm.JITLibraryBuilder().add_object_img(code).add_current_process()
+            self._loaded = builder.link(_linker(), self._name)
+            self._found: dict[str, Any] = {}
 
     def duplicate(self) -> "Library":
         """The same code with global variables of its own."""
@@ -69,10 +79,9 @@ class Library:
 
     def address(self, name: str) -> int:
         with _lock:
-            found: int = self._engine.get_global_value_address(name)
-        if not found:
-            raise LookupError(f"no native symbol {name!r}")
-        return found
+            if name not in self._found:
+                self._found[name] = _linker().lookup(self._name, name)
+            return int(self._found[name][name])
 
     def function(self, name: str, arguments: int) -> Any:
         """A callable for a function of 64-bit integers. Calling it releases the GIL."""
