@@ -19,6 +19,7 @@ from outplay.cli import main
 
 ROOT = Path(__file__).parent.parent
 PAGES = ["README.md", "docs/writing-a-game.md", "docs/commands.md", "docs/api.md"]
+DOCS = sorted(ROOT.glob("docs/*.md"))
 BLOCK = re.compile(r"(?:as\s`(\w+\.py)`:\n\n)?^```(\w+)\n(.*?)^```", re.M | re.S)
 
 
@@ -47,7 +48,7 @@ def test_examples(page, tmp_path, monkeypatch):
                 assert matches(expected, result.stdout, doctest.ELLIPSIS), result.output
 
 
-@pytest.mark.parametrize("page", PAGES)
+@pytest.mark.parametrize("page", ["README.md", *(f"docs/{p.name}" for p in DOCS)])
 def test_links_lead_somewhere(page):
     for target in re.findall(r"\]\(([\w./-]+)[#)]", (ROOT / page).read_text(encoding="utf-8")):
         assert ((ROOT / page).parent / target).exists(), target

@@ -7,6 +7,7 @@ import random
 import pytest
 
 import outplay
+from outplay.games.connect4 import ConnectFour
 from outplay.notation import named_moves
 
 
@@ -110,3 +111,21 @@ def test_connect_four_folds_mirror_images_and_nothing_else():
 def test_connect_four_refuses_impossible_columns(text):
     with pytest.raises(outplay.IllegalMoveError, match=f"move {len(text)}"):
         outplay.load("connect4", position=text)
+
+
+class UnboundedConnectFour(ConnectFour):
+    margin_bounds = None
+
+
+@pytest.mark.parametrize(("width", "height"), [(7, 6), (5, 5), (6, 4), (4, 7), (7, 3)])
+def test_connect_fours_pairing_bounds_hold(width, height):
+    chooser, solver, checked = random.Random(width), outplay.Solver(prove="margin"), 0
+    while checked < 150:
+        game = UnboundedConnectFour(width, height)
+        while not game.is_over():
+            low, high = ConnectFour.margin_bounds(game)
+            empty = width * height - game.filled.bit_count()
+            if 4 <= empty <= 20 and not game.winning_cells() and (low, high) != (-2, 2):
+                assert low <= solver.solve(game).margin <= high, str(game)
+                checked += 1
+            game.play(chooser.choice(list(game.moves_worth_searching())))

@@ -29,6 +29,7 @@ _SHORT_WIN_SHARE = 32
 _TIE_SHARE = 64
 _LEAST_TIE_BUDGET = 256
 _TABLE_SHARE_BESIDE_GRAPH = 8
+_NODES_PER_ENTRY = 4  # a larger table saves fewer nodes than its cache misses cost
 
 
 @dataclass(frozen=True)
@@ -61,7 +62,7 @@ class Workshop:
         self.table.age()
 
     def grow_table(self) -> None:
-        while self.table.should_grow(self.crew.nodes):
+        while self.table.should_grow(self.crew.nodes // _NODES_PER_ENTRY):
             self.crew.call(KERNEL[Table.grow], self.table, self.crew.lines[0])
 
     def resize_table(self, size: int) -> None:

@@ -61,9 +61,6 @@ class Prover(Struct):
     @native
     def _test(self, ply: int, mover: int, beta: Score) -> Score:
         line, table = self.line, self.table
-        key, banked = line.unbanked_key(ply)
-        table.prefetch(key)
-
         low, high = line.bounds(ply)
         if low >= beta:
             return low
@@ -71,6 +68,8 @@ class Prover(Struct):
             return high
 
         # Listing the moves before the probe wastes a few lists, but hides the wait for memory.
+        key, banked = line.unbanked_key(ply)
+        table.prefetch(key)
         node = self.order.expand(ply, Selection.WORTH_SEARCHING)
         node.key = key
         # Floyd's trick: a line that goes round and round meets its own midpoint.

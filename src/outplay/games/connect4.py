@@ -25,6 +25,7 @@ class ConnectFour(Game[int]):
         self.board = sum(self.columns)
         self.centre = self.columns[width // 2] | self.columns[(width - 1) // 2]
         self.odd_rows = sum(self.bottom << y for y in range(0, height, 2))
+        self.upper_rows = sum(self.bottom << y for y in range(height - 1, -1, -2))
 
         self.own = 0  # the stones of the player to move
         self.filled = 0
@@ -152,7 +153,31 @@ class ConnectFour(Game[int]):
         if not self.safe_cells():
             return -WIN, -WIN
         empty = (self.board ^ self.filled).bit_count()
-        return (-WIN if empty >= 4 else 0), (WIN if empty >= 3 else 0)
+        low, high = (-WIN if empty >= 4 else 0), (WIN if empty >= 3 else 0)
+        if empty % 2 == 0:
+            return low, min(high, self.most_against_following(self.own, self.dangers))
+        return max(low, -self.most_against_following(self.own ^ self.filled, self.chances)), high
+
+    def most_against_following(self, stones: int, followers_threats: int) -> int:
+        """The best margin for `stones`, whose owner moves when an even number of cells is empty.
+
+        Pair each column's cells from the top. The opponent can take the upper cell of every pair
+        by playing on top of the lower, and answer a cell that has no partner with another such.
+        """
+        empty = self.board ^ self.filled
+        upper = empty & self.upper_rows & ~self.playable()
+        ends = followers_threats & upper | self.bottom << self.height
+        reached = (ends - self.bottom) & ~ends  # the game stops at the follower's lowest threat
+        if self.has_four(stones | empty & ~upper & reached):
+            return WIN
+        return -WIN if self.has_four(self.filled ^ stones | upper) else 0
+
+    def has_four(self, stones: int) -> bool:
+        fours = 0
+        for step in (1, self.stride - 1, self.stride, self.stride + 1):
+            pairs = stones & stones >> step
+            fours |= pairs & pairs >> 2 * step
+        return fours != 0
 
     def soonest_result(self) -> tuple[int, int]:
         return (1 if self.winning_cells() else 3), (4 if self.safe_cells() else 2)

@@ -1,7 +1,7 @@
 """Python's builtins, written in the Python that the compiler already handles.
 
 Each function is expanded where it is called, for the types it is called with, so tests such as
-`isinstance` cost nothing. The code also runs in CPython, which is how it is tested.
+`isinstance` cost nothing.
 """
 
 from outplay.compiler.prelude import (  # noqa: F401
