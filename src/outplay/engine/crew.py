@@ -1,11 +1,13 @@
 """Running a search on worker threads while the caller keeps the clock and takes Ctrl-C."""
 
+import contextlib
 import functools
 import math
 import queue
 import threading
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextvars import ContextVar
 
 from outplay import activity
 from outplay.engine.line import NO_LIMIT, Line, Stop
@@ -16,6 +18,8 @@ from outplay.native.workers import Task
 from outplay.rules.context import Exit, Left
 from outplay.rules.table import Rules
 
+KEEP_GOING = 1
+
 _LONGEST_WAIT = 0.05  # Ctrl-C may land on another thread, and then doesn't end a wait
 _TICK = 0.2
 _MOMENT = 0.0005
@@ -23,11 +27,24 @@ _PATIENCE = 5.0
 _GRACE = 0.1
 _ATTEMPTS = 5
 
+_stops: ContextVar[tuple[threading.Event, ...]] = ContextVar("stops", default=())
+
+
+@contextlib.contextmanager
+def stopped_by(event: threading.Event) -> Iterator[None]:
+    """Searches started inside behave as if their time ran out once `event` is set."""
+    token = _stops.set((*_stops.get(), event))
+    try:
+        yield
+    finally:
+        _stops.reset(token)
+
 
 class Clock:
     """Seconds since it was made, leaving out compilation."""
 
-    def __init__(self, limit: float | None) -> None:
+    def __init__(self, limit: float | None, *, stoppable: bool = True) -> None:
+        self._stops = _stops.get() if stoppable else ()
         self._limit = math.inf if limit is None else limit
         self._start = time.perf_counter() - activity.compile_seconds()
 
@@ -35,7 +52,8 @@ class Clock:
         return time.perf_counter() - activity.compile_seconds() - self._start
 
     def remaining(self) -> float:
-        return self._limit - self.elapsed()
+        stopped = any(event.is_set() for event in self._stops)
+        return 0.0 if stopped else self._limit - self.elapsed()
 
 
 class Halted(Exception):
@@ -84,7 +102,7 @@ class Crew:
         task = Task(work, when_done=lambda: mail.put(None))
         try:
             self._serve(clock, tick)
-            patience = Clock(_PATIENCE)
+            patience = Clock(_PATIENCE, stoppable=False)
             while not ready() and patience.remaining() > 0 and not task.wait(_MOMENT):
                 pass
         finally:
@@ -123,7 +141,10 @@ class Crew:
         return self.lines[0].context.call(function, *(item.address for item in arguments))
 
     def race(self, function: int, searches: Sequence[Struct]) -> int:
-        """Run `function` on each line's search at once. Return the index of one that finished."""
+        """Run `function` on each line's search at once. Return the index of one that finished.
+
+        A search that returns `KEEP_GOING` leaves the others to finish their work.
+        """
         if len(searches) == 1:
             self.call(function, searches[0])
             return 0
@@ -132,23 +153,27 @@ class Crew:
         errors: list[Exception] = []
 
         def run(index: int) -> None:
+            answer = None
             try:
-                self.lines[index].context.call(function, searches[index].address)
+                answer = self.lines[index].context.call(function, searches[index].address)
                 finished.append(index)
             except Left as left:
                 codes.append(left.code)
             except Exception as error:
                 errors.append(error)
             finally:
-                self._signal(1)
+                if answer != KEEP_GOING:
+                    self._signal(1)
 
         helpers = []
         try:
             for index in range(1, len(searches)):
                 helpers.append(Task(functools.partial(run, index)))
             run(0)
-        finally:
+        except BaseException:
             self._signal(1)
+            raise
+        finally:
             for helper in helpers:
                 helper.wait()
         self._signal(0)

@@ -5,7 +5,8 @@ import difflib
 import math
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextvars import ContextVar
 
 from outplay.errors import OptionError
 
@@ -13,6 +14,8 @@ MAX_THREADS = 256
 
 _MEGABYTE = 1 << 20
 _UNITS = {"": _MEGABYTE, "k": 1 << 10, "m": _MEGABYTE, "g": 1 << 30, "t": 1 << 40}
+
+_default_threads: ContextVar[int | None] = ContextVar("default_threads", default=None)
 
 
 def whole_number(name: str, value: object, lowest: int, highest: int | None = None) -> int:
@@ -33,6 +36,20 @@ def positive_number(name: str, value: object) -> float:
     return value
 
 
+def number_between(name: str, value: object, lowest: float, highest: float) -> float:
+    if isinstance(value, int | float) and lowest <= value <= highest:
+        return float(value)
+    raise OptionError(f"{name} must be a number from {lowest:g} to {highest:g}, not {value!r}")
+
+
+def one_of(name: str, value: object, choices: Iterable[str]) -> str:
+    names = list(choices)
+    text = str(value).strip().lower().replace("_", "-")
+    if text not in names:
+        raise OptionError(f"{name} must be one of {', '.join(names)}, not {value!r}")
+    return text
+
+
 def switch(name: str, value: object) -> bool:
     if not isinstance(value, int) or value not in (0, 1):
         raise OptionError(f"{name} must be true or false, not {value!r}")
@@ -47,6 +64,24 @@ def seed(value: object) -> int | None:
 
 def threads(value: object) -> int:
     return 1 if value is None else whole_number("threads", value, 1, MAX_THREADS)
+
+
+def all_threads() -> int:
+    """How many threads a player that wants every core should start."""
+    if (chosen := _default_threads.get()) is not None:
+        return chosen
+    usable = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return min(usable or 1, MAX_THREADS)
+
+
+@contextlib.contextmanager
+def default_threads(count: int) -> Iterator[None]:
+    """Set `all_threads` for a while, as when several games share the machine."""
+    token = _default_threads.set(count)
+    try:
+        yield
+    finally:
+        _default_threads.reset(token)
 
 
 def memory_bytes(value: object, default_megabytes: int) -> int:
