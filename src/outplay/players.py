@@ -12,6 +12,7 @@ from outplay.engine.deepening import Engine, Iteration, Settings
 from outplay.engine.search import MAX_DEPTH
 from outplay.errors import OptionError, OutplayError
 from outplay.game import AnyGame, Estimate, require_game
+from outplay.player_base import BuiltInPlayer
 from outplay.rules import checked
 from outplay.rules.snapshot import copy_game
 from outplay.rules.table import OVER, Rules
@@ -52,7 +53,7 @@ class Analysis:
     stats: dict[str, int]
 
 
-class _DepthFirst:
+class _DepthFirst(BuiltInPlayer):
     """Deepens until a limit is reached or the value is exact. Keeps its table between moves.
 
     time: seconds a move; 1 if no limit is given.
@@ -117,9 +118,6 @@ class _DepthFirst:
             raise _game_over()
         return analysis.best
 
-    def __getstate__(self) -> dict[str, Any]:
-        return self.__dict__ | {"_engine": None}
-
     def _run(
         self, game: AnyGame, progress: Callable[[Analysis], object] | None, only_to_choose: bool
     ) -> Analysis:
@@ -160,7 +158,7 @@ class Scout(_DepthFirst):
     _prunes, _scouts = True, True
 
 
-class Random:
+class Random(BuiltInPlayer):
     """Plays any legal move, each as likely as another."""
 
     def __init__(self, seed: int | None = None, **unknown: object) -> None:
