@@ -163,6 +163,22 @@ class Line(Struct):
         return call3(self._play, self._context, self.state(ply), move)
 
     @native
+    def peek(self, ply: int, move: int) -> int:
+        """Like `advance_with_dice`, but the caller records the move."""
+        return call4(self._advance, self._context, self.state(ply), self.state(ply + 1), move)
+
+    @native
+    def describe(self, function: int, ply: int, out: Ints) -> None:
+        """Call a function of the rules that is outside their table."""
+        call3(function, self._context, self.state(ply), address_of(out))
+
+    @native
+    def payoffs(self, ply: int) -> Floats:
+        """Good until the next call."""
+        call3(self._payoffs, self._context, self.state(ply), address_of(self._out))
+        return self._out
+
+    @native
     def copy(self, source: int, target: int) -> None:
         """From one address to another."""
         call3(self._copy, self._context, source, target)

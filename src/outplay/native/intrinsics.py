@@ -102,6 +102,27 @@ def bit_length(number: int) -> int:
 
 
 @primitive(
+    """%zeros = call i64 @llvm.cttz.i64(i64 %bits, i1 true)
+       ret i64 %zeros""",
+    "declare i64 @llvm.cttz.i64(i64, i1)",
+)
+def lowest_bit(bits: int) -> int:
+    """The index of the lowest bit that is set. There must be one."""
+    return (bits & -bits).bit_length() - 1
+
+
+@native
+def exp_of_negative(x: float) -> float:
+    """exp(x) for x <= 0, to five digits. It is inlined, and several times as fast as libm's."""
+    twos = max(x, -700.0) * 1.4426950408889634
+    whole = floor(twos + 0.5)
+    y = (twos - whole) * 0.6931471805599453
+    square = y * y
+    series = 1 + y + square * (1 / 2 + y * (1 / 6) + square * (1 / 24 + y * (1 / 120)))
+    return series * _float_of((int(whole) + 1023) << 52)
+
+
+@primitive(
     """call void @llvm.prefetch.p0(ptr %pointer, i32 0, i32 3, i32 1)
        ret void""",
     "declare void @llvm.prefetch.p0(ptr, i32, i32, i32)",
