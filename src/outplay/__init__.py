@@ -13,6 +13,8 @@ from outplay.errors import (
 from outplay.game import CHANCE, Game
 
 if TYPE_CHECKING:
+    from outplay.arena.matches import match
+    from outplay.arena.results import MatchResult
     from outplay.checking import check
     from outplay.counting import bench, perft
     from outplay.loading.batch import load_batch
@@ -30,6 +32,7 @@ __all__ = [
     "Analysis",
     "Game",
     "IllegalMoveError",
+    "MatchResult",
     "Minimax",
     "OptionError",
     "OutplayError",
@@ -48,6 +51,7 @@ __all__ = [
     "load",
     "load_batch",
     "load_player",
+    "match",
     "parse_move",
     "perft",
     "play_moves",
@@ -56,6 +60,8 @@ __all__ = [
 
 # Imported on first use: a rules file that only wants CHANCE shouldn't wait for LLVM.
 _HOMES = {
+    "arena.matches": ("match",),
+    "arena.results": ("MatchResult",),
     "checking": ("check",),
     "counting": ("bench", "perft"),
     "loading.batch": ("load_batch",),

@@ -1,5 +1,6 @@
 """PLAYER: a built-in player or a user's bot, with options."""
 
+import functools
 import importlib
 from collections.abc import Callable
 from typing import Any
@@ -22,9 +23,19 @@ DEFAULT_PLAYER = "scout"
 
 def load_player(player: str | None = None, /, **options: Any) -> Any:
     """A player such as `"scout:time=2"` or `"bot.py:Class"`: anything with `choose(game)`."""
-    make, name, written = _find(DEFAULT_PLAYER if player is None else player.strip())
+    return find_player(DEFAULT_PLAYER if player is None else player, **options)()
+
+
+def find_player(player: str, /, **options: Any) -> Callable[[], Any]:
+    """A function that makes a new such player at each call."""
+    make, name, written = _find(player.strip())
     converters = {"estimate": _load_estimate}
-    made = make(**arguments_for(make, name, split_options(written), options, converters))
+    arguments = arguments_for(make, name, split_options(written), options, converters)
+    return functools.partial(_make, make, name, arguments)
+
+
+def _make(make: Callable[..., Any], name: str, arguments: dict[str, Any]) -> Any:
+    made = make(**arguments)
     if not has_method(made, "choose"):
         raise OptionError(f"{name} is not a player: it has no choose(game)")
     return made

@@ -1,0 +1,49 @@
+"""The progress of a match, on standard error."""
+
+import contextlib
+import sys
+import time
+from collections.abc import Callable, Iterator
+
+from outplay.arena.results import MatchResult
+
+_LOG_SECONDS = 10.0  # between lines, where there is no terminal to redraw
+
+
+@contextlib.contextmanager
+def progress_bar(total: int) -> Iterator[Callable[[MatchResult], None]]:
+    from rich import progress
+    from rich.console import Console
+
+    console = Console(stderr=True)
+    if not (console.is_jupyter or (sys.stderr.isatty() and console.is_interactive)):
+        yield _logger()
+        return
+    columns = (
+        progress.BarColumn(),
+        progress.MofNCompleteColumn(),
+        progress.TimeRemainingColumn(),
+        progress.TextColumn("{task.description}", markup=False),
+    )
+    bar = progress.Progress(*columns, console=console, transient=True, refresh_per_second=4)
+    task = bar.add_task("", total=total)
+    with bar:
+        yield lambda result: bar.update(task, completed=result.games, description=_lead(result))
+
+
+def _logger() -> Callable[[MatchResult], None]:
+    last = time.monotonic()
+
+    def log(result: MatchResult) -> None:
+        nonlocal last
+        if time.monotonic() - last > _LOG_SECONDS:
+            last = time.monotonic()
+            count = f"{result.games:,} of {result.planned_games:,} games"
+            print(f"{count}; {_lead(result)}", file=sys.stderr)
+
+    return log
+
+
+def _lead(result: MatchResult) -> str:
+    leader = max(result.players, key=lambda player: player.score)
+    return f"{leader.name} has {leader.score:.1%}"

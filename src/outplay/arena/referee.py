@@ -1,0 +1,159 @@
+"""Playing one game of a match, and deciding whose fault an exception is."""
+
+import contextlib
+import random
+import reprlib
+import threading
+import traceback
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from outplay.arena.board import Board
+from outplay.arena.entrants import Entrant
+from outplay.arena.plan import Plan, Ticket
+from outplay.blame import describe
+from outplay.engine.options import default_threads
+from outplay.errors import OptionError, OutplayError, RulesError, moves_before, note_moves
+from outplay.player_base import mix_seed
+from outplay.rules import checked
+from outplay.rules.snapshot import copy_game
+
+
+@dataclass(frozen=True)
+class PlayedGame:
+    """Plain data, so that it can be sent or stored."""
+
+    ticket: Ticket
+    seating: tuple[int, ...]
+    moves: list[str]
+    payoffs: list[float] | None = None
+    """By seat. None if the game was forfeited or cut off."""
+    forfeited_by: int | None = None
+    """A seat."""
+    reason: str = ""
+
+
+class Abandoned(Exception):
+    """Raised between moves to drop a game, which can be played again from its ticket."""
+
+
+class _Forfeit(Exception):
+    pass
+
+
+def play(plan: Plan, ticket: Ticket, before_move: Callable[[], None] | None = None) -> PlayedGame:
+    """Play one game. This reseeds the global generators: see `keeping_generators`."""
+    seating, board = plan.seating(ticket), Board(plan.game, plan.max_plies)
+    dice = plan.generator("dice", ticket.rotation)
+    players: dict[int, Any] = {}
+    _seed_generators(mix_seed(plan.seed, *ticket))
+    with default_threads(1), _stopping_at_errors(board):
+        board.open(plan.opening_plies, plan.generator("opening", ticket.rotation))
+        while (seat := board.roll_to_a_choice(dice)) is not None:
+            if before_move:
+                before_move()
+            entrant = plan.entrants[seating[seat]]
+            legal = checked.legal_moves(board.game)
+            position = board.game if entrant.built_in else copy_game(board.game)
+            try:
+                with _answering_for(entrant, players, seat):
+                    if seat not in players:
+                        players[seat] = entrant.for_game(mix_seed(plan.seed, *ticket, seat))
+                    move = _among(legal, players[seat].choose(position))
+            except _Forfeit as forfeit:
+                return PlayedGame(ticket, seating, board.names, None, seat, str(forfeit))
+            board.play(move)
+        payoffs = checked.payoffs(board.game) if board.game.is_over() else None
+    return PlayedGame(ticket, seating, board.names, payoffs)
+
+
+def warm_up(plan: Plan) -> None:
+    """Have each built-in player compile what it needs, or say why it can't play this game."""
+    board = Board(plan.game, plan.max_plies)
+    with _stopping_at_errors(board):
+        finished = board.game.is_over()
+    if finished:
+        raise OptionError("the game is already over in the position given")
+    if not any(entrant.built_in for entrant in plan.entrants):
+        return
+    from outplay.engine.crew import stopped_by  # slow to import, and users' bots don't need it
+
+    at_once = threading.Event()
+    at_once.set()
+    with default_threads(1), stopped_by(at_once), _stopping_at_errors(board):
+        if board.roll_to_a_choice(plan.generator("dice", 0)) is None:
+            return
+        for entrant in plan.entrants:
+            if entrant.built_in:
+                players = {0: entrant.for_game(0)}
+                with contextlib.suppress(_Forfeit), _answering_for(entrant, players, 0):
+                    players[0].choose(board.game)
+
+
+@contextlib.contextmanager
+def keeping_generators() -> Iterator[None]:
+    """Leave the caller's global random generators as they were."""
+    state, numpy_state = random.getstate(), np.random.get_state()
+    try:
+        yield
+    finally:
+        random.setstate(state)
+        np.random.set_state(numpy_state)
+
+
+def _seed_generators(seed: int) -> None:
+    random.seed(seed)
+    np.random.seed(seed)
+
+
+def _among(legal: list[Any], move: Any) -> Any:
+    equal = []
+    with contextlib.suppress(ValueError):  # an array is neither equal nor unequal
+        equal = [offered for offered in legal if offered == move]
+    if not equal:
+        raise _Forfeit(
+            f"choose() returned {reprlib.repr(move)}, which is not one of legal_moves(): "
+            f"{reprlib.repr(legal)}"
+        )
+    # 1 and True are equal, but a game may offer both.
+    return next((offered for offered in equal if type(offered) is type(move)), equal[0])
+
+
+@contextlib.contextmanager
+def _answering_for(entrant: Entrant, players: dict[int, Any], seat: int) -> Iterator[None]:
+    """Turn a player's exception into a forfeit, unless a built-in search blames the game."""
+    try:
+        yield
+    except _Forfeit:
+        raise
+    except (Exception, SystemExit) as error:
+        if entrant.built_in and not _in_own_estimate(players.get(seat), error):
+            if isinstance(error, RulesError) or moves_before(error) is not None:
+                raise
+            if isinstance(error, OutplayError):
+                raise OptionError(f"{entrant.name} can't play: {error}") from None
+        raise _Forfeit(describe(error)) from None
+
+
+def _in_own_estimate(player: Any, error: BaseException) -> bool:
+    code = getattr(getattr(player, "_given", {}).get("estimate"), "__code__", None)
+    return any(frame.f_code is code for frame, _ in traceback.walk_tb(error.__traceback__))
+
+
+@contextlib.contextmanager
+def _stopping_at_errors(board: Board) -> Iterator[None]:
+    """Raise `RulesError` for an error in the rules, as a user's class can't leave its process."""
+    try:
+        yield
+    except (Abandoned, OptionError):
+        raise
+    except Exception as error:
+        searched = moves_before(error)
+        if searched is not None:  # its note counts from the position searched, not from the start
+            error.__notes__ = [n for n in error.__notes__ if not n.startswith("This happened")]
+        stop = RulesError(describe(error))
+        note_moves(stop, [*board.names, *(searched or ())])
+        raise stop from error

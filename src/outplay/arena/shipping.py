@@ -1,0 +1,114 @@
+"""Sending a user's objects to another process, with their code and its source.
+
+A user's classes and functions travel by value, wherever they were defined: the other process
+then runs no script or file again, and sees the rules as they are now, whatever is on disk.
+"""
+
+import functools
+import io
+import linecache
+import os
+import pickle
+import sys
+import types
+from typing import Any
+
+import cloudpickle
+
+from outplay.blame import is_users_file
+
+_CACHED_FUNCTION = type(functools.cache(len))
+
+
+class CannotShip(Exception):
+    """The message says why."""
+
+
+def pack(value: Any) -> bytes:
+    file = io.BytesIO()
+    packer = _Packer(file)
+    try:
+        packer.dump(value)
+    except Exception as error:
+        raise CannotShip(f"the game or a player can't be sent to a process ({error})") from None
+    finally:
+        packer.release_modules()
+    sources = {name: linecache.getlines(name) for name in packer.filenames}
+    return pickle.dumps((sources, file.getvalue()))
+
+
+def unpack(parcel: bytes) -> Any:
+    sources, pickled = pickle.loads(parcel)
+    for name, lines in sources.items():
+        if lines:  # the compiler reads source from here; with no time, an entry is never dropped
+            linecache.cache[name] = (sum(map(len, lines)), None, lines, name)
+        folder = os.path.dirname(name)
+        if os.path.isfile(name) and is_users_file(name) and folder not in sys.path:
+            sys.path.append(folder)  # a function may import a module beside its file
+    try:
+        return pickle.loads(pickled)
+    except Exception as error:
+        raise CannotShip(f"the game or a player can't be rebuilt in a process ({error})") from None
+
+
+class _Packer(cloudpickle.Pickler):  # type: ignore[misc]
+    def __init__(self, file: io.BytesIO) -> None:
+        super().__init__(file)
+        self.filenames: set[str] = set()
+        self._seen = set(cloudpickle.list_registry_pickle_by_value())
+        self._registered: list[types.ModuleType] = []
+
+    def reducer_override(self, obj: Any) -> Any:
+        if isinstance(obj, types.CodeType):
+            self.filenames.add(obj.co_filename)
+        elif isinstance(obj, types.ModuleType):
+            self._send_by_value_if_users(obj.__name__)
+        elif isinstance(obj, type | types.FunctionType):
+            self._send_by_value_if_users(obj.__module__)
+        elif isinstance(obj, functools.cached_property):
+            return functools.cached_property, (obj.func,), {"attrname": obj.attrname}
+        elif isinstance(obj, _CACHED_FUNCTION):
+            return _cached, (obj.__wrapped__, obj.cache_parameters())
+        reduced = super().reducer_override(obj)
+        if isinstance(obj, type) and reduced is not NotImplemented:
+            return _keeping_layout(obj, reduced)
+        return reduced
+
+    def release_modules(self) -> None:
+        for module in self._registered:
+            cloudpickle.unregister_pickle_by_value(module)
+
+    def _send_by_value_if_users(self, name: str) -> None:
+        if name not in self._seen:
+            self._seen.add(name)
+            module = sys.modules.get(name)
+            file = getattr(module, "__file__", None) or ""
+            if module and file.lower().endswith(".py") and is_users_file(file):
+                cloudpickle.register_pickle_by_value(module)
+                self._registered.append(module)
+
+
+def _cached(function: Any, parameters: dict[str, Any]) -> Any:
+    return functools.lru_cache(**parameters)(function)
+
+
+def _keeping_layout(cls: type, reduced: tuple[Any, ...]) -> tuple[Any, ...]:
+    """Keep a class's slots and the order of its members, both of which cloudpickle drops.
+
+    The rules' fingerprint depends on them, and with the same one a worker needn't compile.
+    """
+    make, arguments, *rest = reduced
+    if make.__name__ != "_make_skeleton_class":
+        return reduced
+    places = {
+        name: member if name == "__slots__" else None
+        for name, member in vars(cls).items()
+        if name == "__slots__" or _is_ordinary(name, member)
+    }
+    return make, (*arguments[:3], places | arguments[3], *arguments[4:]), *rest
+
+
+def _is_ordinary(name: str, member: object) -> bool:
+    if name.startswith("__"):
+        return member is None or isinstance(member, types.FunctionType)
+    return not isinstance(member, types.MemberDescriptorType)

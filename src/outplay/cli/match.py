@@ -1,0 +1,44 @@
+import dataclasses
+
+import click
+
+from outplay.cli.common import json_option, seed_option, starting_from, takes_game
+from outplay.cli.output import Output
+from outplay.limits import MAX_PLIES
+
+
+@click.command()
+@takes_game
+@click.argument("players", nargs=-1, required=True, metavar="PLAYER...")
+@click.option("--games", default=100, show_default=True, help="Games at each table.")
+@seed_option
+@click.option("--jobs", type=int, help="Games to play at once.  [default: by the cores]")
+@click.option("--opening-plies", default=2, show_default=True, help="Random moves to start with.")
+@click.option("--max-plies", default=MAX_PLIES, show_default=True, help="A longer game is a draw.")
+@json_option
+def match(
+    out: Output,
+    spec: str,
+    position: str | None,
+    moves: str | None,
+    players: tuple[str, ...],
+    as_json: bool,
+    **options: int,
+) -> None:
+    """Play many games between players, and rate them.
+
+    A PLAYER is a built-in one, as in scout:depth=4 or mcts:playouts=1000, or a file, as in bot.py.
+    As many as the game has seats share one table, and more make a round robin. Each random opening
+    is played once from every seat.
+    """
+    import outplay
+
+    game = outplay.load(spec, position=position, moves=moves)
+    with starting_from(position, moves):
+        result = outplay.match(game, *players, progress=True, **options)
+    if not as_json:
+        out.line(str(result))
+        return
+    out.json(dataclasses.asdict(result) | {"warnings": result.warnings})
+    for warning in result.warnings:
+        click.echo(f"Warning: {warning}", err=True)
