@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from outplay.loading.batch import load_batch
     from outplay.loading.games import load
     from outplay.loading.players import load_player
+    from outplay.mcts.player import MCTS
     from outplay.notation import line_names, parse_move, play_moves
     from outplay.players import AlphaBeta, Analysis, Minimax, Random, Scout, best_move
     from outplay.record import Record
@@ -28,6 +29,7 @@ if TYPE_CHECKING:
 
 __all__ = [
     "CHANCE",
+    "MCTS",
     "AlphaBeta",
     "Analysis",
     "Game",
@@ -67,6 +69,7 @@ _HOMES = {
     "loading.batch": ("load_batch",),
     "loading.games": ("load",),
     "loading.players": ("load_player",),
+    "mcts.player": ("MCTS",),
     "notation": ("line_names", "parse_move", "play_moves"),
     "players": ("AlphaBeta", "Analysis", "Minimax", "Random", "Scout", "best_move"),
     "record": ("Record",),

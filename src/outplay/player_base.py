@@ -35,6 +35,11 @@ class BuiltInPlayer:
             player._arguments, player._given = arguments, options
             return player
 
+    @classmethod
+    def _option_names(cls) -> list[str]:
+        parameters = cls.__signature__.parameters.values()
+        return [p.name for p in parameters if p.kind is not p.VAR_KEYWORD]
+
     def _for_game(self, seed: int) -> Self:
         """A player with the same options and no memory, whose own seed is mixed with `seed`."""
         options = dict(self._given)

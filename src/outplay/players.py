@@ -1,14 +1,16 @@
 """Players: objects that choose a move."""
 
+import contextlib
 import random
 from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Any, ClassVar, Literal
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, ClassVar, Literal
 
 from outplay import prepare
 from outplay.engine import options, root
 from outplay.engine.crew import Clock
 from outplay.engine.deepening import Engine, Iteration, Settings
+from outplay.engine.general import engine_for
 from outplay.engine.search import MAX_DEPTH
 from outplay.errors import OptionError, OutplayError
 from outplay.game import AnyGame, Estimate, require_game
@@ -18,7 +20,10 @@ from outplay.rules.snapshot import copy_game
 from outplay.rules.table import OVER, Rules
 from outplay.values import Value
 
-_DEFAULT_SECONDS = 1.0
+if TYPE_CHECKING:
+    from outplay.mcts.learnt import Learnt
+
+DEFAULT_SECONDS = 1.0
 _DEFAULT_MEGABYTES = 256
 _OPTIONS = (
     "time",
@@ -39,7 +44,7 @@ class Analysis:
     """Whose value this is: the mover's, or player 0's in a finished game."""
     best: Any
     value: float
-    value_kind: Literal["margin", "guess"]
+    value_kind: Literal["margin", "guess", "reward"]
     plies: int | None
     """Moves left in a proven win or loss."""
     exact: bool
@@ -51,6 +56,13 @@ class Analysis:
     seconds: float
     compiled: bool
     stats: dict[str, int]
+    learnt: "Learnt | None" = field(default=None, compare=False, repr=False)
+    """From a Monte Carlo search: its root moves, and its policy's best moves and predicates."""
+
+    @classmethod
+    def _of_ending(cls, margin: float, players: int, seconds: float, compiled: bool) -> "Analysis":
+        plies = 0 if margin or players == 1 else None
+        return cls(0, None, margin, "margin", plies, True, [], 0, 0, 0, seconds, compiled, {})
 
 
 class _DepthFirst(BuiltInPlayer):
@@ -88,7 +100,7 @@ class _DepthFirst(BuiltInPlayer):
         if estimate is not None and not callable(estimate):
             raise OptionError(f"estimate must be a function of (game, player), not {estimate!r}")
         if time is None and depth is None and nodes is None:
-            time = _DEFAULT_SECONDS
+            time = DEFAULT_SECONDS
         self._time = None if time is None else options.positive_number("time", time)
         self._estimate = estimate
         self._compile = options.switch("compile", compile)
@@ -115,7 +127,7 @@ class _DepthFirst(BuiltInPlayer):
         """One of the game's legal moves."""
         analysis = self._run(game, None, only_to_choose=True)
         if not analysis.pv:
-            raise _game_over()
+            raise game_over()
         return analysis.best
 
     def _run(
@@ -124,14 +136,17 @@ class _DepthFirst(BuiltInPlayer):
         clock = Clock(self._time)
 
         def job(rules: Rules) -> Analysis:
-            root.require_searchable(rules)
             # Taken out while in use, so that two callers at once don't share it.
             engine, self._engine = self._engine, None
             if engine is None or engine.crew.rules is not rules:
                 del engine  # free the old table first
-                engine = Engine(rules, self._settings)
+                engine = engine_for(rules, self._settings, dice=rules.has_chance)
             try:
-                return _search(engine, game, clock, progress, only_to_choose)
+                with contextlib.suppress(root.DiceMet):
+                    return _search(engine, game, clock, progress, only_to_choose)
+                spent = engine.crew.nodes
+                engine = engine_for(rules, self._settings, dice=True)
+                return _search(engine, game, clock, progress, only_to_choose, spent)
             finally:
                 self._engine = None if engine.crew.broken else engine
 
@@ -169,11 +184,11 @@ class Random(BuiltInPlayer):
         require_game(game)
         position = copy_game(game)
         if checked.turn(position) == OVER:
-            raise _game_over()
+            raise game_over()
         return self._random.choice(checked.legal_moves(position))
 
 
-def best_move(game: AnyGame, time: float | None = _DEFAULT_SECONDS, **options: Any) -> Any:
+def best_move(game: AnyGame, time: float | None = DEFAULT_SECONDS, **options: Any) -> Any:
     """The best move found in `time` seconds. The options are those of `Scout`."""
     return Scout(time=time, **options).choose(game)
 
@@ -184,6 +199,7 @@ def _search(
     clock: Clock,
     progress: Callable[[Analysis], object] | None,
     only_to_choose: bool,
+    nodes_spent: int = 0,
 ) -> Analysis:
     crew = engine.crew
     line = crew.lines[0]
@@ -194,7 +210,7 @@ def _search(
             crew.post(lambda: progress(_analysis(game, crew.rules, iteration, seconds)))
 
     def work() -> None:
-        turn = root.turn_at(line)
+        turn = line.root_turn()
         if turn == OVER:
             value = Value.result(root.margin_at(line), 0, alone=line.alone)
             engine.latest = Iteration(0, 0, value, True, [])
@@ -202,6 +218,7 @@ def _search(
             engine.deepen(turn, report if progress else None, only_to_choose)
 
     engine.start(game)
+    line.nodes = nodes_spent
     crew.supervise(work, clock, ready=lambda: engine.latest is not None)
     if engine.latest is None:
         raise OutplayError("time ran out before the rules had even listed the legal moves")
@@ -227,5 +244,5 @@ def _analysis(game: AnyGame, rules: Rules, iteration: Iteration, seconds: float)
     )
 
 
-def _game_over() -> OutplayError:
+def game_over() -> OutplayError:
     return OutplayError("the game is over, so there is no move to choose")

@@ -16,6 +16,7 @@ PLAYERS = {
     "minimax": "outplay.players:Minimax",
     "alphabeta": "outplay.players:AlphaBeta",
     "scout": "outplay.players:Scout",
+    "mcts": "outplay.mcts.player:MCTS",
     "random": "outplay.players:Random",
 }
 DEFAULT_PLAYER = "scout"

@@ -1,0 +1,71 @@
+"""A tree for each thread, kept from move to move.
+
+The trees share nothing while they grow, so threads never wait for each other and a search with a
+fixed number of playouts is reproducible. Their roots' statistics are added up at the end.
+"""
+
+from outplay.engine.crew import Crew
+from outplay.engine.line import NO_LIMIT
+from outplay.game import AnyGame
+from outplay.mcts import reuse
+from outplay.mcts.search import Search
+from outplay.mcts.settings import Settings
+from outplay.native.kernel import Kernel
+from outplay.player_base import mix_seed
+from outplay.rules.snapshot import copy_game
+from outplay.rules.table import Rules
+
+_LEAST_BYTES = 1 << 19  # room for any root
+
+KERNEL = Kernel(
+    "Monte Carlo search", Search.open_root, Search.run, Search.best_line, *reuse.ENTRIES
+)
+
+
+class Forest:
+    def __init__(self, rules: Rules, settings: Settings, threads: int) -> None:
+        KERNEL.load()
+        self.crew = Crew(rules, threads)
+        self.is_open = False
+        """Whether every tree has a root for the present position."""
+        self.reused = 0
+        self.chosen: int | None = None
+        """The move that the last search found best."""
+        self._settings = settings
+        share = max(settings.memory // len(self.crew.lines), _LEAST_BYTES)
+        self.searches = [
+            Search(line, settings, share, mix_seed(settings.seed, index))
+            for index, line in enumerate(self.crew.lines)
+        ]
+        self._finders = [reuse.Finder(search, KERNEL) for search in self.searches]
+        self._game: AnyGame = None
+        self._previous: AnyGame = None
+
+    def start(self, game: AnyGame) -> None:
+        self.crew.start(game)
+        self._previous = self._game if self._settings.reuse else None
+        self._game, self.is_open = copy_game(game), False
+        for search in self.searches:
+            search.playouts = search.cut_off = search.deepest = 0
+            search.first_players_total = 0.0
+
+    def open(self, turn: int) -> None:
+        """Keep what is known about the position, and give each tree a root."""
+        path, expected, self.chosen = None, self.chosen, None
+        if self._previous is not None and expected is not None:
+            path = self._finders[0].path_to(self._previous, self._game, expected)
+        for search, finder in zip(self.searches, self._finders, strict=True):
+            finder.move_on(path)
+            if search.policy.learner and path != []:
+                search.policy.learner.fade(self._settings.decay)
+            search.walk.start(turn)
+            search.walk.line.context.call(KERNEL[Search.open_root], search.address)
+        self.reused = sum(search.tree.root.visits for search in self.searches)
+        self.is_open = True
+
+    def grow(self, playouts: int | None, nodes: int | None) -> None:
+        count = len(self.searches)
+        for index, search in enumerate(self.searches):
+            search.most_playouts = NO_LIMIT if playouts is None else (playouts + index) // count
+            search.most_nodes = NO_LIMIT if nodes is None else (nodes + index) // count
+        self.crew.race(KERNEL[Search.run], self.searches)

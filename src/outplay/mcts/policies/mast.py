@@ -1,0 +1,63 @@
+"""`mast`: favour moves that have done well, wherever they were played."""
+
+from outplay.mcts.moves import MoveRecords
+from outplay.mcts.policies.base import Choice, Chooser, Lessons, Policy, PolicyKind, kernel_for
+from outplay.mcts.walk import Walk
+from outplay.native.language import Struct, native
+
+
+class Mast(Struct):
+    records: MoveRecords
+    _walk: Walk
+    _chooser: Chooser
+
+    def __init__(self, walk: Walk, choice: Choice) -> None:
+        # A move that has yet to be played has the highest value, whose appeal is 1.
+        super().__init__(
+            records=MoveRecords(1.0), _walk=walk, _chooser=Chooser(walk.random, choice)
+        )
+
+    @native
+    def begin(self) -> None:
+        pass
+
+    @native
+    def pick(self, count: int) -> int:
+        walk, chooser = self._walk, self._chooser
+        if chooser.explores():
+            return walk.random.below(count)
+        records, mover, moves, values = self.records, walk.turn, walk.moves, chooser.values
+        for index in range(count):
+            values[index] = records.find(mover, moves[index]).appeal
+        return chooser.choose_by_appeal(count)
+
+    @native
+    def note(self) -> None:
+        pass
+
+    @native
+    def learn(self) -> None:
+        walk = self._walk
+        for ply in range(walk.length):
+            mover = walk.movers[ply]
+            if mover >= 0:
+                record = self.records.find(mover, walk.played[ply])
+                record.total += walk.scaled(walk.rewards[mover])
+                record.samples += 1
+                record.appeal = self._chooser.appeal(record.total / record.samples)
+
+    def fade(self, factor: float) -> None:
+        for record in self.records:
+            record.total *= factor
+            record.samples *= factor
+
+    def lessons(self) -> Lessons:
+        return Lessons({(r.owner - 1, r.move): (r.total, r.samples) for r in self.records})
+
+
+_KERNEL = kernel_for("MAST", Mast)
+
+KIND = PolicyKind(
+    lambda walk, choice, memory: Policy(walk).attach(Mast(walk, choice), _KERNEL),
+    Choice(temperature=0.1),
+)

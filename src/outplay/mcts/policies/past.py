@@ -1,0 +1,144 @@
+"""`past`: favour moves that lead to states whose predicates have done well.
+
+Each predicate has, for each player, wins over transits through states in which it holds. A move's
+value is its gain: what the predicates that it makes true are worth, less those that it makes false.
+"""
+
+from outplay.mcts.policies.base import Choice, Chooser, Lessons, Policy, PolicyKind, kernel_for
+from outplay.mcts.walk import AHEAD, HERE, Walk
+from outplay.native.intrinsics import lowest_bit
+from outplay.native.language import Floats, Ints, Struct, inline, native
+
+
+class Past(Struct):
+    """Arrays by player and predicate end each player's row with one that always holds."""
+
+    _walk: Walk
+    _chooser: Chooser
+    _describe: int
+    _words: int
+    _always: int
+
+    _transits: Floats
+    _wins: Floats
+    _rates: Floats
+
+    # Sets of predicates: true here, true after some move, and true at any point of this walk.
+    _here: Ints
+    _ahead: Ints
+    _met: Ints
+    # Transits in this walk. A ply is subtracted when a predicate turns true, and added when it
+    # turns false, so one that stays as it is costs nothing.
+    _held: Ints
+
+    def __init__(self, walk: Walk, choice: Choice) -> None:
+        facts = walk.line.rules.facts()
+        row = 64 * facts.words + 1
+        super().__init__(
+            _walk=walk,
+            _chooser=Chooser(walk.random, choice),
+            _describe=facts.function,
+            _words=facts.words,
+            _always=row - 1,
+            _transits=Floats.array(row),
+            _wins=Floats.array(row * walk.players),
+            _rates=Floats.array(row * walk.players),
+            _held=Ints.array(row),
+            **{name: Ints.array(facts.words) for name in ("_here", "_ahead", "_met")},
+        )
+        self._rates.as_numpy(row * walk.players)[:] = 1 / max(walk.players, 2)
+
+    @native
+    def begin(self) -> None:
+        self._walk.line.describe(self._describe, HERE, self._here)
+        for word in range(self._words):
+            left = self._met[word]
+            while left:
+                self._held[64 * word + lowest_bit(left)] = 0
+                left &= left - 1
+            self._met[word] = self._here[word]
+
+    @native
+    def pick(self, count: int) -> int:
+        walk, chooser = self._walk, self._chooser
+        if chooser.explores():
+            return walk.random.below(count)
+        rates = self._rates.at(walk.turn * (self._always + 1))
+        for index in range(count):
+            walk.look_ahead(walk.moves[index])
+            walk.line.describe(self._describe, AHEAD, self._ahead)
+            chooser.values[index] = self._gain(rates)
+        return chooser.choose(count)
+
+    @inline
+    def _gain(self, rates: Floats) -> float:
+        """Rates count from the player's mean, so that more predicates aren't better as such."""
+        gain, mean = 0.0, rates[self._always]
+        for word in range(self._words):
+            ahead = self._ahead[word]
+            changed = ahead ^ self._here[word]
+            while changed:
+                bit = lowest_bit(changed)
+                gain += (rates[64 * word + bit] - mean) * (2 * (ahead >> bit & 1) - 1)
+                changed &= changed - 1
+        return gain
+
+    @native
+    def note(self) -> None:
+        ply = self._walk.length
+        self._walk.line.describe(self._describe, HERE, self._ahead)
+        for word in range(self._words):
+            now = self._ahead[word]
+            changed = now ^ self._here[word]
+            self._here[word] = now
+            self._met[word] |= now
+            while changed:
+                bit = lowest_bit(changed)
+                self._held[64 * word + bit] += ply * (1 - 2 * (now >> bit & 1))
+                changed &= changed - 1
+
+    @native
+    def learn(self) -> None:
+        walk = self._walk
+        states, rewards = walk.length + 1, self._chooser.values
+        for player in range(walk.players):
+            rewards[player] = walk.scaled(walk.rewards[player])
+        self._credit(self._always, states, rewards)
+        for word in range(self._words):
+            left, here = self._met[word], self._here[word]
+            while left:
+                bit = lowest_bit(left)
+                transits = self._held[64 * word + bit] + states * (here >> bit & 1)
+                self._credit(64 * word + bit, transits, rewards)
+                left &= left - 1
+
+    @inline
+    def _credit(self, predicate: int, transits: int, rewards: Floats) -> None:
+        total = self._transits[predicate] + transits
+        self._transits[predicate], share = total, 1 / total
+        for player in range(self._walk.players):
+            item = player * (self._always + 1) + predicate
+            wins = self._wins[item] + transits * rewards[player]
+            self._wins[item], self._rates[item] = wins, wins * share
+
+    def fade(self, factor: float) -> None:
+        self._transits.as_numpy(self._always + 1)[:] *= factor
+        self._wins.as_numpy((self._always + 1) * self._walk.players)[:] *= factor
+
+    def lessons(self) -> Lessons:
+        row, transits = self._always + 1, self._transits.as_numpy(self._always)
+        return Lessons(
+            predicates={
+                (player, index): (self._wins[player * row + index], self._transits[index])
+                for index in transits.nonzero()[0].tolist()
+                for player in range(self._walk.players)
+            }
+        )
+
+
+_KERNEL = kernel_for("PAST", Past)
+
+KIND = PolicyKind(
+    lambda walk, choice, memory: Policy(walk).attach(Past(walk, choice), _KERNEL),
+    Choice(epsilon=0.4),
+)

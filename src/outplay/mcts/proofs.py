@@ -1,0 +1,112 @@
+"""Proofs in the tree: a node whose result is certain needs no more playouts."""
+
+from outplay.game import CHANCE
+from outplay.mcts.tree import UNKNOWN_LENGTH, Edge, Node, edges_of, exists, results_of
+from outplay.mcts.walk import Walk
+from outplay.native.language import native
+
+
+@native
+def prove_ending(node: Node, walk: Walk) -> None:
+    """`walk` has just scored this finished game."""
+    results = results_of(node)
+    for player in range(walk.players):
+        results[player] = walk.rewards[player]
+        results[walk.players + player] = walk.margins[player]
+    node.proven = node.exact = True
+
+
+@native
+def settle(node: Node, edge: Edge, walk: Walk) -> None:
+    """Take in that an edge's child is proven, and prove `node` if that is enough."""
+    edge.doubt = 0.0
+    node.unproven -= 1
+    if node.turn == CHANCE:
+        if node.unproven == 0:
+            _average(node, walk.players)
+        return
+    edge.mean = results_of(edge.child)[node.turn]
+    if edge.mean >= walk.best_possible or node.unproven == 0:
+        best = best_proven(node, walk.players).child
+        if edge.mean >= walk.best_possible or not _is_kingmaker(node, best, walk.players):
+            _inherit(node, best, walk)
+
+
+@native
+def best_proven(node: Node, players: int) -> Edge:
+    """There must be one. At equal reward and margin, a winner hurries and a loser delays."""
+    best, found = edges_of(node), False
+    for index in range(node.count):
+        edge = edges_of(node).at(index)
+        if _is_proven(edge) and (not found or _prefers(node.turn, edge.child, best.child, players)):
+            best, found = edge, True
+    return best
+
+
+@native
+def _is_proven(edge: Edge) -> bool:
+    return exists(edge.child) and edge.child.proven
+
+
+@native
+def _prefers(mover: int, one: Node, other: Node, players: int) -> bool:
+    ours, theirs = results_of(one), results_of(other)
+    for item in (mover, players + mover):
+        if ours[item] != theirs[item]:
+            return ours[item] > theirs[item]
+    if one.plies == UNKNOWN_LENGTH or other.plies == UNKNOWN_LENGTH:
+        return one.plies > other.plies
+    hurries = players == 1 or ours[players + mover] > 0
+    return one.plies < other.plies if hurries else one.plies > other.plies
+
+
+@native
+def _is_kingmaker(node: Node, best: Node, players: int) -> bool:
+    """Whether the mover decides between others' rewards at no cost, which nobody can foresee."""
+    chosen = results_of(best)
+    for index in range(node.count):
+        results = results_of(edges_of(node).at(index).child)
+        if results[node.turn] == chosen[node.turn]:
+            for player in range(players):
+                if abs(results[player] - chosen[player]) > 1e-12:
+                    return True
+    return False
+
+
+@native
+def _inherit(node: Node, best: Node, walk: Walk) -> None:
+    players = walk.players
+    for item in range(2 * players):
+        results_of(node)[item] = results_of(best)[item]
+    node.plies = UNKNOWN_LENGTH if best.plies == UNKNOWN_LENGTH else best.plies + 1
+    margin = results_of(node)[players + node.turn]
+    unbeatable = node.plies == 1 and margin >= walk.line.highest_margin
+    node.exact = unbeatable or (players <= 2 and _has_no_better_margin(node, margin, players))
+    node.proven = True
+
+
+@native
+def _has_no_better_margin(node: Node, margin: float, players: int) -> bool:
+    if node.unproven:
+        return False
+    for index in range(node.count):
+        child = edges_of(node).at(index).child
+        if not child.exact or results_of(child)[players + node.turn] > margin:
+            return False
+    return True
+
+
+@native
+def _average(node: Node, players: int) -> None:
+    results = results_of(node)
+    node.exact = True
+    for item in range(2 * players):
+        # Summing the differences keeps a result that every outcome shares free of rounding.
+        first = results_of(edges_of(node).child)[item]
+        shift = 0.0
+        for index in range(node.count):
+            edge = edges_of(node).at(index)
+            shift += edge.mean * (results_of(edge.child)[item] - first)
+            node.exact = node.exact and edge.child.exact
+        results[item] = first + shift
+    node.plies, node.proven = UNKNOWN_LENGTH, True

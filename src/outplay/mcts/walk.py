@@ -1,0 +1,151 @@
+"""One game played out from the root, and what it was worth to each player."""
+
+import math
+
+from outplay.engine.line import Line, Stop
+from outplay.limits import MAX_MOVES, MAX_PLAYERS, MAX_PLIES
+from outplay.native.language import Floats, Ints, Struct, inline, native
+from outplay.native.randomness import Stream
+from outplay.rules.table import OVER
+
+# The line's states: where the search starts, where the walk is, and one move further.
+ROOT, HERE, AHEAD = 0, 1, 2
+
+NO_WIN = -1
+
+
+class Walk(Struct):
+    """A reward is a share of the win or, `by_points`, the player's own payoff."""
+
+    line: Line
+    random: Stream
+    players: int
+    by_points: bool
+    best_possible: float
+
+    turn: int
+    length: int
+    movers: Ints
+    played: Ints
+    moves: Ints  # room for one position's
+    rewards: Floats
+    margins: Floats
+
+    # The range of the rewards so far. Exploration and the policies work in units of it.
+    lowest: float
+    highest: float
+
+    _root_turn: int
+    _odds: Floats
+
+    def __init__(self, line: Line, by_points: bool, seed: int) -> None:
+        table = line.rules.table
+        super().__init__(
+            line=line,
+            random=Stream(seed),
+            players=table.players,
+            by_points=by_points,
+            best_possible=table.highest_payoff if by_points else 1.0,
+            movers=Ints.array(MAX_PLIES),
+            played=Ints.array(MAX_PLIES),
+            moves=Ints.array(MAX_MOVES),
+            rewards=Floats.array(MAX_PLAYERS),
+            margins=Floats.array(MAX_PLAYERS),
+            lowest=math.inf if by_points else 0.0,
+            highest=-math.inf if by_points else 1.0,
+            _odds=Floats.array(MAX_MOVES),
+        )
+
+    def start(self, turn: int) -> None:
+        self._root_turn = turn
+
+    @native
+    def restart(self) -> None:
+        line = self.line
+        line.return_to(0)
+        line.copy(line.state(ROOT), line.state(HERE))
+        self.turn, self.length = self._root_turn, 0
+
+    @inline
+    def list_moves(self) -> int:
+        return self.line.moves(HERE, self.moves)
+
+    @inline
+    def play(self, move: int) -> None:
+        line, length = self.line, self.length
+        line.visit(length)
+        line.record(length, move)
+        self.movers[length], self.played[length] = self.turn, move
+        self.length = length + 1
+        self.turn = line.play(HERE, move)
+
+    @inline
+    def look_ahead(self, move: int) -> int:
+        """Put the position after `move` at `AHEAD`, and return its turn."""
+        self.line.record(self.length, move)
+        return self.line.peek(HERE, move)
+
+    @native
+    def odds(self, count: int) -> Floats:
+        """The running totals of the listed chance moves' weights."""
+        total = 0.0
+        for index in range(count):
+            total += self.line.chance_weight(HERE, self.moves[index])
+            self._odds[index] = total
+        if total == 0:
+            self.line.stop(Stop.NO_ODDS)
+        return self._odds
+
+    @native
+    def winning_index(self, count: int) -> int:
+        """Which listed move ends the game with the best reward possible, by the most."""
+        best, widest = NO_WIN, -math.inf
+        for index in range(count):
+            if self.look_ahead(self.moves[index]) == OVER:
+                self.score(AHEAD)
+                margin = self.margins[self.turn]
+                if self.rewards[self.turn] >= self.best_possible and margin > widest:
+                    best, widest = index, margin
+        self.line.return_to(self.length)
+        return best
+
+    @native
+    def score(self, state: int) -> None:
+        """Set the rewards and margins of a finished game."""
+        payoffs = self.line.payoffs(state)
+        top = runner_up = -math.inf
+        winners = 0
+        for player in range(self.players):
+            payoff = payoffs[player]
+            winners = 1 if payoff > top else winners + (1 if payoff == top else 0)
+            top, runner_up = max(top, payoff), max(runner_up, min(top, payoff))
+        if self.players == 1:
+            runner_up = 0.0
+        for player in range(self.players):
+            payoff = payoffs[player]
+            self.margins[player] = payoff - (runner_up if payoff == top else top)
+            if self.by_points:
+                self.rewards[player] = payoff
+                self.lowest, self.highest = min(self.lowest, payoff), max(self.highest, payoff)
+            else:
+                self.rewards[player] = (1.0 if payoff == top else 0.0) / winners
+
+    @native
+    def score_unfinished(self) -> None:
+        """Endless play is a draw. By points, nobody gets more than the least seen so far."""
+        least = self.lowest if self.lowest < math.inf else 0.0
+        for player in range(self.players):
+            self.rewards[player] = least if self.by_points else 1 / self.players
+
+    @native
+    def span(self) -> float:
+        return self.highest - self.lowest if self.highest > self.lowest else 1.0
+
+    @native
+    def scaled(self, reward: float) -> float:
+        """From 0 to 1."""
+        if not self.by_points:
+            return reward
+        if self.highest <= self.lowest:
+            return 0.5
+        return min(max((reward - self.lowest) / (self.highest - self.lowest), 0.0), 1.0)
