@@ -18,7 +18,13 @@ from outplay import limits
 from outplay.cli import main
 
 ROOT = Path(__file__).parent.parent
-PAGES = ["README.md", "docs/writing-a-game.md", "docs/commands.md", "docs/api.md"]
+PAGES = [
+    "README.md",
+    "docs/writing-a-game.md",
+    "docs/commands.md",
+    "docs/api.md",
+    "docs/matches.md",
+]
 DOCS = sorted(ROOT.glob("docs/*.md"))
 BLOCK = re.compile(r"(?:as\s`(\w+\.py)`:\n\n)?^```(\w+)\n(.*?)^```", re.M | re.S)
 

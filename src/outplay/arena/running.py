@@ -1,9 +1,9 @@
 """Where the games are played: in this process, or in workers if that is worth their start."""
 
 import itertools
-import time
 import warnings
 from collections.abc import Generator
+from time import perf_counter
 
 from outplay.arena import referee
 from outplay.arena.plan import Plan
@@ -39,10 +39,10 @@ def play_all(plan: Plan, jobs: int | None) -> Generator[PlayedGame, None, None]:
 
 def _play_while_quicker(plan: Plan, workers: int) -> Generator[PlayedGame, None, int]:
     """Play here until it shows that workers would repay their start. Return how many games."""
-    started, done = time.perf_counter(), 0
+    started, done = perf_counter(), 0
 
     def reconsider() -> None:
-        spent = time.perf_counter() - started
+        spent = perf_counter() - started
         still_to_spend = spent / (done + 1) * (plan.total - done - 1)
         if spent > _TRIAL_SECONDS and still_to_spend * (1 - 1 / workers) > _WORKER_START_SECONDS:
             raise referee.Abandoned

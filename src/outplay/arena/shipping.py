@@ -7,6 +7,7 @@ then runs no script or file again, and sees the rules as they are now, whatever 
 import functools
 import io
 import linecache
+import marshal
 import os
 import pickle
 import sys
@@ -61,7 +62,8 @@ class _Packer(cloudpickle.Pickler):  # type: ignore[misc]
     def reducer_override(self, obj: Any) -> Any:
         if isinstance(obj, types.CodeType):
             self.filenames.add(obj.co_filename)
-        elif isinstance(obj, types.ModuleType):
+            return marshal.loads, (marshal.dumps(obj),)  # cloudpickle may leave out the file's name
+        if isinstance(obj, types.ModuleType):
             self._send_by_value_if_users(obj.__name__)
         elif isinstance(obj, type | types.FunctionType):
             self._send_by_value_if_users(obj.__module__)
@@ -100,15 +102,15 @@ def _keeping_layout(cls: type, reduced: tuple[Any, ...]) -> tuple[Any, ...]:
     make, arguments, *rest = reduced
     if make.__name__ != "_make_skeleton_class":
         return reduced
-    places = {
-        name: member if name == "__slots__" else None
-        for name, member in vars(cls).items()
-        if name == "__slots__" or _is_ordinary(name, member)
-    }
-    return make, (*arguments[:3], places | arguments[3], *arguments[4:]), *rest
-
-
-def _is_ordinary(name: str, member: object) -> bool:
-    if name.startswith("__"):
-        return member is None or isinstance(member, types.FunctionType)
-    return not isinstance(member, types.MemberDescriptorType)
+    places = {}
+    for key, member in vars(cls).items():
+        if isinstance(member, types.MemberDescriptorType):
+            break  # Python itself adds the slots, and what follows them
+        if key == "__slots__":
+            places[key] = member
+        elif not key.startswith("__") or member is None or isinstance(member, types.FunctionType):
+            places[key] = None
+    metaclass, name, bases, namespace, *tracking = arguments
+    if issubclass(cls, tuple):
+        bases = cls.__bases__  # not `NamedTuple`, which would make the members again
+    return make, (metaclass, name, bases, places | namespace, *tracking), *rest

@@ -1,6 +1,7 @@
 """Adding up games as they finish. None is kept, so a long match takes little memory."""
 
 import hashlib
+import math
 from dataclasses import dataclass, field
 
 from outplay.arena.plan import Plan
@@ -27,6 +28,8 @@ def shares(played: PlayedGame) -> list[float]:
 @dataclass
 class _Account:
     name: str
+    games_a_rotation: int
+    """At all of its tables, since they share the opening."""
     wins: int = 0
     draws: int = 0
     losses: int = 0
@@ -48,8 +51,8 @@ class _Account:
             self.forfeits += 1
             self.first_forfeit = self.first_forfeit or Forfeit(played.reason, played.moves)
         self.this_rotation.append(share)
-        if len(self.this_rotation) == len(played.seating):
-            self.rotations.add(sum(self.this_rotation) / len(played.seating))
+        if len(self.this_rotation) == self.games_a_rotation:
+            self.rotations.add(sum(self.this_rotation) / self.games_a_rotation)
             self.this_rotation.clear()
 
     def standing(self, seats: int) -> Standing:
@@ -62,7 +65,7 @@ class _Account:
             score=score,
             elo=elo(score, seats),
             elo_error=elo_error(self.rotations, seats),
-            mean_payoff=self.payoffs.value if self.payoffs.count else None,
+            mean_payoff=round(self.payoffs.value, 12) if self.payoffs.count else None,
             forfeits=self.forfeits,
             first_forfeit=self.first_forfeit,
         )
@@ -73,7 +76,8 @@ class Tally:
 
     def __init__(self, plan: Plan) -> None:
         self._plan = plan
-        self._accounts = [_Account(entrant.name) for entrant in plan.entrants]
+        tables = math.comb(len(plan.entrants) - 1, plan.seats - 1)
+        self._accounts = [_Account(entrant.name, tables * plan.seats) for entrant in plan.entrants]
         self._games = 0
         self._cut_off = 0
         self._lines: set[bytes] = set()

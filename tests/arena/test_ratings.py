@@ -1,0 +1,48 @@
+import math
+import statistics
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from outplay.arena.ratings import Mean, elo, elo_error
+
+
+def pairs(*counts):
+    mean = Mean()
+    for quarters, count in enumerate(counts):
+        for _ in range(count):
+            mean.add(quarters / 4)
+    return mean
+
+
+@pytest.mark.parametrize(
+    ("counts", "rating", "error"),
+    [((34, 54, 63, 64, 75), 55.58, 27.65), ((332, 433, 498, 333, 334), -8.64, 10.33)],
+)
+def test_the_figures_published_by_fastchess(counts, rating, error):
+    mean = pairs(*counts)
+    assert elo(mean.value) == pytest.approx(rating, abs=0.01)
+    assert elo_error(mean) == pytest.approx(error, abs=0.01)
+
+
+def test_what_is_infinite_is_none():
+    assert elo(0) is elo(1) is elo_error(pairs(0, 0, 0, 0, 9)) is None
+    lopsided = pairs(0, 0, 1, 0, 9)
+    assert elo(lopsided.value) > 0
+    assert elo_error(lopsided) is None
+
+
+def test_more_seats():
+    assert elo(1 / 3, seats=3) == elo(1 / 4, seats=4) == 0
+    assert elo(10 / 12, seats=3) == pytest.approx(400)  # strengths 10, 1 and 1
+
+
+@given(st.lists(st.floats(0, 1), min_size=1))
+def test_the_running_mean_is_the_mean(samples):
+    mean = Mean()
+    for sample in samples:
+        mean.add(sample)
+    assert mean.value == pytest.approx(statistics.fmean(samples), abs=1e-9)
+    expected = 1.96 * statistics.pstdev(samples) / math.sqrt(len(samples))
+    assert mean.error == pytest.approx(expected, abs=1e-7)
