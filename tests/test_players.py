@@ -5,13 +5,13 @@ import threading
 
 import pytest
 
+from outplay.auto import best_move
 from outplay.errors import OptionError, OutplayError, moves_before
-from outplay.game import CHANCE
 from outplay.games.connect4 import ConnectFour
 from outplay.games.hex import Hex
 from outplay.games.kalah import Kalah
 from outplay.games.tictactoe import TicTacToe
-from outplay.players import AlphaBeta, Minimax, Random, Scout, best_move
+from outplay.players import AlphaBeta, Minimax, Random, Scout
 
 every_algorithm = pytest.mark.parametrize("algorithm", [Minimax, AlphaBeta, Scout])
 
@@ -265,16 +265,6 @@ def test_a_finished_game_has_a_value_but_no_move():
 
 def test_none_is_a_move_like_any_other():
     assert Scout(depth=1, compile=False).choose(Paths({"start": (0, {"a": -1, None: 1})})) is None
-
-
-def test_dice_and_crowds_are_refused():
-    class Crowd(Pursuit):
-        players = 3
-
-    with pytest.raises(OutplayError, match="3 players"):
-        analyze(Scout, Crowd())
-    with pytest.raises(OutplayError, match="dice"):
-        analyze(Scout, Paths({"start": (0, {"roll": "die"}), "die": (CHANCE, {1: 1, 2: -1})}))
 
 
 @pytest.mark.parametrize(

@@ -15,6 +15,7 @@ from outplay.game import CHANCE, Game
 if TYPE_CHECKING:
     from outplay.arena.matches import match
     from outplay.arena.results import MatchResult
+    from outplay.auto import Auto, best_move
     from outplay.checking import check
     from outplay.counting import bench, perft
     from outplay.loading.batch import load_batch
@@ -22,7 +23,7 @@ if TYPE_CHECKING:
     from outplay.loading.players import load_player
     from outplay.mcts.player import MCTS
     from outplay.notation import line_names, parse_move, play_moves
-    from outplay.players import AlphaBeta, Analysis, Minimax, Random, Scout, best_move
+    from outplay.players import AlphaBeta, Analysis, Minimax, Random, Scout
     from outplay.record import Record
     from outplay.solving import Solution, Solver, solve
     from outplay.values import Value
@@ -32,6 +33,7 @@ __all__ = [
     "MCTS",
     "AlphaBeta",
     "Analysis",
+    "Auto",
     "Game",
     "IllegalMoveError",
     "MatchResult",
@@ -64,6 +66,7 @@ __all__ = [
 _HOMES = {
     "arena.matches": ("match",),
     "arena.results": ("MatchResult",),
+    "auto": ("Auto", "best_move"),
     "checking": ("check",),
     "counting": ("bench", "perft"),
     "loading.batch": ("load_batch",),
@@ -71,7 +74,7 @@ _HOMES = {
     "loading.players": ("load_player",),
     "mcts.player": ("MCTS",),
     "notation": ("line_names", "parse_move", "play_moves"),
-    "players": ("AlphaBeta", "Analysis", "Minimax", "Random", "Scout", "best_move"),
+    "players": ("AlphaBeta", "Analysis", "Minimax", "Random", "Scout"),
     "record": ("Record",),
     "solving": ("Solution", "Solver", "solve"),
     "values": ("Value",),

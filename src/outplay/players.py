@@ -12,7 +12,7 @@ from outplay.engine.crew import Clock
 from outplay.engine.deepening import Engine, Iteration, Settings
 from outplay.engine.general import engine_for
 from outplay.engine.search import MAX_DEPTH
-from outplay.errors import OptionError, OutplayError
+from outplay.errors import OutplayError
 from outplay.game import AnyGame, Estimate, require_game
 from outplay.player_base import BuiltInPlayer
 from outplay.rules import checked
@@ -97,12 +97,10 @@ class _DepthFirst(BuiltInPlayer):
         **unknown: object,
     ) -> None:
         options.refuse_unknown(type(self).__name__, unknown, _OPTIONS)
-        if estimate is not None and not callable(estimate):
-            raise OptionError(f"estimate must be a function of (game, player), not {estimate!r}")
         if time is None and depth is None and nodes is None:
             time = DEFAULT_SECONDS
         self._time = None if time is None else options.positive_number("time", time)
-        self._estimate = estimate
+        self._estimate = options.estimate(estimate)
         self._compile = options.switch("compile", compile)
         self._settings = Settings(
             prunes=self._prunes,
@@ -186,11 +184,6 @@ class Random(BuiltInPlayer):
         if checked.turn(position) == OVER:
             raise game_over()
         return self._random.choice(checked.legal_moves(position))
-
-
-def best_move(game: AnyGame, time: float | None = DEFAULT_SECONDS, **options: Any) -> Any:
-    """The best move found in `time` seconds. The options are those of `Scout`."""
-    return Scout(time=time, **options).choose(game)
 
 
 def _search(

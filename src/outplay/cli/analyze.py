@@ -2,7 +2,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from outplay.cli import common
+from outplay.cli import common, learnt
 from outplay.cli.output import Output
 from outplay.errors import OptionError
 from outplay.game import AnyGame, has_method
@@ -27,8 +27,8 @@ _JSON_KEYS = (
 @click.command()
 @common.takes_game
 @common.batch_option
-@click.option("--player", metavar="PLAYER", help="Who searches, as in scout:time=5,threads=2.")
-@click.option("--stats", is_flag=True, help="Also report table hits, cutoffs and re-searches.")
+@click.option("--player", metavar="PLAYER", help="Who searches, as in scout:time=5 or mcts.")
+@click.option("--stats", is_flag=True, help="Also report cutoffs, or what mcts learnt.")
 @common.json_option
 def analyze(
     out: Output,
@@ -46,7 +46,7 @@ def analyze(
     items = common.positions(spec, position, moves, batch)
     searcher = outplay.load_player(player)
     if not has_method(searcher, "analyze"):
-        raise OptionError(f"{player} can choose a move, but has no analyze(game); try scout")
+        raise OptionError(f"{player} can choose a move, but has no analyze(game); try auto")
     for index, item in enumerate(items):
         prefix = common.counter(index, items)
         with common.starting_from(position, moves, item.line):
@@ -56,7 +56,8 @@ def analyze(
         counts = analysis.stats if stats else {}
         if as_json:
             fields = {"best": best, "pv": pv} | {key: getattr(analysis, key) for key in _JSON_KEYS}
-            out.json(common.origin(item) | fields | ({"stats": counts} if stats else {}))
+            more = {"stats": counts | learnt.as_json(analysis.learnt)} if stats else {}
+            out.json(common.origin(item) | fields | more)
         elif item.line:
             parts = [worth(analysis), *([f"best {best}"] if pv else []), f"depth {analysis.depth}"]
             parts += [f"{_label(name)} {count}" for name, count in counts.items()]
@@ -68,8 +69,11 @@ def analyze(
                 "Best line": common.listed(pv) or None,
                 "Depth": analysis.depth,
                 "Searched": common.effort(analysis.nodes, analysis.seconds, analysis.compiled),
+                "Playouts": analysis.playouts or None,
             }
             out.table(rows | {_label(name).capitalize(): n for name, n in counts.items()})
+            if stats:
+                learnt.show(out, analysis.learnt)
 
 
 def think(out: Output, searcher: Any, game: AnyGame, prefix: str = "") -> "Analysis":
@@ -82,8 +86,10 @@ def think(out: Output, searcher: Any, game: AnyGame, prefix: str = "") -> "Analy
 
 def worth(analysis: "Analysis") -> str:
     whose = f"for player {analysis.player}"
-    if analysis.value_kind != "margin":
-        return f"{analysis.value:+.6g} {whose} (a {analysis.value_kind})"
+    if analysis.value_kind == "reward":
+        return f"{analysis.value:.3f} {whose} (the mean reward, from 0 to 1)"
+    if analysis.value_kind == "guess":
+        return f"{analysis.value:+.6g} {whose} (a guess)"
     length = "" if analysis.plies is None else f" in {common.plies(analysis.plies)}"
     doubt = "" if analysis.exact else ", but a deeper search may find a better line"
     return f"margin {analysis.value:+.10g} {whose}{length} (proven{doubt})"

@@ -22,13 +22,13 @@ def play(
 ) -> None:
     """Play a game in the terminal.
 
-    PLAYERs take the seats in order: human, scout, alphabeta, minimax, random or bot.py, with
-    options as in scout:time=3. You take the first seat left over, unless a human is named, and
-    the computer takes the rest.
+    PLAYERs take the seats in order: human, auto, mcts, scout, alphabeta, minimax, random or
+    bot.py, with options as in auto:time=3. You take the first seat left over, unless a human is
+    named, and auto takes the rest.
     """
     import outplay
     from outplay.cli.table import Table
-    from outplay.loading.players import default_player_for
+    from outplay.loading.players import DEFAULT_PLAYER
 
     game = outplay.load(spec, position=position, moves=moves)
     names, count = [name.strip() for name in players], player_count(game)
@@ -36,8 +36,7 @@ def play(
         raise OptionError(f"{len(names)} players were named, but the game seats {count}")
     if len(names) < count and _HUMAN not in map(str.lower, names):
         names.append(_HUMAN)
-    default = default_player_for(game)
-    names += [default] * (count - len(names))
+    names += [DEFAULT_PLAYER] * (count - len(names))
     seats = [None if name.lower() == _HUMAN else outplay.load_player(name) for name in names]
     with starting_from(position, moves):
-        Table(out, outplay.Record(game, seed), names, seats, default).run()
+        Table(out, outplay.Record(game, seed), names, seats, DEFAULT_PLAYER).run()

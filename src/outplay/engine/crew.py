@@ -27,24 +27,30 @@ _PATIENCE = 5.0
 _GRACE = 0.1
 _ATTEMPTS = 5
 
-_stops: ContextVar[tuple[threading.Event, ...]] = ContextVar("stops", default=())
+_Limit = Callable[[], float]
+_outer_limits: ContextVar[tuple[_Limit, ...]] = ContextVar("outer_limits", default=())
 
 
 @contextlib.contextmanager
-def stopped_by(event: threading.Event) -> Iterator[None]:
-    """Searches started inside behave as if their time ran out once `event` is set."""
-    token = _stops.set((*_stops.get(), event))
+def limited_by(seconds_left: _Limit) -> Iterator[None]:
+    """Searches started inside run out of time no later than `seconds_left()` does."""
+    token = _outer_limits.set((*_outer_limits.get(), seconds_left))
     try:
         yield
     finally:
-        _stops.reset(token)
+        _outer_limits.reset(token)
+
+
+def stopped_by(event: threading.Event) -> contextlib.AbstractContextManager[None]:
+    """Searches started inside behave as if their time ran out once `event` is set."""
+    return limited_by(lambda: 0.0 if event.is_set() else math.inf)
 
 
 class Clock:
     """Seconds since it was made, leaving out compilation."""
 
     def __init__(self, limit: float | None, *, stoppable: bool = True) -> None:
-        self._stops = _stops.get() if stoppable else ()
+        self._outer = _outer_limits.get() if stoppable else ()
         self._limit = math.inf if limit is None else limit
         self._start = time.perf_counter() - activity.compile_seconds()
 
@@ -52,8 +58,7 @@ class Clock:
         return time.perf_counter() - activity.compile_seconds() - self._start
 
     def remaining(self) -> float:
-        stopped = any(event.is_set() for event in self._stops)
-        return 0.0 if stopped else self._limit - self.elapsed()
+        return min([self._limit - self.elapsed(), *(limit() for limit in self._outer)])
 
 
 class Halted(Exception):

@@ -6,20 +6,20 @@ from collections.abc import Callable
 from typing import Any
 
 from outplay.errors import OptionError
-from outplay.game import AnyGame, Estimate, has_method, player_count
+from outplay.game import Estimate, has_method
 from outplay.loading.classes import member_named, most_derived, split_file_spec
 from outplay.loading.modules import load_module
 from outplay.loading.options import arguments_for, split_options, suggestion
-from outplay.rules.sampling import sample_games
 
 PLAYERS = {
     "minimax": "outplay.players:Minimax",
     "alphabeta": "outplay.players:AlphaBeta",
     "scout": "outplay.players:Scout",
     "mcts": "outplay.mcts.player:MCTS",
+    "auto": "outplay.auto:Auto",
     "random": "outplay.players:Random",
 }
-DEFAULT_PLAYER = "scout"
+DEFAULT_PLAYER = "auto"
 
 
 def load_player(player: str | None = None, /, **options: Any) -> Any:
@@ -40,13 +40,6 @@ def _make(make: Callable[..., Any], name: str, arguments: dict[str, Any]) -> Any
     if not has_method(made, "choose"):
         raise OptionError(f"{name} is not a player: it has no choose(game)")
     return made
-
-
-def default_player_for(game: AnyGame) -> str:
-    """The strongest built-in player that can play `game`."""
-    if player_count(game) > 2 or sample_games(game).has_chance:
-        return "random"
-    return DEFAULT_PLAYER
 
 
 def _find(text: str) -> tuple[Callable[..., Any], str, str]:

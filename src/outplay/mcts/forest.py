@@ -56,10 +56,8 @@ class Forest:
             path = self._finders[0].path_to(self._previous, self._game, expected)
         for search, finder in zip(self.searches, self._finders, strict=True):
             finder.move_on(path)
-            if search.policy.learner and path != []:
-                search.policy.learner.fade(self._settings.decay)
             search.walk.start(turn)
-            search.walk.line.context.call(KERNEL[Search.open_root], search.address)
+            search.walk.line.context.call(KERNEL[Search.open_root], search.address, path != [])
         self.reused = sum(search.tree.root.visits for search in self.searches)
         self.is_open = True
 

@@ -34,7 +34,11 @@ class MoveRecords(Struct):
         super().__init__(_first_appeal=first_appeal, _slots=slots, _used=Ints.array(MOST_RECORDS))
 
     def __iter__(self) -> Iterator[MoveRecord]:
-        return map(self._slots.at, self._used.read(self.count))
+        return map(self.numbered, range(self.count))
+
+    @native
+    def numbered(self, index: int) -> MoveRecord:
+        return self._slots.at(self._used[index])
 
     @inline
     def find(self, player: int, move: int) -> MoveRecord:

@@ -1,6 +1,7 @@
 """The Monte Carlo player: its options, and one search from start to answer."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 from outplay import prepare
@@ -12,7 +13,7 @@ from outplay.limits import MAX_PLIES
 from outplay.mcts.forest import Forest
 from outplay.mcts.learnt import Learnt
 from outplay.mcts.policies import POLICIES
-from outplay.mcts.policies.base import Choice
+from outplay.mcts.policies.base import Tuning
 from outplay.mcts.settings import Settings
 from outplay.mcts.verdict import Verdict, judge
 from outplay.player_base import BuiltInPlayer
@@ -87,8 +88,10 @@ class MCTS(BuiltInPlayer):
         kind = POLICIES[options.one_of("policy", policy, POLICIES)]
         self._settings = Settings(
             policy=kind,
-            choice=_choice(temperature, epsilon) or kind.choice,
-            decay=options.number_between("decay", decay, 0, 1),
+            tuning=replace(
+                _choice(temperature, epsilon) or kind.tuning,
+                decay=options.number_between("decay", decay, 0, 1),
+            ),
             exploration=options.number_between("exploration", exploration, 0, 100),
             reward=None if reward is None else options.one_of("reward", reward, ("win", "points")),
             cutoff=options.whole_number("cutoff", cutoff, 0, MAX_PLIES),
@@ -103,18 +106,18 @@ class MCTS(BuiltInPlayer):
 
     def analyze(self, game: AnyGame, progress: _Progress | None = None) -> Analysis:
         """Search `game`, which is left unchanged. `progress` is called five times a second."""
-        return self._run(game, Clock(self._time), progress, only_to_choose=False)
+        return self._run(game, progress, only_to_choose=False)
 
     def choose(self, game: AnyGame) -> Any:
         """One of the game's legal moves."""
-        analysis = self._run(game, Clock(self._time), None, only_to_choose=True)
+        analysis = self._run(game, None, only_to_choose=True)
         if not analysis.pv:
             raise game_over()
         return analysis.best
 
-    def _run(
-        self, game: AnyGame, clock: Clock, progress: _Progress | None, only_to_choose: bool
-    ) -> Analysis:
+    def _run(self, game: AnyGame, progress: _Progress | None, only_to_choose: bool) -> Analysis:
+        clock = Clock(self._time)
+
         def job(rules: Rules) -> Analysis:
             # Taken out while in use, so that two callers at once don't share it. An error leaves
             # it out, as its trees may then be half way to another position.
@@ -168,13 +171,13 @@ class MCTS(BuiltInPlayer):
         return _analysis(game, forest, verdict, pv, clock, not only_to_choose)
 
 
-def _choice(temperature: float | None, epsilon: float | None) -> Choice | None:
+def _choice(temperature: float | None, epsilon: float | None) -> Tuning | None:
     if temperature is not None and epsilon is not None:
         raise OptionError("give either temperature (Gibbs) or epsilon (greedy), not both")
     if temperature is not None:
-        return Choice(temperature=options.number_between("temperature", temperature, _COLDEST, 1e6))
+        return Tuning(temperature=options.number_between("temperature", temperature, _COLDEST, 1e6))
     if epsilon is not None:
-        return Choice(epsilon=options.number_between("epsilon", epsilon, 0, 1))
+        return Tuning(epsilon=options.number_between("epsilon", epsilon, 0, 1))
     return None
 
 

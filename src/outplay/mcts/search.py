@@ -57,7 +57,7 @@ class Search(Struct):
     def __init__(self, line: Line, settings: Settings, memory: int, seed: int) -> None:
         players = line.rules.table.players
         walk = Walk(line, settings.by_points(players), seed)
-        policy = settings.policy.make(walk, settings.choice, memory)
+        policy = settings.policy.make(walk, settings.tuning, memory)
         tree = Tree(memory - policy.reserved_bytes, players, settings.rave)
         super().__init__(
             walk=walk,
@@ -76,11 +76,13 @@ class Search(Struct):
         )
 
     @native
-    def open_root(self) -> None:
+    def open_root(self, has_moved_on: int) -> None:
         """Keep the tree's root, if it has one and no move wins at once."""
         if self._reaches[2] == 0:
             for visits in range(2, _TABULATED_VISITS):
                 self._reaches[visits] = math.sqrt(math.log(visits))
+        if has_moved_on:
+            self.policy.fade()
         walk, tree = self.walk, self.tree
         walk.restart()
         if walk.turn != CHANCE and walk.winning_index(walk.list_moves()) != NO_WIN:

@@ -3,14 +3,13 @@
 from dataclasses import dataclass
 
 from outplay.errors import OptionError
-from outplay.mcts.policies.base import Choice, PolicyKind
+from outplay.mcts.policies.base import PolicyKind, Tuning
 
 
 @dataclass(frozen=True)
 class Settings:
     policy: PolicyKind
-    choice: Choice
-    decay: float
+    tuning: Tuning
     exploration: float
     reward: str | None
     cutoff: int

@@ -112,11 +112,8 @@ class Floats(Pointer):
     def __setitem__(self, index: int, value: float) -> None:
         _float_at(self.address + 8 * index).value = value
 
-    def as_numpy(self, count: int) -> Any:
-        """The same memory, for Python to work on in bulk."""
-        import numpy  # slow to import, and most searches never need it
-
-        return numpy.frombuffer((ctypes.c_double * count).from_address(self.address))
+    def read(self, count: int) -> list[float]:
+        return list((ctypes.c_double * count).from_address(self.address))
 
 
 class Ints(Pointer):

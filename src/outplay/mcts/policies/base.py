@@ -12,6 +12,8 @@ from outplay.native.kernel import Kernel
 from outplay.native.language import Floats, Struct, inline, native
 from outplay.native.randomness import Stream
 
+_STEPS = "begin", "pick", "note", "learn", "fade"
+
 
 @dataclass(frozen=True)
 class Lessons:
@@ -24,7 +26,7 @@ class Lessons:
 
 
 class Learner(Protocol):
-    """A policy that learns: a `Struct` whose first four methods are native."""
+    """A policy that learns: a `Struct` whose first five methods are native."""
 
     address: int
 
@@ -40,14 +42,14 @@ class Learner(Protocol):
     def learn(self) -> None:
         """The walk has its rewards."""
 
-    def fade(self, factor: float) -> None:
-        """Make what was learnt so far count for less."""
+    def fade(self) -> None:
+        """The game has moved on: scale the samples by the decay."""
 
     def lessons(self) -> Lessons: ...
 
 
 def kernel_for(name: str, learner: Any) -> Kernel:
-    return Kernel(f"the {name} policy", learner.begin, learner.pick, learner.note, learner.learn)
+    return Kernel(f"the {name} policy", *(getattr(learner, step) for step in _STEPS))
 
 
 class Policy(Struct):
@@ -60,6 +62,7 @@ class Policy(Struct):
     _pick: int
     _note: int
     _learn: int
+    _fade: int
 
     def __init__(self, walk: Walk) -> None:
         super().__init__(_random=walk.random)
@@ -70,7 +73,7 @@ class Policy(Struct):
         kernel.load()
         self.learns, self.learner, self._learner = True, learner, learner.address
         self.reserved_bytes = reserved_bytes
-        for name in "begin", "pick", "note", "learn":
+        for name in _STEPS:
             setattr(self, f"_{name}", kernel[getattr(type(learner), name)])
         return self
 
@@ -95,6 +98,11 @@ class Policy(Struct):
         if self.learns:
             call2(self._learn, 0, self._learner)
 
+    @native
+    def fade(self) -> None:
+        if self.learns:
+            call2(self._fade, 0, self._learner)
+
 
 class Chooser(Struct):
     """Gibbs, P ∝ exp(value / temperature); or the best move, but any move with chance epsilon."""
@@ -105,12 +113,12 @@ class Chooser(Struct):
     _coldness: float
     _random: Stream
 
-    def __init__(self, random: Stream, choice: "Choice") -> None:
+    def __init__(self, random: Stream, tuning: "Tuning") -> None:
         super().__init__(
             values=Floats.array(MAX_MOVES),
-            _greedy=choice.temperature is None,
-            _epsilon=choice.epsilon,
-            _coldness=1 / (choice.temperature or 1),
+            _greedy=tuning.temperature is None,
+            _epsilon=tuning.epsilon,
+            _coldness=1 / (tuning.temperature or 1),
             _random=random,
         )
 
@@ -152,16 +160,17 @@ class Chooser(Struct):
 
 
 @dataclass(frozen=True)
-class Choice:
+class Tuning:
     """Gibbs if it has a temperature, and otherwise epsilon-greedy."""
 
     temperature: float | None = None
     epsilon: float = 0.0
+    decay: float = 1.0
 
 
 @dataclass(frozen=True)
 class PolicyKind:
-    make: Callable[[Walk, Choice, int], Policy]
+    make: Callable[[Walk, Tuning, int], Policy]
     """Also given the bytes that it shares with the tree."""
-    choice: Choice = Choice()
-    """Its default."""
+    tuning: Tuning = Tuning()
+    """Its default way of choosing."""

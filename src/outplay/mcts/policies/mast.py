@@ -1,7 +1,7 @@
 """`mast`: favour moves that have done well, wherever they were played."""
 
 from outplay.mcts.moves import MoveRecords
-from outplay.mcts.policies.base import Choice, Chooser, Lessons, Policy, PolicyKind, kernel_for
+from outplay.mcts.policies.base import Chooser, Lessons, Policy, PolicyKind, Tuning, kernel_for
 from outplay.mcts.walk import Walk
 from outplay.native.language import Struct, native
 
@@ -10,11 +10,15 @@ class Mast(Struct):
     records: MoveRecords
     _walk: Walk
     _chooser: Chooser
+    _decay: float
 
-    def __init__(self, walk: Walk, choice: Choice) -> None:
+    def __init__(self, walk: Walk, tuning: Tuning) -> None:
         # A move that has yet to be played has the highest value, whose appeal is 1.
         super().__init__(
-            records=MoveRecords(1.0), _walk=walk, _chooser=Chooser(walk.random, choice)
+            records=MoveRecords(1.0),
+            _walk=walk,
+            _chooser=Chooser(walk.random, tuning),
+            _decay=tuning.decay,
         )
 
     @native
@@ -46,10 +50,12 @@ class Mast(Struct):
                 record.samples += 1
                 record.appeal = self._chooser.appeal(record.total / record.samples)
 
-    def fade(self, factor: float) -> None:
-        for record in self.records:
-            record.total *= factor
-            record.samples *= factor
+    @native
+    def fade(self) -> None:
+        for index in range(self.records.count):
+            record = self.records.numbered(index)
+            record.total *= self._decay
+            record.samples *= self._decay
 
     def lessons(self) -> Lessons:
         return Lessons({(r.owner - 1, r.move): (r.total, r.samples) for r in self.records})
@@ -58,6 +64,6 @@ class Mast(Struct):
 _KERNEL = kernel_for("MAST", Mast)
 
 KIND = PolicyKind(
-    lambda walk, choice, memory: Policy(walk).attach(Mast(walk, choice), _KERNEL),
-    Choice(temperature=0.1),
+    lambda walk, tuning, memory: Policy(walk).attach(Mast(walk, tuning), _KERNEL),
+    Tuning(temperature=0.1),
 )

@@ -4,7 +4,7 @@ Each predicate has, for each player, wins over transits through states in which 
 value is its gain: what the predicates that it makes true are worth, less those that it makes false.
 """
 
-from outplay.mcts.policies.base import Choice, Chooser, Lessons, Policy, PolicyKind, kernel_for
+from outplay.mcts.policies.base import Chooser, Lessons, Policy, PolicyKind, Tuning, kernel_for
 from outplay.mcts.walk import AHEAD, HERE, Walk
 from outplay.native.intrinsics import lowest_bit
 from outplay.native.language import Floats, Ints, Struct, inline, native
@@ -18,10 +18,11 @@ class Past(Struct):
     _describe: int
     _words: int
     _always: int
+    _decay: float
 
     _transits: Floats
     _wins: Floats
-    _rates: Floats
+    _shortfalls: Floats  # 1 less wins over transits, so that a new predicate starts as the best
 
     # Sets of predicates: true here, true after some move, and true at any point of this walk.
     _here: Ints
@@ -31,22 +32,22 @@ class Past(Struct):
     # turns false, so one that stays as it is costs nothing.
     _held: Ints
 
-    def __init__(self, walk: Walk, choice: Choice) -> None:
+    def __init__(self, walk: Walk, tuning: Tuning) -> None:
         facts = walk.line.rules.facts()
         row = 64 * facts.words + 1
         super().__init__(
             _walk=walk,
-            _chooser=Chooser(walk.random, choice),
+            _chooser=Chooser(walk.random, tuning),
             _describe=facts.function,
             _words=facts.words,
             _always=row - 1,
+            _decay=tuning.decay,
             _transits=Floats.array(row),
             _wins=Floats.array(row * walk.players),
-            _rates=Floats.array(row * walk.players),
+            _shortfalls=Floats.array(row * walk.players),
             _held=Ints.array(row),
             **{name: Ints.array(facts.words) for name in ("_here", "_ahead", "_met")},
         )
-        self._rates.as_numpy(row * walk.players)[:] = 1 / max(walk.players, 2)
 
     @native
     def begin(self) -> None:
@@ -63,23 +64,23 @@ class Past(Struct):
         walk, chooser = self._walk, self._chooser
         if chooser.explores():
             return walk.random.below(count)
-        rates = self._rates.at(walk.turn * (self._always + 1))
+        shortfalls = self._shortfalls.at(walk.turn * (self._always + 1))
         for index in range(count):
             walk.look_ahead(walk.moves[index])
             walk.line.describe(self._describe, AHEAD, self._ahead)
-            chooser.values[index] = self._gain(rates)
+            chooser.values[index] = self._gain(shortfalls)
         return chooser.choose(count)
 
     @inline
-    def _gain(self, rates: Floats) -> float:
+    def _gain(self, shortfalls: Floats) -> float:
         """Rates count from the player's mean, so that more predicates aren't better as such."""
-        gain, mean = 0.0, rates[self._always]
+        gain, mean = 0.0, shortfalls[self._always]
         for word in range(self._words):
             ahead = self._ahead[word]
             changed = ahead ^ self._here[word]
             while changed:
                 bit = lowest_bit(changed)
-                gain += (rates[64 * word + bit] - mean) * (2 * (ahead >> bit & 1) - 1)
+                gain += (mean - shortfalls[64 * word + bit]) * (2 * (ahead >> bit & 1) - 1)
                 changed &= changed - 1
         return gain
 
@@ -119,18 +120,22 @@ class Past(Struct):
         for player in range(self._walk.players):
             item = player * (self._always + 1) + predicate
             wins = self._wins[item] + transits * rewards[player]
-            self._wins[item], self._rates[item] = wins, wins * share
+            self._wins[item], self._shortfalls[item] = wins, 1 - wins * share
 
-    def fade(self, factor: float) -> None:
-        self._transits.as_numpy(self._always + 1)[:] *= factor
-        self._wins.as_numpy((self._always + 1) * self._walk.players)[:] *= factor
+    @native
+    def fade(self) -> None:
+        for predicate in range(self._always + 1):
+            self._transits[predicate] *= self._decay
+        for item in range((self._always + 1) * self._walk.players):
+            self._wins[item] *= self._decay
 
     def lessons(self) -> Lessons:
-        row, transits = self._always + 1, self._transits.as_numpy(self._always)
+        row = self._always + 1
         return Lessons(
             predicates={
-                (player, index): (self._wins[player * row + index], self._transits[index])
-                for index in transits.nonzero()[0].tolist()
+                (player, index): (self._wins[player * row + index], transits)
+                for index, transits in enumerate(self._transits.read(self._always))
+                if transits
                 for player in range(self._walk.players)
             }
         )
@@ -139,6 +144,6 @@ class Past(Struct):
 _KERNEL = kernel_for("PAST", Past)
 
 KIND = PolicyKind(
-    lambda walk, choice, memory: Policy(walk).attach(Past(walk, choice), _KERNEL),
-    Choice(epsilon=0.4),
+    lambda walk, tuning, memory: Policy(walk).attach(Past(walk, tuning), _KERNEL),
+    Tuning(epsilon=0.4),
 )

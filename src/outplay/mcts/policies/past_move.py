@@ -2,11 +2,11 @@
 
 from outplay.limits import MAX_PLIES
 from outplay.mcts.moves import MoveRecord
-from outplay.mcts.policies.base import Choice, Chooser, Lessons, Policy, PolicyKind, kernel_for
+from outplay.mcts.policies.base import Chooser, Lessons, Policy, PolicyKind, Tuning, kernel_for
 from outplay.mcts.policies.mast import Mast
 from outplay.mcts.walk import HERE, Walk
 from outplay.native.intrinsics import lowest_bit
-from outplay.native.language import Floats, Ints, Struct, inline, native
+from outplay.native.language import Ints, Struct, inline, native
 
 _ENOUGH_SAMPLES = 10  # a pair counts only with more than this
 _MEMORY_SHARE = 4
@@ -26,21 +26,24 @@ class PastMove(Struct):
     _chooser: Chooser
     _describe: int
     _words: int
+    _decay: float
     _history: Ints  # the set of true predicates at each ply of the walk
     _true: Ints
     _pairs: _Pair
     _rows: int
     _most_rows: int
 
-    def __init__(self, walk: Walk, choice: Choice, size: int) -> None:
+    def __init__(self, walk: Walk, tuning: Tuning, size: int) -> None:
         facts = walk.line.rules.facts()
         pairs = size // _Pair.item_size()
         super().__init__(
             _walk=walk,
-            _mast=Mast(walk, Choice()),  # greedy, so that a record's appeal is its value
-            _chooser=Chooser(walk.random, choice),
+            # Greedy, so that a record's appeal is its value.
+            _mast=Mast(walk, Tuning(decay=tuning.decay)),
+            _chooser=Chooser(walk.random, tuning),
             _describe=facts.function,
             _words=facts.words,
+            _decay=tuning.decay,
             _history=Ints.array((MAX_PLIES + 1) * facts.words),
             _true=Ints.array(64 * facts.words),
             _pairs=_Pair.array(pairs),
@@ -102,10 +105,12 @@ class PastMove(Struct):
                 left &= left - 1
         return count
 
-    def fade(self, factor: float) -> None:
-        self._mast.fade(factor)
-        numbers = Floats.view(self._pairs.address).as_numpy(2 * self._rows * 64 * self._words)
-        numbers[1::2] *= factor
+    @native
+    def fade(self) -> None:
+        self._mast.fade()
+        for item in range(self._rows * 64 * self._words):
+            if self._pairs.at(item).samples:  # an untouched page takes up no memory
+                self._pairs.at(item).samples *= self._decay
 
     def lessons(self) -> Lessons:
         return self._mast.lessons()
@@ -114,9 +119,9 @@ class PastMove(Struct):
 _KERNEL = kernel_for("PAST-by-pairs", PastMove)
 
 
-def _make(walk: Walk, choice: Choice, memory: int) -> Policy:
+def _make(walk: Walk, tuning: Tuning, memory: int) -> Policy:
     size = min(memory // _MEMORY_SHARE, _MOST_BYTES)
-    return Policy(walk).attach(PastMove(walk, choice, size), _KERNEL, size)
+    return Policy(walk).attach(PastMove(walk, tuning, size), _KERNEL, size)
 
 
-KIND = PolicyKind(_make, Choice(temperature=0.08))
+KIND = PolicyKind(_make, Tuning(temperature=0.08))

@@ -2,4 +2,4 @@
 
 from outplay.mcts.policies.base import Policy, PolicyKind
 
-KIND = PolicyKind(lambda walk, choice, memory: Policy(walk))
+KIND = PolicyKind(lambda walk, tuning, memory: Policy(walk))

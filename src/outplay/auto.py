@@ -1,0 +1,249 @@
+"""The default player, which picks its search from what it can see of the game."""
+
+import math
+import threading
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any
+
+from outplay import prepare
+from outplay.engine import options
+from outplay.engine.crew import Clock, limited_by, stopped_by
+from outplay.errors import OptionError
+from outplay.game import AnyGame, Estimate
+from outplay.mcts.player import MCTS
+from outplay.mcts.traits import Observer, Traits
+from outplay.native.workers import Task
+from outplay.player_base import BuiltInPlayer
+from outplay.players import DEFAULT_SECONDS, Analysis, Scout, game_over
+from outplay.rules.table import Feature, Rules
+from outplay.solving import Solution, Solver
+
+_Progress = Callable[[Analysis], object]
+
+_DEFAULT_MEGABYTES = 1024
+_MEGABYTE = 1 << 20
+
+_WIDEST_FOR_SCOUT = 40  # moves; beyond this it sees too few plies for an estimate to pay
+_LASTING_FOR_RAVE = 0.85
+
+# A solver visits about the square root of the positions that random play suggests, and far fewer
+# where lines transpose or end early. These say how far past that it is still worth trying.
+_LIKELY_DOUBLINGS, _POSSIBLE_DOUBLINGS = 6, 14
+_LIKELY_SHARE, _POSSIBLE_SHARE, _TOKEN_SHARE = 0.7, 0.25, 0.03
+_NODES_A_SECOND, _BRIDGED_NODES_A_SECOND = 4e6, 3e4
+_OBSERVING_SHARE = 0.1
+
+
+@dataclass(frozen=True)
+class _Team:
+    """The searches chosen for one game, which keep their tables from move to move."""
+
+    rules: Rules
+    observer: Observer
+    bits: float
+    threads: int
+    searcher: Scout | MCTS
+    solver: Solver | None
+
+
+class Auto(BuiltInPlayer):
+    """Plays perfectly where it can solve the position, and otherwise uses the search that suits.
+
+    time: seconds a move; 1 if no limit is given. Without it, the solver isn't tried.
+    nodes: positions visited.
+    depth: plies. It calls for Scout.
+    playouts, policy: as for `MCTS`, which they call for.
+    threads: by default every core with `time`. With two or more, one may run the solver all the time.
+    memory: in megabytes or as in "2GB".
+    seed: for every random choice. With `time`, the clock still varies the result.
+    estimate: `f(game, player)`, used in place of the game's own.
+    compile: False runs the rules in CPython, as for a debugger.
+    """
+
+    def __init__(
+        self,
+        *,
+        time: float | None = None,
+        depth: int | None = None,
+        nodes: int | None = None,
+        playouts: int | None = None,
+        policy: str | None = None,
+        threads: int | None = None,
+        memory: float | str | None = None,
+        seed: int | None = 0,
+        estimate: Estimate | None = None,
+        compile: bool = True,
+        **unknown: object,
+    ) -> None:
+        options.refuse_unknown("Auto", unknown, Auto._option_names())
+        if time is None and depth is None and nodes is None and playouts is None:
+            time = DEFAULT_SECONDS
+        self._for_scout = _given(depth=depth)
+        self._for_mcts = _given(playouts=playouts, policy=policy)
+        if self._for_scout and self._for_mcts:
+            raise OptionError("depth is for scout, and playouts and policy for mcts; give one kind")
+        Scout(time=time, nodes=nodes, **self._for_scout)  # these check their own options
+        MCTS(**self._for_mcts)
+        self._time, self._nodes = time, nodes
+        self._threads = None if threads is None and time else options.threads(threads)
+        self._megabytes = options.memory_bytes(memory, _DEFAULT_MEGABYTES) / _MEGABYTE
+        self._seed = options.seed(seed)
+        self._estimate = options.estimate(estimate)
+        self._compile = options.switch("compile", compile)
+        self._team: _Team | None = None
+
+    def analyze(self, game: AnyGame, progress: _Progress | None = None) -> Analysis:
+        """Search `game`, which is left unchanged. `progress` is called as the answer improves."""
+        return self._run(game, progress, only_to_choose=False)
+
+    def choose(self, game: AnyGame) -> Any:
+        """One of the game's legal moves."""
+        analysis = self._run(game, None, only_to_choose=True)
+        if not analysis.pv:
+            raise game_over()
+        return analysis.best
+
+    def _run(self, game: AnyGame, progress: _Progress | None, only_to_choose: bool) -> Analysis:
+        clock = Clock(self._time)
+        team, traits = prepare.run(
+            game,
+            lambda rules: self._team_for(rules, game),
+            estimate=self._estimate,
+            compile=self._compile,
+        )
+
+        def search() -> Analysis:
+            with limited_by(clock.remaining):
+                return team.searcher._run(game, progress, only_to_choose)
+
+        solution = analysis = None
+        if team.solver and self._time:
+            share = _solvers_share(team.rules, traits, self._time)
+            at_once = team.threads > 1 and share > _TOKEN_SHARE
+            with limited_by(Clock(self._time * (_TOKEN_SHARE if at_once else share)).remaining):
+                solution = team.solver.solve(game)
+            if at_once and not _is_whole(solution):
+                solution, analysis = _side_by_side(team.solver, game, clock, search)
+        if solution and _is_whole(solution):
+            analysis = _as_analysis(solution)
+        else:
+            analysis = _combined(solution, analysis or search())
+        return replace(analysis, seconds=clock.elapsed())
+
+    def _team_for(self, rules: Rules, game: AnyGame) -> tuple[_Team, Traits]:
+        team = self._team
+        if team and (team.rules is not rules or team.observer.crew.broken):
+            team = None
+        observer = team.observer if team else Observer(rules)
+        traits = observer.observe(game, Clock(self._time and self._time * _OBSERVING_SHARE))
+        # An ending says little about the opening of the next game.
+        if team is None or traits.bits > 2 * team.bits:
+            team = self._team = self._new_team(observer, traits)
+        return team, traits
+
+    def _new_team(self, observer: Observer, traits: Traits) -> _Team:
+        rules = observer.crew.rules
+        threads = (self._threads or options.all_threads()) if rules.compiled else 1
+        shared: dict[str, Any] = {
+            "time": self._time,
+            "memory": self._megabytes / 2,
+            "seed": self._seed,
+            "compile": self._compile,
+        }
+        players = rules.table.players
+        has_estimate = Feature.ESTIMATE in Feature(rules.table.features)
+        searcher: Scout | MCTS
+        limits = shared | {"threads": threads, "nodes": self._nodes}
+        suits_scout = has_estimate and players == 2 and traits.branching <= _WIDEST_FOR_SCOUT
+        if self._for_scout or (suits_scout and not self._for_mcts):
+            searcher = Scout(estimate=self._estimate, **limits, **self._for_scout)
+        else:
+            searcher = MCTS(proofs=True, **limits, **_switches_for(traits) | self._for_mcts)
+        solver = Solver(**shared) if players <= 2 else None
+        return _Team(rules, observer, traits.bits, threads, searcher, solver)
+
+
+def best_move(game: AnyGame, time: float | None = None, **options: Any) -> Any:
+    """The best move found in `time` seconds, by default 1. The options are those of `Auto`."""
+    return Auto(time=time, **options).choose(game)
+
+
+def _given(**options: Any) -> dict[str, Any]:
+    return {name: value for name, value in options.items() if value is not None}
+
+
+def _solvers_share(rules: Rules, traits: Traits, seconds: float) -> float:
+    nodes = seconds * (_NODES_A_SECOND if rules.compiled else _BRIDGED_NODES_A_SECOND)
+    doublings = traits.bits / 2 - math.log2(nodes)
+    if doublings <= _LIKELY_DOUBLINGS:
+        return _LIKELY_SHARE
+    return _POSSIBLE_SHARE if doublings <= _POSSIBLE_DOUBLINGS else _TOKEN_SHARE
+
+
+def _switches_for(traits: Traits) -> dict[str, Any]:
+    if traits.lasting >= _LASTING_FOR_RAVE:
+        return {"rave": True}
+    return {}
+
+
+def _side_by_side(
+    solver: Solver, game: AnyGame, clock: Clock, search: Callable[[], Analysis]
+) -> tuple[Solution, Analysis]:
+    """Solve on another thread while this one searches. Either may make the other needless."""
+    done, solutions = threading.Event(), []
+
+    def solve() -> None:
+        with limited_by(clock.remaining), stopped_by(done):
+            solutions.append(solver.solve(game))
+        if _is_whole(solutions[0]):
+            done.set()
+
+    task = Task(solve)
+    try:
+        with stopped_by(done):
+            analysis = search()
+        if not analysis.exact and analysis.playouts + analysis.nodes:  # 0 after a forced move
+            task.wait()
+    finally:
+        done.set()
+        task.wait()
+    if task.error:
+        raise task.error
+    return solutions[0], analysis
+
+
+def _is_whole(solution: Solution) -> bool:
+    """Whether nothing is left to prove."""
+    return solution.plies is not None or solution.outcome in ("draw", "solved")
+
+
+def _as_analysis(solution: Solution) -> Analysis:
+    return Analysis(
+        player=solution.player,
+        best=solution.best,
+        value=solution.margin or 0,
+        value_kind="margin",
+        plies=solution.plies,
+        exact=True,
+        pv=solution.pv,
+        depth=len(solution.pv),
+        nodes=solution.nodes,
+        playouts=0,
+        seconds=solution.seconds,
+        compiled=solution.compiled,
+        stats={},
+    )
+
+
+def _combined(solution: Solution | None, analysis: Analysis) -> Analysis:
+    """A move that is proven to win goes before one that only looks better."""
+    if solution is None:
+        return analysis
+    nodes = solution.nodes + analysis.nodes
+    also_won = analysis.value_kind == "margin" and analysis.value >= (solution.margin or 0)
+    if solution.outcome != "win" or not solution.pv or (also_won and analysis.value > 0):
+        return replace(analysis, nodes=nodes)
+    if solution.margin is not None:
+        return replace(_as_analysis(solution), exact=False, nodes=nodes)
+    return replace(analysis, best=solution.best, pv=solution.pv, nodes=nodes)

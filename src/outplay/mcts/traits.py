@@ -1,0 +1,102 @@
+"""What a few random games show about a game, for choosing how to search it."""
+
+import math
+from dataclasses import dataclass
+
+from outplay.engine.crew import Clock, Crew
+from outplay.game import CHANCE, AnyGame
+from outplay.mcts.moves import MoveRecords
+from outplay.mcts.walk import Walk
+from outplay.native.kernel import Kernel
+from outplay.native.language import Ints, Struct, native
+from outplay.rules.table import OVER, Rules
+
+_PLIES, _BRIDGED_PLIES = 1_000, 60
+_LONGEST_GAME = 300
+
+
+@dataclass(frozen=True)
+class Traits:
+    branching: float
+    """The mean number of moves that a player has."""
+    bits: float
+    """The base-2 logarithm of the number of ways in which the game can go on."""
+    lasting: float
+    """The share of a player's moves that were also on offer at its previous turn."""
+    length: float
+    has_dice: bool
+
+
+class Observer(Struct):
+    _walk: Walk
+    _records: MoveRecords  # each note is the owner's turn at which the move was last on offer
+    _turns: Ints
+    _budget: int
+    _games: int
+    _plies: int
+    _choices: int
+    _offered: int
+    _repeated: int
+    _first_offers: int
+    _bits: float
+
+    def __init__(self, rules: Rules) -> None:
+        _KERNEL.load()
+        self.crew = Crew(rules, 1)
+        walk = Walk(self.crew.lines[0], by_points=False, seed=0)
+        super().__init__(_walk=walk, _records=MoveRecords(), _turns=Ints.array(walk.players))
+
+    def observe(self, game: AnyGame, clock: Clock) -> Traits:
+        crew = self.crew
+        self._games = self._plies = self._choices = self._offered = 0
+        self._repeated = self._first_offers = 0
+        self._bits, self._budget = 0.0, _PLIES if crew.rules.compiled else _BRIDGED_PLIES
+
+        def work() -> None:
+            self._walk.start(turn := crew.lines[0].root_turn())
+            if turn != OVER:
+                crew.call(_KERNEL[Observer.play], self)
+
+        crew.start(game)
+        crew.supervise(work, clock)
+        games = max(self._games, 1)
+        return Traits(
+            branching=self._offered / max(self._choices, 1),
+            bits=self._bits / games,
+            lasting=self._repeated / max(self._offered - self._first_offers, 1),
+            length=self._plies / games,
+            has_dice=crew.rules.has_chance,
+        )
+
+    @native
+    def play(self) -> None:
+        walk = self._walk
+        while self._plies < self._budget:
+            walk.restart()
+            self._games += 1
+            for player in range(walk.players):
+                self._turns[player] += 2  # so that no move counts as left from the last game
+            while walk.turn != OVER and walk.length < _LONGEST_GAME:
+                count = walk.list_moves()
+                self._plies += 1
+                self._bits += math.log2(count)
+                if walk.turn == CHANCE:
+                    walk.play(walk.moves[walk.random.draw(walk.odds(count), count)])
+                else:
+                    self._count_offers(count)
+                    walk.play(walk.moves[walk.random.below(count)])
+
+    @native
+    def _count_offers(self, count: int) -> None:
+        walk = self._walk
+        turn = self._turns[walk.turn] = self._turns[walk.turn] + 1
+        self._choices += 1
+        self._offered += count
+        self._first_offers += count if walk.length < walk.players else 0
+        for index in range(count):
+            record = self._records.find(walk.turn, walk.moves[index])
+            self._repeated += 1 if record.note == turn - 1 else 0
+            record.note = turn
+
+
+_KERNEL = Kernel("the survey of a game", Observer.play)
