@@ -28,6 +28,7 @@ def test_the_figures_published_by_fastchess(counts, rating, error):
 
 def test_what_is_infinite_is_none():
     assert elo(0) is elo(1) is elo_error(pairs(0, 0, 0, 0, 9)) is None
+    assert elo_error(pairs(0, 0, 1, 0, 0)) is None
     lopsided = pairs(0, 0, 1, 0, 9)
     assert elo(lopsided.value) > 0
     assert elo_error(lopsided) is None

@@ -36,6 +36,8 @@ def elo(score: float, seats: int = 2) -> float | None:
 
 def elo_error(rotations: Mean, seats: int = 2) -> float | None:
     """The 95% error, from each rotation's score: the games of one opening aren't independent."""
+    if rotations.count < 2:  # one sample says nothing of the spread
+        return None
     low = elo(rotations.value - rotations.error, seats)
     high = elo(rotations.value + rotations.error, seats)
     return None if low is None or high is None else (high - low) / 2
