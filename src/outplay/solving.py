@@ -1,5 +1,6 @@
-"""Exact solutions of one- and two-player games without dice."""
+"""Exact solutions of one- and two-player games."""
 
+import contextlib
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
@@ -8,9 +9,10 @@ from outplay import prepare
 from outplay.engine import options, root
 from outplay.engine.bracket import LEVELS, Bracket, Level, Outcome
 from outplay.engine.crew import Clock
+from outplay.engine.expecting import DiceSolver
 from outplay.engine.proving import Finding, Inquiry, Workshop
 from outplay.engine.scores import result
-from outplay.errors import OptionError
+from outplay.errors import OptionError, OutplayError
 from outplay.game import AnyGame
 from outplay.rules.table import OVER, Rules
 
@@ -23,17 +25,19 @@ class Solution:
     """What wasn't asked for, or wasn't proven in time, is None."""
 
     player: int
-    """Whose result this is: the mover's, or player 0's in a finished game."""
+    """Whose result this is: the mover's, or player 0's at a roll or in a finished game."""
     outcome: Outcome
     margin: float | None
     plies: int | None
-    """Moves left under best play; None in a draw."""
+    """Moves left under best play; None in a draw, or with dice."""
     best: Any
     """A move that keeps all that is reported."""
     pv: list[Any]
     nodes: int
     seconds: float
     compiled: bool
+    note: str | None = None
+    """With dice that repeat: how precise the margin is, or why it is unknown."""
 
 
 @dataclass(frozen=True)
@@ -75,7 +79,7 @@ class Solver:
         self._memory = options.memory_bytes(memory, _DEFAULT_MEGABYTES)
         self._seed = options.seed(seed) or 0
         self._compile = options.switch("compile", compile)
-        self._workshop: Workshop | None = None
+        self._workshop: Workshop | DiceSolver | None = None
 
     def solve(
         self, game: AnyGame, progress: Callable[[Progress], object] | None = None
@@ -84,13 +88,21 @@ class Solver:
         clock = Clock(self._time)
 
         def job(rules: Rules) -> Solution:
-            root.require_searchable(rules)
+            if (players := rules.table.players) > 2:
+                raise OutplayError(
+                    f"this game has {players} players, and with more than two best play has no "
+                    "single value. Analyze it with scout, for the margin that a player can force "
+                    "against all the others, or with mcts"
+                )
             # Taken out while in use, so that two callers at once don't share it.
             workshop, self._workshop = self._workshop, None
             if workshop is None or workshop.crew.rules is not rules:
                 del workshop  # free the old table first
-                workshop = Workshop(rules, self._threads, self._memory)
+                workshop = self._new_workshop(rules, rules.has_chance)
             try:
+                with contextlib.suppress(root.DiceMet):
+                    return self._solve(workshop, game, clock, progress)
+                workshop = self._new_workshop(rules, dice=True)
                 return self._solve(workshop, game, clock, progress)
             finally:
                 self._workshop = None if workshop.crew.broken else workshop
@@ -100,21 +112,30 @@ class Solver:
     def __getstate__(self) -> dict[str, Any]:
         return self.__dict__ | {"_workshop": None}
 
+    def _new_workshop(self, rules: Rules, dice: bool) -> Workshop | DiceSolver:
+        if dice:
+            return DiceSolver(rules, self._threads, self._memory, self._seed)
+        return Workshop(rules, self._threads, self._memory)
+
     def _solve(
         self,
-        workshop: Workshop,
+        workshop: Workshop | DiceSolver,
         game: AnyGame,
         clock: Clock,
         progress: Callable[[Progress], object] | None,
     ) -> Solution:
         crew, line = workshop.crew, workshop.crew.lines[0]
         workshop.start(game)
-        inquiry = Inquiry(workshop, self._levels, self._seed, timed=self._time is not None)
+        inquiry: Inquiry | DiceSolver
+        if isinstance(workshop, DiceSolver):
+            inquiry = workshop
+        else:
+            inquiry = Inquiry(workshop, self._levels, self._seed, timed=self._time is not None)
         turn: int | None = None
 
         def work() -> None:
             nonlocal turn
-            mover = root.turn_at(line)
+            mover = line.root_turn()
             if mover == OVER:
                 score = result(root.margin_at(line), 0, line.alone)
                 final = Bracket(line.alone, score, score)
@@ -125,7 +146,7 @@ class Solver:
 
         def tick() -> None:
             if progress:
-                progress(Progress(crew.nodes, clock.elapsed(), inquiry.bracket.describe()))
+                progress(Progress(crew.nodes, clock.elapsed(), inquiry.status))
 
         crew.supervise(work, clock, tick=tick, ready=lambda: turn is not None)
         finding, seconds = inquiry.finding, clock.elapsed()
@@ -141,6 +162,7 @@ class Solver:
             nodes=crew.nodes,
             seconds=seconds,
             compiled=crew.rules.compiled,
+            note=finding.note,
         )
 
 
@@ -155,6 +177,6 @@ def solve(
     progress: Callable[[Progress], object] | None = None,
     **more: Any,
 ) -> Solution:
-    """The result of `game` under best play. The options are those of `Solver`."""
+    """The result of `game` under best play; with dice, its expectation. See `Solver`."""
     solver = Solver(prove=prove, time=time, threads=threads, memory=memory, seed=seed, **more)
     return solver.solve(game, progress)

@@ -1,15 +1,31 @@
 """What a position is worth: a proven result or a guess, and the order among them."""
 
 import functools
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal
+
+from outplay.native.language import native
+
+ALMOST_ONE = 1 - 1e-12
+LARGEST_GUESS = 1e200
+"""With dice, larger guesses count as this, so that their sums stay finite."""
+LEAST_GUESS = 1e-300
+"""With dice, a guess of 0 is held as this, to tell it from a draw."""
 
 
 def margin_of(payoffs: Sequence[float], player: int) -> float:
     """That player's payoff less the best among the others; alone, its payoff."""
     others = [payoff for seat, payoff in enumerate(payoffs) if seat != player]
     return payoffs[player] - max(others, default=0)
+
+
+@native
+def squash(guess: float) -> float:
+    """A guess brought strictly inside (-1, 1). The logarithm keeps large ones apart."""
+    size = math.log1p(min(abs(guess), LARGEST_GUESS))
+    return size / (1 + size) if guess >= 0 else -size / (1 + size)
 
 
 def tidy(number: float) -> float:
@@ -84,3 +100,17 @@ class Value:
         if self.plies is None:
             return result
         return f"{result} in {self.plies} {'ply' if self.plies == 1 else 'plies'}"
+
+
+class Expectation(Value):
+    """A value in a search with dice, where guesses are on the scale of margins.
+
+    The larger number is better. At equal numbers the winner prefers a finished line, and the one
+    whose longest branch, `plies`, is shortest; the loser the opposite.
+    """
+
+    def _rank(self) -> tuple[float, float, float]:
+        plies = math.inf if self.plies is None else self.plies
+        if self.alone or self.number > 0:
+            return (self.number, -plies, 0)
+        return (self.number, plies, 0) if self.number < 0 else (0, 0 if self.proven else 1, 0)

@@ -6,6 +6,7 @@ Positions recur at different depths, players often move twice, and payoffs are f
 
 import copy
 
+from outplay.game import CHANCE
 from outplay.values import Value, margin_of
 
 ROOMS = 4096
@@ -126,6 +127,64 @@ class LoneLoopMaze(LoopMaze):
 
     def play(self, move):
         self.room += noise(self.room, 10 + move) % self.size - self.room % ROOMS
+
+
+class DiceMaze(Maze):
+    """A third of the rooms roll loaded dice, some of whose faces can't come up."""
+
+    size = 12
+
+    def __init__(self, seed):
+        self.room = seed * ROOMS
+        self.player = self.mover()
+
+    def mover(self):
+        if noise(self.room, 7) % 3 == 0:
+            return CHANCE
+        return noise(self.room, 2) % getattr(self, "players", 2)
+
+    def play(self, move):
+        self.room += 1 + noise(self.room, 10 + move) % 5
+        self.player = self.mover()
+
+    def chance_weight(self, move):
+        return noise(self.room, 30 + move) % 4 + (0.3 if move == 0 else 0.0)
+
+    def payoff(self, player):
+        return PRIZES[noise(self.room, 40 + player) % len(PRIZES)]
+
+
+class PlainDiceMaze(DiceMaze):
+    """Every win has a margin of 1."""
+
+    size = 24
+
+    def payoff(self, player):
+        return int(noise(self.room, 4) % (getattr(self, "players", 2) + 1) == player)
+
+
+class LoneDiceMaze(DiceMaze):
+    players = 1
+
+
+class CrowdedDiceMaze(PlainDiceMaze):
+    players = 4
+
+
+class CrowdedMaze(DiceMaze):
+    players = 3
+
+    def mover(self):
+        return noise(self.room, 2) % 3
+
+
+class LoopDiceMaze(DiceMaze):
+    def play(self, move):
+        self.room += noise(self.room, 10 + move) % self.size - self.room % ROOMS
+        self.player = self.mover()
+
+    def is_over(self):
+        return self.room % ROOMS > 0 and noise(self.room, 3) % 4 == 0
 
 
 def after(game, *moves):

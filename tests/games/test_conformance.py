@@ -19,6 +19,7 @@ VARIANTS = [
     "breakthrough:width=3,height=5",
     "breakthrough:width=10,height=10",
     "hex:size=4",
+    "pig:target=10",
 ]
 SMALL = [
     "connect4:width=4,height=4",
@@ -38,6 +39,10 @@ def random_line(game, seed):
         yield copy.deepcopy(game), move
         game.play(move)
     yield game, None
+
+
+def _fields(game):
+    return repr(vars(game))
 
 
 def plain_perft(game, depth):
@@ -70,8 +75,8 @@ def test_a_whole_game_can_be_typed_back_in(spec):
     line = list(random_line(outplay.load(spec), seed=2))
     names = outplay.line_names(line[0][0], [move for _, move in line[:-1]])
     assert vars(outplay.load(spec, moves=" ".join(names).upper())) == vars(line[-1][0])
-    pictures = [str(game) for game, _ in line]
-    assert len(set(pictures)) >= len(pictures) - names.count("pass")
+    pictures, positions = ({show(game) for game, _ in line} for show in (str, _fields))
+    assert len(pictures) >= len(positions) - names.count("pass")
 
 
 @every_game
@@ -83,11 +88,12 @@ def test_one_players_lead_is_the_others_deficit(spec):
 @pytest.mark.parametrize("spec", [*sorted(BUILT_IN.keys() - {"hex"}), "hex:size=7"])
 def test_the_estimate_alone_beats_random_play(spec):
     dice, lead = random.Random(0), 0
+    depth = 2 if spec == "pig" else 1  # a roll shows its worth only once the die has fallen
     for number in range(20):
         game, seat = outplay.load(spec), number % 2
         while not game.is_over():
             if game.player == seat:
-                game.play(textbook.minimax(game, 1).best)
+                game.play(textbook.minimax(game, depth).best)
             else:
                 game.play(dice.choice(list(game.legal_moves())))
         margin = game.payoff(seat) - game.payoff(1 - seat)
@@ -113,6 +119,7 @@ def test_the_hooks_keep_their_promises(spec):
         "kalah:seeds=0",
         "breakthrough:height=3",
         "hex:size=20",
+        "pig:target=0",
         "othello:size=6",
     ],
 )
@@ -130,6 +137,7 @@ def test_impossible_options_are_refused(spec):
         ("kalah", "1 2 3 4 5 6"),
         ("breakthrough:width=2", "b2a3 a2a3 b2b3 a2b3"),
         ("hex:size=2", "a1 b1 a2 b2"),
+        ("pig", "roll"),
     ],
 )
 def test_the_names_of_the_first_moves(spec, names):

@@ -86,9 +86,23 @@ def test_an_exception_in_the_rules_carries_the_moves():
     assert moves_before(caught.value) == ["on", "on"]
 
 
-def test_dice_many_players_and_endless_games_are_refused():
+def test_endless_games_are_refused():
     endless = Walk((0, {"on": None}))
     endless.play = lambda move: None
-    for game in Walk(after([0, 0], player=-1)), Walk(after([0, 0, 0]), players=3), endless:
-        with pytest.raises(OptionError):
-            textbook.alphabeta(game)
+    with pytest.raises(OptionError):
+        textbook.alphabeta(endless)
+
+
+@each_search
+def test_dice_are_averaged(search):
+    gamble = (-1, {1: [6, 0], 2: [0, 1], 3: (1, {"a": [1, 0], "b": [4, 0]})})
+    found = search(Walk((0, {"safe": [1, 0], "gamble": gamble})))
+    assert (found.value, found.best) == (Value.result(2, None), "gamble")
+    assert search(Walk(gamble)).value == Value.result(2, None)
+
+
+@each_search
+def test_the_rest_gang_up_on_the_mover(search):
+    trust = (2, {"selfish": [0, 3, 2], "spiteful": [5, 0, 0]})
+    found = search(Walk((1, {"trust": trust, "safe": [1, 2, 0]}), players=3))
+    assert (found.value, found.best) == (Value.result(1, 1), "safe")

@@ -42,7 +42,7 @@ def solve(
     as_json: bool,
     **options: Any,
 ) -> None:
-    """Prove who wins, by how much and how soon."""
+    """Prove who wins, by how much and how soon; with dice, the expected margin."""
     import outplay
 
     items = common.positions(spec, position, moves, batch)
@@ -60,7 +60,8 @@ def solve(
                 key: getattr(solution, key) for key in ("player", "outcome", "margin", "plies")
             }
             cost = {key: getattr(solution, key) for key in ("nodes", "seconds", "compiled")}
-            out.json(common.origin(item) | proven | {"best": best, "pv": pv} | cost)
+            note = {"note": solution.note} if solution.note else {}
+            out.json(common.origin(item) | proven | {"best": best, "pv": pv} | cost | note)
         elif item.line:
             advice = f"; best {best}" if pv else ""
             out.line(f"{item.line}: {item.position}: {_verdict(solution)}{advice}")
@@ -81,7 +82,7 @@ def _show_progress(out: Output, prefix: str, so_far: "Progress") -> None:
 
 def _verdict(solution: "Solution") -> str:
     if solution.outcome == "unknown":
-        return "unknown: not proven"
+        return f"unknown: {solution.note or 'not proven'}"
     if solution.outcome == "draw":
         return "draw"
     text = f"{solution.outcome} for player {solution.player}"
@@ -89,4 +90,4 @@ def _verdict(solution: "Solution") -> str:
         text += f", margin {solution.margin:.10g}"
     if solution.plies is not None:
         text += f", in {common.plies(solution.plies)}"
-    return text
+    return f"{text} ({solution.note})" if solution.note else text

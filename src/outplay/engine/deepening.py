@@ -2,18 +2,20 @@
 
 import math
 import random
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
+from typing import Any, ClassVar
 
 from outplay.engine.crew import Crew
 from outplay.engine.line import Stop
 from outplay.engine.ordering import new_claims
+from outplay.engine.root import DiceMet
 from outplay.engine.scores import INFINITY, Score, guess, has_distance, result, value_of
 from outplay.engine.search import AT_LEAST, EXACTLY, KERNEL, MAX_DEPTH, Search, Stats
 from outplay.engine.table import Table
-from outplay.game import AnyGame
+from outplay.game import CHANCE, AnyGame
 from outplay.limits import MAX_MOVES
-from outplay.native.language import Ints
+from outplay.native.language import Ints, Struct
 from outplay.rules.context import Left
 from outplay.rules.table import Feature, Rules, Selection
 from outplay.values import Value
@@ -52,8 +54,14 @@ class Iteration:
 class Engine:
     """A player's threads and table, which it keeps from move to move."""
 
+    dice = False
+    """Whether it can search chance nodes. If not, meeting one raises `DiceMet`."""
+    _kernel = KERNEL
+    _root_entry: ClassVar[Any] = staticmethod(Search.search_root)
+    _pv_entry: ClassVar[Any] = staticmethod(Search.trace_pv)
+
     def __init__(self, rules: Rules, settings: Settings) -> None:
-        KERNEL.load()
+        self._kernel.load()
         self.crew = Crew(rules, settings.threads)
         self.latest: Iteration | None = None
         self._settings = settings
@@ -62,6 +70,7 @@ class Engine:
         self._widenings = 0
         claims = new_claims()
         self._searches = [Search(line, self._table, claims) for line in self.crew.lines]
+        self._runners: Sequence[Struct] = self._searches  # what the entries are called on
         tactical = Feature.TACTICAL in Feature(rules.table.features)
         for search in self._searches:
             search.prunes, search.scouts = settings.prunes, settings.scouts
@@ -90,6 +99,8 @@ class Engine:
         self, mover: int, report: Callable[[Iteration], object] | None, only_to_choose: bool
     ) -> None:
         """Keep `latest` up to date until a limit is reached or the value is exact."""
+        if mover == CHANCE:
+            raise DiceMet
         moves, order = self._list_root_moves()
         alone = self.crew.lines[0].alone
         self.latest = Iteration(mover, 0, Value.guess(0, alone=alone), False, [moves[order[0]]])
@@ -99,8 +110,7 @@ class Engine:
         last_depth = self._settings.depth or MAX_DEPTH
         try:
             for depth in range(1, last_depth + 1):
-                while self._table.should_grow(self.crew.nodes):
-                    self.crew.call(KERNEL[Table.grow], self._table, self.crew.lines[0])
+                self._grow_table()
                 search = self._aspire(mover, depth, order, history)
                 self.latest = latest = self._conclude(search, [moves[search.best]])
                 may_be_last = not self._settings.literal or latest.exact or depth == last_depth
@@ -116,12 +126,18 @@ class Engine:
                 efforts, best = search.efforts.read(len(moves)), search.best
                 order.sort(key=lambda index: -math.inf if index == best else -efforts[index])
         except Left as left:
+            if left.code == Stop.DICE:
+                raise DiceMet from None
             if left.code not in (Stop.NODE_LIMIT, Stop.TOO_DEEP):
                 raise
 
+    def _grow_table(self) -> None:
+        while self._table.should_grow(self.crew.nodes):
+            self.crew.call(self._kernel[Table.grow], self._table, self.crew.lines[0])
+
     def _list_root_moves(self) -> tuple[list[int], list[int]]:
         """The moves in their seeded shuffle, and the order in which to search them first."""
-        count = self.crew.call(KERNEL[Search.list_root_moves], self._searches[0])
+        count = self.crew.call(self._kernel[Search.list_root_moves], self._searches[0])
         listed = self._root_moves.read(count)
         shuffle = random.Random(self._settings.seed).sample(range(count), count)
         place = {index: position for position, index in enumerate(shuffle)}
@@ -168,7 +184,8 @@ class Engine:
         for search in searches:
             search.mover, search.depth, search.alpha, search.beta = mover, depth, alpha, beta
         self._share_nodes(len(searches))
-        return searches[self.crew.race(KERNEL[Search.search_root], searches)]
+        runners = self._runners[: len(searches)]
+        return searches[self.crew.race(self._kernel[self._root_entry], runners)]
 
     def _share_nodes(self, threads: int) -> None:
         limit = self._settings.nodes
@@ -194,7 +211,7 @@ class Engine:
         search.pv_length = 0
         self._share_nodes(1)
         try:
-            self.crew.call(KERNEL[Search.trace_pv], search)
+            self.crew.call(self._kernel[self._pv_entry], self._runners[0])
         finally:
             if self.latest and search.pv_length:
                 self.latest = replace(self.latest, pv=search.pv.read(search.pv_length))

@@ -24,6 +24,7 @@ class Stop(enum.IntEnum):
     DICE = enum.auto()
     NO_ODDS = enum.auto()
     OUT_OF_MEMORY = enum.auto()
+    NARROWER_WIN = enum.auto()  # than the one by which guesses were scaled
 
 
 class _Signals(Struct, shared=True):
@@ -46,6 +47,7 @@ class Line(Struct):
     nodes: int
     node_limit: int
     alone: bool
+    players: int
     has_priorities: bool
     has_estimate: bool
     has_banked_margin: bool
@@ -83,6 +85,7 @@ class Line(Struct):
         super().__init__(
             node_limit=NO_LIMIT,
             alone=alone,
+            players=table.players,
             has_priorities=Feature.PRIORITY in Feature(table.features),
             has_estimate=Feature.ESTIMATE in Feature(table.features),
             has_banked_margin=Feature.BANKED in Feature(table.features),
@@ -224,15 +227,29 @@ class Line(Struct):
         return _sign(margin) if self.outcomes_only else margin
 
     @native
+    def margin_over_all(self, ply: int, player: int) -> float:
+        """The final margin among any number of players."""
+        call3(self._payoffs, self._context, self.state(ply), address_of(self._out))
+        rival = 0.0 if self.alone else -math.inf
+        for other in range(self.players):
+            if other != player:
+                rival = max(rival, self._out[other])
+        return self._out[player] - rival
+
+    @native
     def final_score(self, ply: int, player: int) -> Score:
         return result(self.final_margin(ply, player), ply, self.alone)
 
     @native
     def guessed_score(self, ply: int, player: int) -> Score:
+        return guess(self.estimate(ply, player), self.alone)
+
+    @inline
+    def estimate(self, ply: int, player: int) -> float:
         if not self.has_estimate:
-            return guess(0.0, self.alone)
+            return 0.0
         call4(self._estimate, self._context, self.state(ply), player, address_of(self._out))
-        return guess(self._out[0], self.alone)
+        return self._out[0]
 
     @inline
     def bounds(self, ply: int) -> tuple[Score, Score]:

@@ -12,6 +12,7 @@ from outplay.native.language import Ints, Struct, inline, native
 _STACK_MOVES = 1 << 21  # in all the positions of one line
 _HISTORY_SLOTS = 1 << 12
 _CLAIM_SLOTS = 1 << 12
+_EXTREME_WEIGHT = 1e30  # beyond it, odds are rescaled so that their sums stay in range
 
 # A move's rank, from the lowest bit: its index, reversed (12 bits), history or killer (20),
 # priority (32). One comparison orders two moves, and the moves themselves stay where they are.
@@ -82,6 +83,14 @@ class Node(Struct):
         return True
 
     @native
+    def total_weight(self) -> float:
+        """Of a node from `expand_dice`."""
+        total = 0.0
+        for index in range(self.count):
+            total += self.ranks.as_floats()[index]
+        return total
+
+    @native
     def add_killer(self, move: int) -> None:
         if move != self._killer:
             self._older_killer = self._killer
@@ -112,14 +121,39 @@ class Ordering(Struct):
         return self._nodes.at(ply)
 
     @inline
+    def _open(self, ply: int) -> Node:
+        node = self.node(ply)
+        if ply >= MAX_PLIES or node._start > _STACK_MOVES:
+            self._line.stop(Stop.TOO_DEEP)
+        node.moves = self._moves.at(node._start)
+        node.ranks = self._ranks.at(node._start)
+        node._put_off = 0
+        return node
+
+    @native
+    def expand_dice(self, ply: int) -> Node:
+        """List the rolls that can happen at `ply`, with their weights in place of ranks."""
+        line, node = self._line, self._open(ply)
+        weights, count, heaviest = node.ranks.as_floats(), 0, 0.0
+        for index in range(line.moves(ply, node.moves)):
+            weight = line.chance_weight(ply, node.moves[index])
+            if weight > 0:
+                node.moves[count], weights[count] = node.moves[index], weight
+                count, heaviest = count + 1, max(heaviest, weight)
+        if count == 0:
+            line.stop(Stop.NO_ODDS)
+        if not 1 / _EXTREME_WEIGHT < heaviest < _EXTREME_WEIGHT:
+            for index in range(count):
+                weights[index] = weights[index] / heaviest
+        node.count = count
+        node.at(1)._start = node._start + count
+        return node
+
+    @inline
     def expand(self, ply: int, selection: int) -> Node:
         """List the moves at `ply`, ranked by the game's priorities alone."""
-        line, node = self._line, self.node(ply)
-        if ply >= MAX_PLIES or node._start > _STACK_MOVES:
-            line.stop(Stop.TOO_DEEP)
-        node.moves = self._moves.at(node._start)
-        node.ranks = ranks = self._ranks.at(node._start)
-        node._put_off = 0
+        line, node = self._line, self._open(ply)
+        ranks = node.ranks
         node.count = count = line.ranked_moves(ply, selection, node.moves, ranks.as_floats())
         node.at(1)._start = node._start + count
         ranked = line.has_priorities

@@ -15,10 +15,11 @@ from outplay.engine.bracket import ANY_WIN, Bracket, Outcome, contradiction
 from outplay.engine.crew import Crew
 from outplay.engine.line import Stop
 from outplay.engine.ordering import new_claims
+from outplay.engine.root import DiceMet
 from outplay.engine.scores import INFINITY, Score, distance_in, result
 from outplay.engine.solver import KERNEL, Prover
 from outplay.engine.table import NO_MOVE, Table
-from outplay.game import AnyGame
+from outplay.game import CHANCE, AnyGame
 from outplay.limits import MAX_PLIES
 from outplay.rules.context import Fault, Left
 from outplay.rules.table import Rules
@@ -40,6 +41,7 @@ class Finding:
     margin: float | None = None
     plies: int | None = None
     pv: tuple[int, ...] = ()
+    note: str | None = None
 
 
 class Workshop:
@@ -88,7 +90,21 @@ class Inquiry:
         self._budget_end = 0
         self._threads = 1
 
+    @property
+    def status(self) -> str:
+        return self.bracket.describe()
+
     def run(self, mover: int) -> None:
+        if mover == CHANCE:
+            raise DiceMet
+        try:
+            self._run(mover)
+        except Left as left:
+            if left.code == Stop.DICE:
+                raise DiceMet from None
+            raise
+
+    def _run(self, mover: int) -> None:
         for prover in self._workshop.provers:
             prover.mover = mover
         self.bracket.record(-INFINITY, self._test(-INFINITY, limited=False))

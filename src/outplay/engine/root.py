@@ -1,12 +1,10 @@
-"""Between the user's position and a search: what is refused, and what the move codes mean."""
+"""Between the user's position and a search: what its margin and move codes mean."""
 
 from collections.abc import Sequence
 from typing import Any
 
-from outplay.engine.crew import dice_error
 from outplay.engine.line import Line
-from outplay.errors import OutplayError
-from outplay.game import CHANCE, AnyGame
+from outplay.game import AnyGame
 from outplay.rules import checked
 from outplay.rules.sampling import copy_move
 from outplay.rules.snapshot import copy_game
@@ -14,19 +12,8 @@ from outplay.rules.table import Rules
 from outplay.values import margin_of, tidy
 
 
-def require_searchable(rules: Rules) -> None:
-    if (players := rules.table.players) > 2:
-        raise OutplayError(f"this game has {players} players, and this search is for one or two")
-    if rules.has_chance:
-        raise dice_error()
-
-
-def turn_at(line: Line) -> int:
-    """The root's mover, or `OVER`."""
-    turn = line.root_turn()
-    if turn == CHANCE:
-        raise dice_error()
-    return turn
+class DiceMet(Exception):
+    """A search for games without dice met some, so another must take over."""
 
 
 def margin_at(line: Line) -> float:

@@ -21,12 +21,12 @@ AT_LEAST, AT_MOST, EXACTLY = 1, 2, 3
 QUIESCENCE_PLIES = 16
 MAX_DEPTH = MAX_PLIES - QUIESCENCE_PLIES
 
-_LONGEST_GUESSED_LINE = 64
-_SHARED_DEPTH = 3  # shallower searches are over before another thread could join them
+LONGEST_GUESSED_LINE = 64
+SHARED_DEPTH = 3  # shallower searches are over before another thread could join them
 _ESTIMATED_DEPTH = 4  # from here it pays to order unfamiliar moves by their estimates
 
 # An entry's details, from the lowest bit: its bound (2 bits), what is sure (2), its depth.
-_SURE_SHIFT, _DEPTH_SHIFT = 2, 4
+SURE_SHIFT, DEPTH_SHIFT = 2, 4
 
 
 class Stats(Struct):
@@ -36,6 +36,7 @@ class Stats(Struct):
     first_move_cutoffs: int
     re_searches: int
     quiescence_nodes: int
+    chance_cutoffs: int
 
 
 class Search(Struct):
@@ -98,7 +99,7 @@ class Search(Struct):
             move, alpha = self.root_moves[index], max(self.alpha, to_beat)
             score, known = self._try(0, move, self.mover, self.depth, alpha, self.beta, tried == 0)
             self.efforts[index] = line.nodes - before
-            sure = _combined(sure, known, score > to_beat)
+            sure = combined(sure, known, score > to_beat)
             if score > to_beat:
                 best, best_index = score, index
                 if best >= self.beta:
@@ -154,8 +155,8 @@ class Search(Struct):
                 self.stats.table_hits += 1
                 score = delayed(join(first, second), ply, line.alone)
                 details, table_move = details_in(notes), move_in(notes)
-                sure = (details >> _SURE_SHIFT) & EXACTLY
-                if self._settles(details, score, depth, alpha, beta):
+                sure = (details >> SURE_SHIFT) & EXACTLY
+                if self.settles(details, score, depth, alpha, beta):
                     self.stats.table_cutoffs += 1
                     return score, sure
                 if not self.literal and sure & AT_LEAST:
@@ -164,12 +165,12 @@ class Search(Struct):
                     high = min(high, score)
 
         if low >= beta or low >= high:
-            return _within(low, 0, low, high)
+            return within(low, 0, low, high)
         if high <= alpha:
-            return _within(high, 0, low, high)
+            return within(high, 0, low, high)
         if depth <= 0:
             score, sure = self._quiesce(ply, mover, depth, max(alpha, low), min(beta, high))
-            return _within(score, sure, low, high)
+            return within(score, sure, low, high)
 
         node = self._expand(ply, mover, depth, table_move)
         node.key = key
@@ -178,19 +179,19 @@ class Search(Struct):
         )
         if score > max(alpha, low):
             table_move = index
-        score, sure = _within(score, sure, low, high)
+        score, sure = within(score, sure, low, high)
 
         bound = AT_MOST if score <= alpha else AT_LEAST if score >= beta else EXACTLY
-        details = bound | sure << _SURE_SHIFT | depth << _DEPTH_SHIFT
+        details = bound | sure << SURE_SHIFT | depth << DEPTH_SHIFT
         stored = delayed(score, -ply, line.alone)
         self.table.store(key, high_word(stored), low_word(stored), table_move, depth, details)
         return score, sure
 
     @inline
-    def _settles(self, details: int, score: Score, depth: int, alpha: Score, beta: Score) -> bool:
+    def settles(self, details: int, score: Score, depth: int, alpha: Score, beta: Score) -> bool:
         """Whether a table entry answers the question."""
-        bound, sure = details & EXACTLY, (details >> _SURE_SHIFT) & EXACTLY
-        searched = details >> _DEPTH_SHIFT
+        bound, sure = details & EXACTLY, (details >> SURE_SHIFT) & EXACTLY
+        searched = details >> DEPTH_SHIFT
         if self.literal:
             known = bound if searched == depth else 0
         elif searched < depth:
@@ -237,7 +238,7 @@ class Search(Struct):
     ) -> tuple[Score, int, int]:
         """The best score among a node's moves, what is sure of it, and the move's index."""
         order = self.order
-        shared = order.parallel and depth >= _SHARED_DEPTH
+        shared = order.parallel and depth >= SHARED_DEPTH
         best, best_index, sure = -INFINITY, 0, AT_MOST
         tried = 0
         while tried < node.count:
@@ -249,7 +250,7 @@ class Search(Struct):
             if shared:
                 order.release(node, move)
             tried += 1
-            sure = _combined(sure, known, score > best)
+            sure = combined(sure, known, score > best)
             if score > best:
                 best, best_index = score, index
             if best >= beta and self.prunes:
@@ -290,7 +291,7 @@ class Search(Struct):
         certain = self.sure == EXACTLY
         ends = certain or (has_distance(score, line.alone) and distance_in(score) < FAR)
         move = self.root_moves[self.best]
-        for ply in range(1, (MAX_DEPTH if ends else min(depth, _LONGEST_GUESSED_LINE)) + 1):
+        for ply in range(1, (MAX_DEPTH if ends else min(depth, LONGEST_GUESSED_LINE)) + 1):
             self.pv[ply - 1] = move
             self.pv_length = ply
             turn = line.advance(ply - 1, move)
@@ -323,13 +324,13 @@ class Search(Struct):
 
 
 @native
-def _combined(sure: int, child: int, is_best: bool) -> int:
+def combined(sure: int, child: int, is_best: bool) -> int:
     """A node is worth at least its best move, and at most the score only if every move is."""
     return ((child if is_best else sure) & AT_LEAST) | (sure & child & AT_MOST)
 
 
 @native
-def _within(score: Score, sure: int, low: Score, high: Score) -> tuple[Score, int]:
+def within(score: Score, sure: int, low: Score, high: Score) -> tuple[Score, int]:
     """Bring a score inside what is proven."""
     score = max(low, min(score, high))
     return score, sure | (AT_LEAST if score == low else 0) | (AT_MOST if score >= high else 0)

@@ -7,5 +7,6 @@ BUILT_IN = {
     "kalah": "Kalah",
     "breakthrough": "Breakthrough",
     "hex": "Hex",
+    "pig": "Pig",
 }
 """Each game's name, which is also its module's, and its class."""

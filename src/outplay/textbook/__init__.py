@@ -1,9 +1,12 @@
 """Minimax, alpha-beta and Scout in plain Python: slow, easy to read, and the engine's oracle.
 
 They ignore the expert hooks and keep no table. At the depth limit they take the estimate of the
-player to move there. `searches` holds the generators, which also run on plain trees.
+player to move there; at a roll, or among three or more, that of the root's player.
+Dice are averaged (expectiminimax), and three or more players are one against the rest (paranoid).
+`searches` holds the generators, which also run on plain trees.
 """
 
+import contextlib
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, TypedDict, Unpack
@@ -11,7 +14,7 @@ from typing import Any, TypedDict, Unpack
 from outplay.errors import OptionError
 from outplay.game import AnyGame, Estimate, require_game
 from outplay.textbook import searches
-from outplay.textbook.positions import GameTree
+from outplay.textbook.positions import GameTree, StartAgain
 from outplay.textbook.steps import Conventions, Search, finish
 from outplay.textbook.tree import Node
 from outplay.values import Value
@@ -22,7 +25,7 @@ __all__ = ["Result", "alphabeta", "minimax", "scout"]
 @dataclass(frozen=True)
 class Result:
     value: Value
-    """For the player to move. Under a depth limit, a longer line may yet have a larger margin."""
+    """For the mover, or player 0 at a roll. Under a depth limit, a longer line may do better."""
     best: Any
     """The first move searched that has the value; None if no move was searched."""
 
@@ -57,12 +60,19 @@ def _run(
     if depth is not None and (not isinstance(depth, int) or depth < 0):
         raise OptionError(f"depth must be a whole number, 0 or more, not {depth!r}")
     tree = GameTree(game, depth, estimate)
-    root = tree.root()
+    answer = None
     try:
-        score, best = finish(search(root, Conventions(**conventions)))
+        while answer is None:
+            with contextlib.suppress(StartAgain):
+                root = tree.root()
+                answer = finish(search(root, Conventions(**conventions)))
     except RecursionError as error:
         raise OptionError("the game is too long for the textbook searches; give a depth") from error
-    value: Value = score.value
-    if tree.guessed and value.number == 0 and not value.alone:
+    value: Value = answer.score.value
+    if tree.dice:
+        # If lines were cut short, a mean stands only if every roll gives the widest margin.
+        stands = not tree.guessed or value.alone or 0 < tree.widest <= abs(value.number)
+        value = Value(value.number, value.proven and stands, None, value.alone)
+    elif tree.guessed and value.number == 0 and not value.alone:
         value = Value.guess(0)  # a draw ties with a guess of 0, which may hide something better
-    return Result(value, None if best is None else root.moves[best])
+    return Result(value, None if answer.best is None else root.moves[answer.best])

@@ -1,16 +1,25 @@
-"""A game as a tree for the textbook searches, in which MAX is the player to move at the root."""
+"""A game as a tree for the textbook searches, in which MAX is the player to move at the root.
 
+Everyone else is MIN (paranoid search). At a root with dice, MAX is player 0.
+"""
+
+import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from outplay.errors import OptionError, note_moves
+from outplay.errors import note_moves
 from outplay.game import CHANCE, AnyGame, Estimate, player_count
 from outplay.rules import checked
 from outplay.rules.replay import names_of
 from outplay.rules.sampling import copy_move
 from outplay.rules.snapshot import copy_game
 from outplay.rules.table import OVER
-from outplay.values import Value, margin_of
+from outplay.values import ALMOST_ONE, LARGEST_GUESS, Expectation, Value, margin_of, squash
+
+
+class StartAgain(Exception):
+    """The tree has learnt something that changes the values it has given."""
 
 
 @dataclass
@@ -22,11 +31,18 @@ class GameTree:
     """Who MAX is. The root sets it."""
     guessed: bool = False
     """Whether any line has been cut short by `depth`."""
+    dice: bool = False
+    """Whether dice have been met. Then every value is an `Expectation`."""
+    narrowest: float = math.inf
+    """The narrowest win met since, inside which guesses are squashed."""
+    widest: float = 0.0
 
     def root(self) -> "Position":
-        if player_count(self.game) > 2:
-            raise OptionError("the textbook searches are for games of one or two players")
         return Position(self, self.game, ())
+
+    @property
+    def unit(self) -> float:
+        return self.narrowest if self.narrowest < math.inf else 1.0
 
 
 class Position:
@@ -44,11 +60,14 @@ class Position:
             self.turn = checked.turn(self.game)
             is_leaf = self.turn == OVER or len(line) == tree.depth
             self.moves = [] if is_leaf else checked.legal_moves(self.game)
+            self.rolls = self.turn == CHANCE
+            self.odds = self._keep_possible_rolls() if self.rolls and not is_leaf else []
         except Exception as error:
             self._mark(error)
             raise
-        if self.turn == CHANCE:
-            raise OptionError("the textbook searches are for games without dice")
+        if self.rolls and not tree.dice:
+            tree.dice = True
+            raise StartAgain
         if not line:
             tree.player = max(self.turn, 0)
         self.maximising = self.turn == tree.player
@@ -58,18 +77,58 @@ class Position:
         return Position(self.tree, self.game, (*self.line, self.moves[index]))
 
     def value(self) -> Value:
-        alone = player_count(self.game) == 1
+        tree, players = self.tree, player_count(self.game)
+        judge = tree.player if self.rolls or players > 2 else self.turn
         try:
             if self.turn == OVER:
-                margin = margin_of(checked.payoffs(self.game), self.tree.player)
-                return Value.result(margin, len(self.line), alone=alone)
-            number = checked.estimate(self.game, self.turn, self.tree.estimate)
+                number = margin_of(checked.payoffs(self.game), tree.player)
+            else:
+                number = checked.estimate(self.game, judge, tree.estimate)
         except Exception as error:
             self._mark(error)
             raise
-        self.tree.guessed = True
-        guess = Value.guess(number, alone=alone)
-        return guess if self.maximising else -guess
+        if self.turn == OVER:
+            return self._result(number)
+        tree.guessed = True
+        if tree.dice:
+            finite = max(-LARGEST_GUESS, min(number, LARGEST_GUESS))
+            number = finite if players == 1 else tree.unit * squash(number)
+        guess = (Expectation if tree.dice else Value).guess(number, alone=players == 1)
+        return guess if judge == tree.player else -guess
+
+    def average(self, values: Sequence[Value]) -> Value:
+        """The expected margin. If it rests on a guess, it stays below the narrowest win."""
+        numbers, alone = [value.number for value in values], player_count(self.game) == 1
+        if all(value.proven for value in values):
+            mean = max(min(numbers), min(self._mean(numbers), max(numbers)))
+            return Expectation(mean, True, max(value.plies or 0 for value in values), alone)
+        unit = math.inf if alone else self.tree.unit
+        mean = self._mean([max(-unit, min(number, unit)) for number in numbers])
+        return Expectation.guess(max(-unit * ALMOST_ONE, min(mean, unit * ALMOST_ONE)), alone=alone)
+
+    def _mean(self, numbers: Sequence[float]) -> float:
+        return sum(w * number for w, number in zip(self.odds, numbers, strict=True)) / sum(
+            self.odds
+        )
+
+    def _result(self, margin: float) -> Value:
+        tree, alone = self.tree, player_count(self.game) == 1
+        if not tree.dice:
+            return Value.result(margin, len(self.line), alone=alone)
+        tree.widest = max(tree.widest, abs(margin))
+        if not alone and 0 < abs(margin) < tree.narrowest:
+            tree.narrowest = abs(margin)
+            raise StartAgain
+        return Expectation(margin, True, len(self.line), alone)
+
+    def _keep_possible_rolls(self) -> list[float]:
+        weights = [checked.chance_weight(self.game, move) for move in self.moves]
+        if not any(weights):
+            raise checked.broken(
+                self.game, "chance_weight", "is 0 for every move; one must be possible"
+            )
+        self.moves = [move for move, weight in zip(self.moves, weights, strict=True) if weight]
+        return [weight for weight in weights if weight]
 
     def _mark(self, error: Exception) -> None:
         if not isinstance(error, RecursionError):  # there is no stack left to name the moves with

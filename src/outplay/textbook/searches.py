@@ -4,10 +4,10 @@ Each returns an `Answer` for MAX. Inside the window (alpha, beta) its score is e
 alpha the true value is at most that, and at or above beta it is at least that.
 """
 
-from collections.abc import Generator
+from collections.abc import Callable, Generator
 
 from outplay.textbook.steps import Answer, Conventions, Kind, Path, Search, Step
-from outplay.textbook.tree import HIGHEST, LOWEST, Node, Score
+from outplay.textbook.tree import HIGHEST, LOWEST, DiceNode, Node, Score
 
 USUAL = Conventions()
 
@@ -16,6 +16,8 @@ def minimax(node: Node, how: Conventions = USUAL, path: Path = ()) -> Search:
     yield Step(Kind.ENTER, path, node)
     if not node.branches:
         return (yield from _evaluate(node, path, LOWEST, HIGHEST))
+    if isinstance(node, DiceNode) and node.rolls:
+        return (yield from _expect(minimax, node, how, path))
 
     best = Answer(LOWEST if node.maximising else HIGHEST)
     for index in how.order(node):
@@ -38,6 +40,8 @@ def alphabeta(
     yield Step(Kind.ENTER, path, node, alpha, beta)
     if not node.branches:
         return (yield from _evaluate(node, path, alpha, beta))
+    if isinstance(node, DiceNode) and node.rolls:
+        return (yield from _expect(alphabeta, node, how, path))
 
     window, order = (alpha, beta), how.order(node)
     best = Answer(LOWEST if node.maximising else HIGHEST)
@@ -67,6 +71,8 @@ def scout(
     yield Step(Kind.ENTER, path, node, alpha, beta)
     if not node.branches:
         return (yield from _evaluate(node, path, alpha, beta))
+    if isinstance(node, DiceNode) and node.rolls:
+        return (yield from _expect(scout, node, how, path))
 
     window, order = (alpha, beta), how.order(node)
     best = Answer(LOWEST if node.maximising else HIGHEST)
@@ -107,6 +113,19 @@ def _test_then_measure(
         yield Step(Kind.RESEARCH, path, node, *rest, score, (index,))
         score, _ = yield from scout(child, how, below, *rest)
     return score
+
+
+def _expect(
+    search: Callable[[Node, Conventions, Path], Search], node: Node, how: Conventions, path: Path
+) -> Search:
+    """Expectiminimax: every roll counts, so each is searched with an open window."""
+    assert isinstance(node, DiceNode)
+    values = {}
+    for index in how.order(node):
+        values[index] = (yield from search(node.child(index), how, (*path, index))).score.value
+    score = Score(0, node.average([values[index] for index in sorted(values)]))
+    yield Step(Kind.RETURN, path, node, score=score)
+    return Answer(score)
 
 
 def _evaluate(leaf: Node, path: Path, alpha: Score, beta: Score) -> Search:

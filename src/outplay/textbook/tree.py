@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from typing import Any, NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol, runtime_checkable
 
 
 class Node(Protocol):
@@ -22,6 +22,16 @@ class Node(Protocol):
 
     def value(self) -> Any:
         """A leaf's worth to MAX: anything ordered."""
+
+
+@runtime_checkable
+class DiceNode(Protocol):
+    """A `Node` that has these too may be a chance node."""
+
+    rolls: bool
+
+    def average(self, values: Sequence[Any]) -> Any:
+        """Its worth to MAX, given each child's."""
 
 
 class Score(NamedTuple):

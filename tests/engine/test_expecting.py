@@ -1,0 +1,143 @@
+"""The solver for games with dice."""
+
+import functools
+import itertools
+from fractions import Fraction
+
+import numpy
+import pytest
+from engine.mazes import CrowdedMaze, DiceMaze, LoneDiceMaze, LoopDiceMaze, after
+from engine.sketches import Sketch
+
+import outplay
+from outplay import CHANCE, OutplayError, Solver, solve, textbook
+from outplay.engine import expecting
+from outplay.games.pig import Pig
+
+
+@pytest.mark.parametrize("kind", [DiceMaze, LoneDiceMaze])
+@pytest.mark.parametrize("options", [{}, {"memory": 0.0002, "threads": 2}])
+def test_it_agrees_with_the_textbook(kind, options, monkeypatch):
+    monkeypatch.setattr(expecting, "_FIRST_BUDGET", 8)
+    solver = Solver(**options)
+    for seed in range(40):
+        game = kind(seed)
+        solution = solver.solve(game)
+        assert solution.margin == pytest.approx(textbook.minimax(game).value.number, abs=1e-12)
+        assert after(game, *solution.pv).is_over()
+        if game.player != CHANCE:
+            child = solver.solve(after(game, solution.best))
+            sign = 1 if child.player == solution.player else -1
+            assert sign * child.margin == pytest.approx(solution.margin, abs=1e-12)
+
+
+def test_a_bent_coin():
+    solution = solve(Sketch(start=(CHANCE, {(1, 0): 0.9, (0, 0): 0.1})), compile=False)
+    assert (solution.outcome, solution.margin, solution.plies) == ("solved", 0.9, None)
+
+
+def test_the_reference_pig_against_exact_fractions(shared):
+    @functools.cache
+    def worth(own, other, stake, turns):
+        if max(own, other) >= 12 or turns == 8:
+            return (own > other) - (own < other)
+        hold = -worth(other, own + stake, 0, turns + 1)
+        rolls = [-worth(other, own, 0, turns + 1)] + [
+            1 if own + stake + face >= 12 else worth(own, other, stake + face, turns)
+            for face in range(2, 7)
+        ]
+        roll = Fraction(sum(rolls), 6)
+        return max(roll, hold) if stake else roll
+
+    solution = solve(outplay.load(f"{shared}/games/pig.py:target=12,max_turns=8"))
+    assert solution.margin == pytest.approx(float(worth(0, 0, 0, 0)), abs=1e-14)
+    assert solution.note is None
+
+
+def test_pig_repeats_and_is_solved():
+    # Any roll but a 1 wins, so the first player wins with probability p = 5/6 + (1 - p)/6.
+    assert solve(Pig(2)).margin == pytest.approx(2 * (2 * 6 / 7 - 1), abs=1e-11)
+    solution = solve(Pig(10))
+    assert (solution.outcome, solution.best) == ("solved", "roll")
+    assert solution.margin / 4 + 0.5 == pytest.approx(0.7094, abs=1e-4)
+
+
+def best_of_all_strategies(game):
+    """Player 0's value, from every pair of stationary strategies. Endless play pays 0."""
+    rooms, waiting = {}, [game]
+    while waiting:
+        position = waiting.pop()
+        if position.room not in rooms:
+            moves = [] if position.is_over() else position.legal_moves()
+            children = [after(position, move) for move in moves]
+            rooms[position.room] = position, [child.room for child in children]
+            waiting += children
+
+    number = {room: index for index, room in enumerate(rooms)}
+    fixed, margins = numpy.zeros((len(rooms),) * 2), numpy.zeros(len(rooms))
+    choices = [], []
+    for room, (position, children) in rooms.items():
+        if not children:
+            fixed[number[room], number[room]] = 1
+            margins[number[room]] = position.payoff(0) - position.payoff(1)
+        elif position.player == CHANCE:
+            for move, child in enumerate(children):
+                fixed[number[room], number[child]] += position.chance_weight(move)
+            fixed[number[room]] /= fixed[number[room]].sum()
+        else:
+            choices[position.player].append({(number[room], number[c]) for c in children})
+
+    def value(strategies):
+        steps = fixed.copy()
+        for step in strategies:
+            steps[step] = 1
+        return numpy.linalg.matrix_power(steps, 1 << 14)[0] @ margins
+
+    return max(
+        min(value(own + other) for other in itertools.product(*choices[1]))
+        for own in itertools.product(*choices[0])
+    )
+
+
+def test_loops_against_every_pair_of_strategies():
+    solver, iterated = Solver(memory=8), 0
+    for seed in range(50):
+        game = LoopDiceMaze(seed)
+        solution = solver.solve(game)
+        sign = -1 if solution.player else 1
+        assert sign * solution.margin == pytest.approx(best_of_all_strategies(game), abs=1e-8)
+        iterated += solution.note is not None
+    assert iterated > 15
+
+
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize(("loss", "margin", "best"), [(2, 0, "wait"), (0.5, 0.25, "bet")])
+def test_a_player_who_may_wait_bets_only_when_it_pays(loss, margin, best, seed):
+    game = Sketch(
+        start=(0, ["wait", "bet"]),
+        wait=(1, ["start"]),
+        bet=(CHANCE, {(1, 0): 1, "later": 1}),
+        later=(1, [(0, loss)]),
+    )
+    solution = solve(game, compile=False, seed=seed)
+    assert (solution.outcome, solution.margin, solution.best) == ("solved", margin, best)
+
+
+def test_a_two_state_loop_ends():
+    game = Sketch(start=(0, ["die"]), die=(CHANCE, {"start": 1}))
+    assert solve(game, compile=False).margin == 0
+
+
+def test_what_cannot_be_settled_is_unknown_with_the_reason():
+    slow = Sketch(start=(CHANCE, {"start": 1, (1, 0): 1e-12, (0, 1): 2e-12}))
+    for solution, reason in (
+        (solve(slow, compile=False), "too slowly"),
+        (solve(Pig(), memory=1), "more memory"),
+    ):
+        assert (solution.outcome, solution.margin) == ("unknown", None)
+        assert reason in solution.note
+
+
+def test_three_players_are_refused_with_advice():
+    with pytest.raises(OutplayError, match=r"3 players.*scout.*mcts"):
+        solve(CrowdedMaze(0))
