@@ -252,20 +252,20 @@ class Expectimax(Struct):
         floor = self.lowest if alone else -self.unit
         cap = self.highest if alone else self.unit
         slack = _ROUNDING * max(abs(floor), abs(cap))
-        too_low, too_high = margin_in(alpha) - slack, margin_in(beta) + slack
+        too_low, too_high = (margin_in(alpha) - slack) * total, (margin_in(beta) + slack) * total
         full, capped, rest = 0.0, 0.0, total
         least, most, longest, sure = math.inf, -math.inf, ply + 1, EXACTLY
         for index in range(node.count):
             weight = weights[index]
-            rest = rest - weight if index + 1 < node.count else 0.0
+            rest = max(rest - weight, weights[index + 1]) if index + 1 < node.count else 0.0
             low, high = -math.inf, math.inf  # this roll's margin matters only between these
             if self.cuts_dice:
-                low = _needed(too_low * total - capped, rest, cap, weight)
-                high = _needed(too_high * total - capped, rest, floor, weight)
+                low = _too_little(too_low, capped, rest, cap) / weight
+                high = -_too_little(-too_high, -capped, rest, -floor) / weight
                 low, high = low if low > floor else -math.inf, high if high < cap else math.inf
                 if longest < FAR:
-                    low = min(low, _needed(too_low * total - full, rest, self.highest, weight))
-                    high = max(high, _needed(too_high * total - full, rest, self.lowest, weight))
+                    low = min(low, _too_little(too_low, full, rest, self.highest) / weight)
+                    high = max(high, -_too_little(-too_high, -full, rest, -self.lowest) / weight)
             below, above = join(rank_of(low), 0), join(rank_of(high), 0)
             below = -INFINITY if low == -math.inf else below
             above = INFINITY if high == math.inf else max(above, below + 1)
@@ -375,11 +375,10 @@ class Expectimax(Struct):
 
 
 @native
-def _needed(shortfall: float, rest: float, bound: float, weight: float) -> float:
-    """The margin with which a roll makes up `shortfall`, if the `rest` all score `bound`."""
-    if math.isinf(shortfall):
-        return shortfall
-    return (shortfall - rest * bound if rest > 0 else shortfall) / weight
+def _too_little(target: float, gathered: float, rest: float, bound: float) -> float:
+    """A roll that adds no more than this misses `target`, even if the `rest` score `bound`."""
+    hoped = rest * bound if rest > 0 else 0.0
+    return target - gathered - hoped - _ROUNDING * (abs(target) + abs(gathered) + abs(hoped))
 
 
 KERNEL = Kernel(
