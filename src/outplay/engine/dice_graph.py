@@ -11,11 +11,15 @@ from outplay.engine.ordering import Node, Ordering
 from outplay.game import CHANCE
 from outplay.native.intrinsics import address_of, mix, rank_of, scale
 from outplay.native.kernel import Kernel
-from outplay.native.language import Ints, Struct, native
+from outplay.native.language import Ints, Struct, inline, native
 from outplay.rules.table import OVER, Selection
 
+PASSES = 128
+"""The most times that one sweep goes over a position."""
+
+_LEAST_GAIN = 1e-16
 _HERE, _CHILD = 1, 2  # the plies of the line that serve as scratch states
-_ON_PV = -1
+_ON_PV = _NOWHERE = -1
 
 
 class _Place(Struct):
@@ -34,6 +38,13 @@ class _Step(Struct):
     weight: float
 
 
+class _Visit(Struct):
+    reach: int  # the earliest visit that it leads back to; 0 until it is visited
+    heads: bool  # that visit is its own
+    step: int
+    caller: int
+
+
 class DiceGraph(Struct):
     widest: float  # the largest margin, won or lost
     gap: float  # the most by which any position's bounds differ
@@ -45,6 +56,9 @@ class DiceGraph(Struct):
     _order: Ordering
     _places: _Place
     _expanded: int
+    _visits: _Visit
+    _sequence: Ints
+    _set_ends: Ints  # for each index in `_sequence` at which a set starts
     _steps: _Step
     _step_count: int
     _states: Ints
@@ -60,11 +74,15 @@ class DiceGraph(Struct):
     def __init__(self, line: Line, order: Ordering, memory: int) -> None:
         rules = line.rules
         place_bytes = _Place.item_size() + max(rules.bytes_per_state, rules.table.state_size)
+        place_bytes += _Visit.item_size() + 16
         most = memory // (place_bytes + _Step.item_size() + 16) + 2
         super().__init__(
             _line=line,
             _order=order,
             _places=_Place.array(most + 1),
+            _visits=_Visit.array(most),
+            _sequence=Ints.array(most),
+            _set_ends=Ints.array(most),
             _steps=_Step.array(memory // _Step.item_size() + 1),
             _states=Ints.array(most * rules.table.state_size // 8),
             _state_words=rules.table.state_size // 8,
@@ -110,6 +128,7 @@ class DiceGraph(Struct):
             if place.turn != OVER:
                 place.lower, place.upper = -self.widest, self.widest
         self.gap = 2 * self.widest
+        self._sort()
 
     @native
     def _expand(self, number: int) -> None:
@@ -174,27 +193,70 @@ class DiceGraph(Struct):
         return self._places.at(self._steps.at(step).target)
 
     @native
-    def sweep(self) -> None:
-        """Narrow every position's bounds from its children's, furthest first."""
-        gap = 0.0
-        for number in range(self.count - 1, -1, -1):
+    def _sort(self) -> None:
+        """Fill `_sequence` with sets of places that lead to one another, last first (Tarjan)."""
+        visits, number, seen, waiting, listed = self._visits, 0, 0, _NOWHERE, 0
+        visits.caller = _NOWHERE
+        while number != _NOWHERE:
             self._line.poll()
-            place = self._places.at(number)
-            if place.lower >= place.upper:
+            visit, place = visits.at(number), self._places.at(number)
+            if not visit.reach:
+                seen += 1
+                visit.reach, visit.step, visit.heads = seen, place.first_step, True
+            if visit.step < place.at(1).first_step:
+                target = self._steps.at(visit.step).target
+                if not visits.at(target).reach:
+                    visits.at(target).caller, number = number, target
+                    continue
+                if visits.at(target).reach < visit.reach:
+                    visit.reach, visit.heads = visits.at(target).reach, False
+                visit.step += 1
                 continue
-            turn = place.turn
-            lower = upper = 0.0 if turn == CHANCE else math.inf if turn else -math.inf
-            for step in range(place.first_step, place.at(1).first_step):
-                child, weight = self._target(step), self._steps.at(step).weight
-                if turn == CHANCE:
-                    lower, upper = lower + weight * child.lower, upper + weight * child.upper
-                elif turn:
-                    lower, upper = min(lower, child.lower), min(upper, child.upper)
-                else:
-                    lower, upper = max(lower, child.lower), max(upper, child.upper)
-            place.lower, place.upper = max(place.lower, lower), min(place.upper, upper)
-            gap = max(gap, place.upper - place.lower)
-        self.gap = gap
+            # Its steps are done, so `step` is free to link the places that wait for their set.
+            visit.step, waiting = waiting, number
+            if visit.heads:
+                reach, start = visit.reach, listed
+                while waiting != _NOWHERE and visits.at(waiting).reach >= reach:
+                    self._sequence[listed], listed = waiting, listed + 1
+                    visits.at(waiting).reach, waiting = NO_LIMIT, visits.at(waiting).step
+                self._set_ends[start] = listed
+            number = visit.caller
+
+    @native
+    def sweep(self) -> None:
+        """Narrow every position's bounds, settling each set before those that lead to it."""
+        start, self.gap = 0, 0.0
+        while start < self.count:
+            end = self._set_ends[start]
+            for _ in range(PASSES):
+                self._line.poll()
+                gain = 0.0
+                for index in range(end - 1, start - 1, -1):
+                    gain = max(gain, self._narrow(self._places.at(self._sequence[index])))
+                if gain <= _LEAST_GAIN * self.widest:
+                    break
+            for index in range(start, end):
+                place = self._places.at(self._sequence[index])
+                self.gap = max(self.gap, place.upper - place.lower)
+            start = end
+
+    @inline
+    def _narrow(self, place: _Place) -> float:
+        """Update its bounds from its children's, and say by how much they closed."""
+        turn, before = place.turn, place.upper - place.lower
+        if before <= 0:
+            return 0.0
+        lower = upper = 0.0 if turn == CHANCE else math.inf if turn else -math.inf
+        for step in range(place.first_step, place.at(1).first_step):
+            child, weight = self._target(step), self._steps.at(step).weight
+            if turn == CHANCE:
+                lower, upper = lower + weight * child.lower, upper + weight * child.upper
+            elif turn:
+                lower, upper = min(lower, child.lower), min(upper, child.upper)
+            else:
+                lower, upper = max(lower, child.lower), max(upper, child.upper)
+        place.lower, place.upper = max(place.lower, lower), min(place.upper, upper)
+        return before - (place.upper - place.lower)
 
     @native
     def deflate(self) -> None:
@@ -211,9 +273,9 @@ class DiceGraph(Struct):
         changed = True
         while changed:
             changed = False
-            for number in range(self.count - 1, -1, -1):
+            for index in range(self.count):
                 self._line.poll()
-                place = self._places.at(number)
+                place = self._places.at(self._sequence[index])
                 opposed = place.turn == 1 - player
                 reach = math.inf if opposed else place.scratch
                 for step in range(place.first_step, place.at(1).first_step):
@@ -242,9 +304,9 @@ class DiceGraph(Struct):
         changed = True
         while changed:
             changed = False
-            for number in range(self.count - 1, -1, -1):
+            for index in range(self.count):
                 self._line.poll()
-                place = self._places.at(number)
+                place = self._places.at(self._sequence[index])
                 hurries = place.turn == CHANCE or (_value(place) > 0) == (place.turn == 0)
                 plies = math.inf if hurries else 0.0
                 for step in range(place.first_step, place.at(1).first_step):

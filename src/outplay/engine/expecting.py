@@ -30,11 +30,10 @@ _DIGITS = 12
 _BOTTOMLESS = 2 * MAX_PLIES  # at any ply, more depth is left than a guess in the table had
 _FIRST_BUDGET = 1 << 14
 _FIRST_BRIDGED_BUDGET = 1 << 8
-_SWEEPS_PER_ROUND = 16
-_SLOW = 0.9  # a round that leaves this share of the gap may be stuck in a loop
+_SLOW = 0.9  # a sweep that leaves this share of the gap may be stuck in a loop
 _PATIENCE = 1 << 26  # positions swept, in which the gap must halve
-_LEAST_SWEEP = 1 << 9  # what calling a sweep costs, in positions
-_LEAST_ROUNDS = 64
+_CALL_COST = 1 << 6  # what calling a sweep costs, in positions
+_LEAST_SWEEPS = 8
 
 _REPEATS = "play can repeat or go on for ever"
 
@@ -141,13 +140,12 @@ class DiceSolver(GeneralEngine):
 
     def _narrow(self, graph: DiceGraph, mover: int) -> None:
         """Sweep until the bounds meet, or stop closing."""
-        sweep_cost = _SWEEPS_PER_ROUND * max(graph.count, _LEAST_SWEEP)
-        patience = max(_PATIENCE // sweep_cost, _LEAST_ROUNDS)
+        sweep_cost = dice_graph.PASSES * max(graph.count, _CALL_COST)
+        patience = max(_PATIENCE // sweep_cost, _LEAST_SWEEPS)
         milestone, reached = graph.gap, 0
         for number in itertools.count():
             before = graph.gap
-            for _ in range(_SWEEPS_PER_ROUND):
-                self.crew.call(dice_graph.KERNEL[DiceGraph.sweep], graph)
+            self.crew.call(dice_graph.KERNEL[DiceGraph.sweep], graph)
             low, high = _bounds_for(graph, mover)
             self.status = f"the margin is between {low:.10g} and {high:.10g}"
             if graph.gap <= milestone / 2:
