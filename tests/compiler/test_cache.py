@@ -79,3 +79,10 @@ def test_a_damaged_cache_only_costs_time(show, tmp_path):
 
 def test_an_unwritable_cache_only_costs_time(show, tmp_path):
     assert show(cache=tmp_path / "rules.py" / "cache") == [2, True, True]
+
+
+def test_classes_made_by_a_call_are_not_mistaken_for_each_other():
+    # Such a class names the module that built it, here abc, as its own.
+    base = type(outplay.load("tictactoe"))
+    for payoff, margin in (lambda self, player: player, -1), (lambda self, player: -player, 1):
+        assert outplay.solve(type("Variant", (base,), {"payoff": payoff})()).margin == margin

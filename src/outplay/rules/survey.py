@@ -18,6 +18,8 @@ from outplay.rules.freezing import Freezer, UnreadableState
 from outplay.rules.objects import attributes, is_plain_class, is_standard_file
 
 _DESCRIBED_BY_NAME = frozenset({*sys.stdlib_module_names, "numpy"}) - {"__main__"}
+_CLASS_FACTORIES = ("abc", "types", "dataclasses", "enum", "collections", "typing")
+_MADE_AT_RUN_TIME = 1 << 9  # CPython's flag for a heap type
 _OWN_MODULES = ("outplay", "outplay.game")
 
 
@@ -48,6 +50,13 @@ def is_library(module_name: str | None) -> bool:
         return name in _OWN_MODULES
     file = getattr(sys.modules.get(name), "__file__", None)
     return file is None or name.startswith("numpy") or is_standard_file(file)
+
+
+def is_library_class(cls: type) -> bool:
+    """A class made by a call, as by `type` or `make_dataclass`, may only claim such a module."""
+    if cls.__module__ in _CLASS_FACTORIES and cls.__flags__ & _MADE_AT_RUN_TIME:
+        return getattr(sys.modules[cls.__module__], cls.__name__, None) is cls
+    return is_library(cls.__module__)
 
 
 class Survey(Freezer):
@@ -89,7 +98,7 @@ class Survey(Freezer):
         elif isinstance(value, types.FunctionType) and not self._is_library_function(value):
             with self._reading_rules():
                 self._add_function(value)
-        elif isinstance(value, type) and not is_library(value.__module__):
+        elif isinstance(value, type) and not is_library_class(value):
             with self._reading_rules():
                 self._add_class(value)
         else:
@@ -149,7 +158,7 @@ class Survey(Freezer):
         self.add((cls.__qualname__, cls.__bases__))
         if isinstance(cls, enum.EnumType):
             self.add(tuple(cls.__members__.values()))
-        for name, member in vars(cls).items():
+        for name, member in sorted(vars(cls).items(), key=lambda item: item[0]):
             if name.startswith("__") and name.endswith("__"):
                 if isinstance(member, types.FunctionType) or member is None:
                     self.add((name, member))
@@ -203,7 +212,10 @@ class _CodeFinder(Freezer):
     def add_code_like(self, value: Any) -> None:
         if isinstance(value, type | types.FunctionType | enum.Enum):
             value = type(value) if isinstance(value, enum.Enum) else value
-            if not is_library(value.__module__):
+            known = (
+                is_library_class(value) if isinstance(value, type) else is_library(value.__module__)
+            )
+            if not known:
                 self.found[id(value)] = value
 
 

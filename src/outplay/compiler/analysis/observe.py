@@ -28,7 +28,7 @@ from outplay.compiler.analysis.types import (
 )
 from outplay.compiler.problems import Unsupported
 from outplay.rules.objects import attributes, is_plain_class
-from outplay.rules.survey import is_library
+from outplay.rules.survey import is_library_class
 
 LONGEST_IN_REGISTERS = 8
 _MOST_WORDS = 48
@@ -109,7 +109,7 @@ class Observer:
             return self._inference.atom(*words)
         if cls is tuple or record_fields(cls):
             return self._of_records(cls, values, depth)
-        if cls is list or (is_plain_class(cls) and not is_library(cls.__module__)):
+        if cls is list or (is_plain_class(cls) and not is_library_class(cls)):
             return self._of_mutables(cls, values, depth)
         raise Unsupported(
             f"a value of type {cls.__name__}", "use numbers, strings, tuples, lists, sets or dicts"

@@ -24,7 +24,7 @@ from outplay.compiler.constructs.dispatch import INTRINSICS, SPLIT_FIRST, evalua
 from outplay.compiler.prelude import iterators
 from outplay.compiler.prelude.registry import PURE, REPLACEMENTS
 from outplay.compiler.problems import Unsupported
-from outplay.rules.survey import is_library
+from outplay.rules.survey import is_library, is_library_class
 
 Keywords = dict[str, Value]
 
@@ -214,7 +214,7 @@ def _call_python(
 ) -> Value:
     if hasattr(function, "cache_info") or isinstance(function, staticmethod):
         return _call_object(c, function.__wrapped__, arguments, keywords)
-    if isinstance(function, type) and not is_library(function.__module__):
+    if isinstance(function, type) and not is_library_class(function):
         return classes.construct(c, function, arguments, keywords)
     if isinstance(function, types.FunctionType):
         if written_out := classes.generated_method(function, arguments):
