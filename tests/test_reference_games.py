@@ -5,6 +5,7 @@ import json
 import pytest
 
 import outplay
+from outplay.rules.table import OVER
 
 SOLVED = ["domineering", "hexapawn", "kalah_small", "nim_misere", "tictactoe_strings"]
 GAMES = [
@@ -51,3 +52,14 @@ def test_margin_and_plies(shared, expected, name):
 @pytest.mark.parametrize("name", GAMES)
 def test_check_raises_no_false_alarm(shared, name):
     assert outplay.check(outplay.load(shared / "games" / f"{name}.py"), games=3).problems == []
+
+
+@pytest.mark.parametrize("name", GAMES)
+@pytest.mark.parametrize("policy", ["random", "mast", "past", "past-move"])
+def test_whole_games_under_every_policy(shared, name, policy):
+    record = outplay.Record(outplay.load(shared / "games" / f"{name}.py"), seed=1)
+    compiled = outplay.perft(record.game, 0).compiled
+    player = outplay.MCTS(policy=policy, playouts=30 if compiled else 1)
+    while record.turn != OVER:
+        record.roll() if record.turn == outplay.CHANCE else record.ask(player)
+    assert len(record.names) >= 3

@@ -54,7 +54,7 @@ class Auto(BuiltInPlayer):
     nodes: positions visited.
     depth: plies. It calls for Scout.
     playouts, policy: as for `MCTS`, which they call for.
-    threads: by default every core with `time`. With two or more, one may run the solver all the time.
+    threads: by default every core with `time`. With several, the solver may get its own.
     memory: in megabytes or as in "2GB".
     seed: for every random choice. With `time`, the clock still varies the result.
     estimate: `f(game, player)`, used in place of the game's own.
@@ -154,7 +154,7 @@ class Auto(BuiltInPlayer):
         players = rules.table.players
         has_estimate = Feature.ESTIMATE in Feature(rules.table.features)
         searcher: Scout | MCTS
-        limits = shared | {"threads": threads, "nodes": self._nodes}
+        limits: dict[str, Any] = shared | {"threads": threads, "nodes": self._nodes}
         suits_scout = has_estimate and players == 2 and traits.branching <= _WIDEST_FOR_SCOUT
         if self._for_scout or (suits_scout and not self._for_mcts):
             searcher = Scout(estimate=self._estimate, **limits, **self._for_scout)

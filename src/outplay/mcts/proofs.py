@@ -44,6 +44,18 @@ def best_proven(node: Node, players: int) -> Edge:
 
 
 @native
+def any_as_good(node: Node, proven: Edge, walk: Walk) -> Node:
+    """One of the proven children that give the mover this reward, as they may differ for others."""
+    chosen, equals = proven.child, 0
+    for index in range(node.count):
+        edge = edges_of(node).at(index)
+        if not edge.doubt and edge.mean == proven.mean:
+            equals += 1
+            chosen = edge.child if walk.random.below(equals) == 0 else chosen
+    return chosen
+
+
+@native
 def _is_proven(edge: Edge) -> bool:
     return exists(edge.child) and edge.child.proven
 

@@ -7,7 +7,7 @@ from outplay.engine.line import Line
 from outplay.game import CHANCE
 from outplay.limits import MAX_PLIES
 from outplay.mcts.policies.base import Policy
-from outplay.mcts.proofs import best_proven, prove_ending, settle
+from outplay.mcts.proofs import any_as_good, best_proven, prove_ending, settle
 from outplay.mcts.rave import Rave
 from outplay.mcts.settings import Settings
 from outplay.mcts.tree import Edge, Node, Tree, child_of, edges_of, exists, node_at, results_of
@@ -24,6 +24,7 @@ _VISITS_TO_TRUST = 32
 class _Step(Struct):
     node: Node
     edge: Edge
+    preferred: Node  # a proven child that was selected, and that `edge` is explored in place of
 
 
 class Search(Struct):
@@ -107,16 +108,15 @@ class Search(Struct):
         leaf = self._descend()
         depth = walk.length
         if exists(leaf) and leaf.proven:
-            for player in range(walk.players):
-                walk.rewards[player] = results_of(leaf)[player]
+            self._take_rewards(leaf)
         else:
             self._play_out()
             if walk.turn == OVER and walk.length == depth:
                 self._add_ending(self._path.at(depth - 1).edge)
-        self._back_up(depth)
         self.policy.learn()
         if walk.players == 1 and walk.turn == OVER:
             self._keep_if_best()
+        self._back_up(depth)
         self.playouts += 1
         self.first_players_total += walk.rewards[0]
         self.deepest = max(self.deepest, depth)
@@ -126,8 +126,12 @@ class Search(Struct):
         """Follow the tree to a proven node, or else to a position that has no node."""
         walk, node = self.walk, self.tree.root
         while exists(node) and not node.proven:
-            edge = self._select(node)
-            step = self._path.at(walk.length)
+            edge, step = self._select(node), self._path.at(walk.length)
+            step.preferred = node_at(0)
+            if not edge.doubt and node.turn != CHANCE:
+                # Nothing more can be learnt there, so spend the playout on a move still in doubt.
+                step.preferred = any_as_good(node, edge, walk)
+                edge = self._best_unproven(node, edge)
             step.node, step.edge = node, edge
             walk.play(edge.move)
             self.policy.note()
@@ -142,9 +146,7 @@ class Search(Struct):
             return self._roll(node)
         if not self._uses_rave and node.tried < node.count:
             return self._untried(node)
-        visits = node.visits
-        reach = self._reaches[visits] if visits < _TABULATED_VISITS else math.sqrt(math.log(visits))
-        reach *= self._exploration * self.walk.span()
+        reach = self._reach(node.visits)
         if self._uses_rave:
             return self._rave.select(node, reach)
         edges = edges_of(node)
@@ -154,6 +156,22 @@ class Search(Struct):
             best = index if score > highest else best
             highest = score if score > highest else highest
         return edges.at(best)
+
+    @inline
+    def _reach(self, visits: int) -> float:
+        """The factor of an edge's doubt in UCT's bonus, c * sqrt(ln N / n)."""
+        root = self._reaches[visits] if visits < _TABULATED_VISITS else math.sqrt(math.log(visits))
+        return root * self._exploration * self.walk.span()
+
+    @native
+    def _best_unproven(self, node: Node, otherwise: Edge) -> Edge:
+        best, highest, reach = otherwise, -math.inf, self._reach(node.visits)
+        for index in range(node.count):
+            edge = edges_of(node).at(index)
+            score = edge.mean + reach * edge.doubt if edge.visits else math.inf
+            if edge.doubt and score > highest:
+                best, highest = edge, score
+        return best
 
     @native
     def _untried(self, node: Node) -> Edge:
@@ -252,6 +270,13 @@ class Search(Struct):
                 edge.doubt = math.sqrt(share)
             if self._uses_rave and node.turn != CHANCE:
                 self._rave.update(node, ply)
+            if exists(self._path.at(ply).preferred):
+                self._take_rewards(self._path.at(ply).preferred)
+
+    @native
+    def _take_rewards(self, proven: Node) -> None:
+        for player in range(self.walk.players):
+            self.walk.rewards[player] = results_of(proven)[player]
 
     @native
     def _keep_if_best(self) -> None:
