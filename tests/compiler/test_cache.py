@@ -7,6 +7,8 @@ import sys
 
 import pytest
 
+import outplay
+
 RULES = """
 import enum
 import settings
