@@ -19,6 +19,7 @@ from outplay.cli import main
 
 ROOT = Path(__file__).parent.parent
 PAGES = [
+    "docs/mcts.md",
     "README.md",
     "docs/writing-a-game.md",
     "docs/commands.md",
