@@ -136,7 +136,9 @@ class Solver:
         def work() -> None:
             nonlocal turn
             mover = line.root_turn()
-            if mover == OVER:
+            if mover == OVER and isinstance(inquiry, DiceSolver):
+                inquiry.finding = Finding("solved", root.margin_at(line))
+            elif mover == OVER:
                 score = result(root.margin_at(line), 0, line.alone)
                 final = Bracket(line.alone, score, score)
                 inquiry.finding = Finding(final.outcome, final.margin, final.plies)

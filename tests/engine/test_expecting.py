@@ -138,6 +138,12 @@ def test_what_cannot_be_settled_is_unknown_with_the_reason():
         assert reason in solution.note
 
 
+def test_a_finished_game_with_dice_is_solved_too():
+    solver = Solver()
+    solution = solver.solve(after(Pig(2), *solver.solve(Pig(2)).pv))
+    assert (solution.player, solution.outcome, solution.margin) == (0, "solved", 2)
+
+
 def test_three_players_are_refused_with_advice():
     with pytest.raises(OutplayError, match=r"3 players.*scout.*mcts"):
         solve(CrowdedMaze(0))
