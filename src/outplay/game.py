@@ -48,6 +48,10 @@ class Game(ABC, Generic[Move]):
       plies, nor lose in fewer than `loss`.
     - `banked_margin()`: a whole number, the part of the mover's margin that is already settled
       and that `position_key` leaves out.
+
+    For PAST it may define `predicates()`, which is called on finished games too. It gives the
+    hashable values that are true of the position, or a dict from names to bit sets, whose bits
+    `bit_name(bit)` may name.
     """
 
     __slots__ = ()

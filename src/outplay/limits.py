@@ -8,6 +8,9 @@ MAX_MOVES = 4_096
 
 MAX_PLAYERS = 16
 
+MAX_PREDICATES = 4_096
+"""Different predicates of one game. PAST ignores any more."""
+
 MAX_STATE_BYTES = 65_536
 """The changing part of a compiled state. A larger game runs through the bridge."""
 

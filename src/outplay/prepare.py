@@ -73,10 +73,11 @@ class _Request:
         return None
 
     def _on_disk(self) -> _Entry | None:
-        for names in store.load_constant_names(self._fingerprint) if self._compile else ():
+        is_wanted = self._compile and not self._survey.too_deep
+        for names in store.load_constant_names(self._fingerprint) if is_wanted else ():
             survey = self._with_constants(names)[0]
             if program := store.load(survey.digest(), survey.landmarks):
-                return self._keep(CompiledRules(program), names, None)
+                return self._keep(CompiledRules(program, self._game), names, None)
         return None
 
     def _keep(self, rules: Rules, names: tuple[str, ...], builder: Builder | None) -> _Entry:
@@ -116,6 +117,11 @@ class _Request:
     def _build(self, builder: Builder, teach: Callable[[Builder], None]) -> _Entry:
         try:
             teach(builder)
+            if self._survey.too_deep:
+                raise Unsupported(
+                    "code that reaches too deep to follow, as into a large package,",
+                    "use the package only outside the game's class",
+                )
             if changing := _volatile.get(type(self._game)):
                 raise Unsupported(
                     f"changing {', '.join(sorted(changing))}, which is outside the game object,",
@@ -138,6 +144,7 @@ class _Request:
             sample, rules = self._sample(), failed.rules
             if not isinstance(rules, CompiledRules):
                 failed.rules = self._bridge(Sample(sample.lines, {}), rules.slow_reason or "")
+                failed.rules.origin = rules.origin
                 return
 
             def teach(builder: Builder) -> None:
@@ -148,6 +155,7 @@ class _Request:
 
             builder = failed.builder or self._builder(sample, rules)
             failed.rules = self._build(builder, teach).rules
+            failed.rules.origin = rules.origin
 
 
 def rules_for(game: AnyGame, *, estimate: Estimate | None = None, compile: bool = True) -> Rules:

@@ -27,7 +27,7 @@ class Report:
     """What is wrong, where in the rules, and after which moves."""
     compiled: bool = False
     slow_reason: str | None = None
-    """Why rules that may well be right don't compile."""
+    """Why rules that may well be right don't compile, or why only `predicates()` doesn't."""
     games: int = 0
     positions: int = 0
 
@@ -94,9 +94,12 @@ def _kind_of(error: Exception) -> object:
 
 
 def _compile(game: AnyGame) -> tuple[bool, str | None]:
-    from outplay.prepare import rules_for  # slow to import
+    from outplay.compiler.compiled import CompiledRules  # slow to import
+    from outplay.prepare import rules_for
 
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", SlowRulesWarning)
         rules = rules_for(game)
+    if isinstance(rules, CompiledRules) and (problem := rules.program.assumptions.hook_problem):
+        return True, f"{problem}. Only predicates() is left out"
     return rules.compiled, rules.slow_reason

@@ -88,6 +88,8 @@ def _questions(game: AnyGame) -> Iterator[tuple[str, Callable[[], object]]]:
     yield "is_over", game.is_over
     yield "player", lambda: checked.turn(game)
     yield "__str__", lambda: str(game)
+    if has_method(game, "predicates"):
+        yield "predicates", lambda: _compare_predicates(game)
     turn = checked.turn(game)
     if turn == OVER:
         yield "payoff", lambda: checked.payoffs(game)
@@ -107,6 +109,19 @@ def _questions(game: AnyGame) -> Iterator[tuple[str, Callable[[], object]]]:
     yield "margin_bounds", lambda: checked.bounds(game)
     if has_method(game, "move_priority"):
         yield "move_priority", lambda: [checked.move_priority(game, move) for move in legal]
+
+
+def _compare_predicates(game: AnyGame) -> None:
+    found, again = checked.predicates(game), checked.predicates(copy_game(game))
+    if found != again and (isinstance(found, dict) or set(found) != set(again)):
+        raise checked.broken(
+            game,
+            "predicates",
+            "differs for a copy of the position. Use values that compare equal, such as strings",
+        )
+    if isinstance(found, dict) and has_method(game, "bit_name"):
+        for bits in filter(None, found.values()):
+            game.bit_name(bits.bit_length() - 1)
 
 
 def _compare_moves(game: AnyGame, legal: list[Any]) -> None:

@@ -61,6 +61,8 @@ def check(
             )
         if report.compiled:
             out.line("The rules compile to native code.")
+            if report.slow_reason:
+                out.line(report.slow_reason)
         elif report.slow_reason:
             out.line(f"The rules don't compile, so they run slowly: {report.slow_reason}")
     if report.problems:

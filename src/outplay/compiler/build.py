@@ -4,17 +4,17 @@ from __future__ import annotations
 
 import dataclasses
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from typing import Any
 
 from outplay.compiler.compiled import CompiledRules, Program
 from outplay.compiler.problems import Assumptions, Trap, TrapSite, Unsupported
 from outplay.compiler.translate import translate
 from outplay.compiler.verify import Verifier
-from outplay.game import AnyGame, Estimate, player_count
+from outplay.game import AnyGame, Estimate, has_method, player_count
 from outplay.native import jit
 from outplay.rules.context import Fault
-from outplay.rules.objects import attributes
+from outplay.rules.objects import attributes, bit_lengths
 from outplay.rules.replay import replay
 from outplay.rules.sampling import Sample, Step
 from outplay.rules.table import Misfit, features_of
@@ -38,7 +38,7 @@ class Builder:
         self._steps = sample.steps
         self._attempts = 0
         widest = max(
-            _bit_lengths([attributes(s.game) for s in (self._steps[0], *self._steps[-1:])]),
+            bit_lengths([attributes(s.game) for s in (self._steps[0], *self._steps[-1:])]),
             default=0,
         )
         self._assumptions = assumptions or Assumptions(
@@ -50,7 +50,18 @@ class Builder:
         self._steps += steps
 
     def build(self) -> CompiledRules:
-        """Raises `Unsupported`."""
+        """Raises `Unsupported`, unless only the game's `predicates()` is at fault."""
+        before = self._assumptions
+        try:
+            return self._build()
+        except Unsupported as problem:
+            if before.hook_problem or not has_method(self._steps[0].game, "predicates"):
+                raise
+            self._assumptions = dataclasses.replace(before, hook_problem=str(problem))
+            self._attempts = 0
+        return self._build()
+
+    def _build(self) -> CompiledRules:
         root = self._steps[0].game
         while True:
             rules = self._compile(root)
@@ -95,14 +106,19 @@ class Builder:
             ) from error
         features = features_of(root, self._estimate is not None)
         details = self._assumptions, player_count(root), features, self._sample.has_chance
-        return CompiledRules(Program(code, interface, *details))
+        return CompiledRules(Program(code, interface, *details), root)
 
     def learn(self, rules: CompiledRules, code: int, steps: list[Step]) -> None:
         """Widen what made native code stop at the last of `steps`, which CPython got through."""
         if not all(rules.holds(step.game, step.moves) for step in steps):
             self.add(steps)
-        else:
+            return
+        try:
             self._assumptions = _relaxed(self._assumptions, rules.interface.traps[code])
+        except Unsupported as problem:
+            if code < rules.interface.first_hook_trap:
+                raise
+            self._assumptions = dataclasses.replace(self._assumptions, hook_problem=str(problem))
 
 
 def _relaxed(old: Assumptions, site: TrapSite) -> Assumptions:
@@ -113,11 +129,3 @@ def _relaxed(old: Assumptions, site: TrapSite) -> Assumptions:
     if site.trap is Trap.CAPACITY and old.room < _MOST_ROOM:
         return dataclasses.replace(old, room=2 * old.room)
     raise Unsupported(site.construct, site.advice, site.place)
-
-
-def _bit_lengths(value: Any, depth: int = 0) -> Iterator[int]:
-    if type(value) is int:
-        yield value.bit_length()
-    elif isinstance(value, list | tuple | dict) and depth < 4 and len(value) < 1000:
-        for item in value.values() if isinstance(value, dict) else value:
-            yield from _bit_lengths(item, depth + 1)

@@ -4,17 +4,24 @@ from __future__ import annotations
 
 import ctypes
 import threading
+import warnings
 from dataclasses import dataclass
 from typing import Any
 
 from outplay.compiler.analysis.forms import Buffer, DoesNotFit, to_bytes
+from outplay.compiler.analysis.records import make_instance
 from outplay.compiler.codegen import moves
+from outplay.compiler.predicates.native import BitSetFacts, DerivedFacts, InternedFacts
 from outplay.compiler.problems import Assumptions
 from outplay.compiler.translate import Interface
+from outplay.errors import SlowRulesWarning
 from outplay.game import AnyGame
 from outplay.native import jit
 from outplay.native.memory import Block
 from outplay.rules.context import Context
+from outplay.rules.facts import Facts
+from outplay.rules.objects import attributes
+from outplay.rules.snapshot import copy_game
 from outplay.rules.table import FUNCTIONS, Feature, Misfit, Rules, Table
 
 
@@ -34,7 +41,8 @@ class CompiledRules(Rules):
     compiled = True
     slow_reason = None
 
-    def __init__(self, program: Program) -> None:
+    def __init__(self, program: Program, origin: AnyGame) -> None:
+        self.origin = copy_game(origin)
         self.program = program
         self.interface = interface = program.interface
         self.has_chance = program.has_chance
@@ -48,6 +56,33 @@ class CompiledRules(Rules):
             self._context, self._lock = Context(), threading.Lock()
             slot = ctypes.c_void_p.from_address(self._library.address(moves.TABLE))
             slot.value = self._large_moves.address
+
+    @property
+    def hook_function(self) -> int:
+        """The compiled `predicates()`. It writes the words of its bit sets, or else fingerprints."""
+        assert self.interface.hook
+        return self._library.address(self.interface.hook.function)
+
+    def _make_facts(self) -> Facts:
+        game, hook = self.origin, self.interface.hook
+        if hook and hook.sets:
+            return BitSetFacts(game, hook.sets, self.hook_function)
+        if hook:
+            return InternedFacts(game, self.hook_function, self._game_at)
+        if problem := self.program.assumptions.hook_problem:
+            message = (
+                f"{problem}. PAST uses predicates derived from the state in place of "
+                f"{type(game).__name__}.predicates(), unless it is given compile=False."
+            )
+            warnings.warn(message, SlowRulesWarning, stacklevel=2)
+        return DerivedFacts(game, self.interface)
+
+    def _game_at(self, address: int) -> AnyGame:
+        """Right in every attribute that compiled code reads."""
+        state = self.interface.state
+        others = {n: v for n, v in attributes(self.origin).items() if n not in state.fields}
+        fields = self.read_fields(ctypes.string_at(address, self.interface.state_size))
+        return make_instance(state.cls, others | fields)
 
     def holds(self, game: AnyGame, its_moves: list[Any]) -> bool:
         """Whether there is room for this position and these moves."""

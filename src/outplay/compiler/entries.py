@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 
 from outplay.compiler.analysis.types import ADDRESS, INT64, SHARED, Int, Ref, Type, boxes_in
 from outplay.compiler.codegen import flow, instances, integers, keys, memory, moves, packing
@@ -13,7 +14,8 @@ from outplay.compiler.codegen.values import Value
 from outplay.compiler.constructs import calls, names
 from outplay.compiler.prelude import table
 from outplay.game import Estimate, has_method, player_count
-from outplay.rules.context import Fields
+from outplay.rules.context import Exit, Fields
+from outplay.rules.hook import BitSets
 from outplay.rules.table import Selection
 
 Parameters = Sequence[tuple[str, Type]]
@@ -22,11 +24,22 @@ _OUT = ("%out", ADDRESS)
 _CODE = ("%code", INT64)
 
 
+@dataclass(frozen=True)
+class Hook:
+    """The game's `predicates()`, which returns bit sets or else any values."""
+
+    sets: BitSets | None
+
+    @property
+    def function(self) -> str:
+        return "bit_sets" if self.sets else "predicates"
+
+
 def state_size(c: Emitter) -> int:
     return max(c.layout.content(c.state.box).size + 7 & -8, 8)
 
 
-def generate(c: Emitter, estimate: Estimate | None) -> None:
+def generate(c: Emitter, estimate: Estimate | None, hook: Hook | None) -> None:
     game = c.state.root
     c.state.read("players")
     # Moves come first, so that `play` sees their type a pass sooner.
@@ -49,6 +62,12 @@ def generate(c: Emitter, estimate: Estimate | None) -> None:
         _from_prelude(c, "position_key", [], exported=False)
     if not c.inference.changed:
         _define_the_rest(c)
+    c.first_hook_trap = Exit.FIRST_FAULT + len(c.trap_sites)
+    if hook and hook.sets:
+        layout = (hook.sets.names, hook.sets.words_each)
+        _from_prelude(c, "bit_sets", [_OUT], *(names.outside(c, v, "a layout") for v in layout))
+    elif hook:
+        _from_prelude(c, "predicates", [_OUT])
 
 
 def _define(

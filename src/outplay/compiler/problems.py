@@ -54,3 +54,5 @@ class Assumptions:
     """Shifts are assumed to be shorter than this, and all integers to fit three such words."""
     room: int = 1
     """A factor on the capacity of each container in the state."""
+    hook_problem: str | None = None
+    """Why the game's `predicates()` is left out."""

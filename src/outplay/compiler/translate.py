@@ -16,9 +16,10 @@ from outplay.compiler.analysis.types import Float
 from outplay.compiler.codegen import constants, moves
 from outplay.compiler.codegen.emitter import Emitter
 from outplay.compiler.problems import Assumptions, TrapSite, Unsupported
-from outplay.game import AnyGame, Estimate
+from outplay.game import AnyGame, Estimate, has_method
 from outplay.limits import MAX_STATE_BYTES
 from outplay.rules.context import LEAVE_IR
+from outplay.rules.hook import BitSets
 
 _MOST_PASSES = 120
 _RECURSION_LIMIT = 20_000
@@ -36,6 +37,8 @@ class Interface:
     """The attributes whose values are built into the code."""
     traps: dict[int, TrapSite]
     payoff_range: tuple[float, float]
+    hook: entries.Hook | None
+    first_hook_trap: int
 
 
 def translate(
@@ -46,10 +49,12 @@ def translate(
     assumptions: Assumptions,
 ) -> tuple[str, Interface]:
     """Constants are read from `games[0]`. Raises `Unsupported`."""
+    has_hook = has_method(games[0], "predicates") and assumptions.hook_problem is None
+    hook = entries.Hook(BitSets.of(list(games))) if has_hook else None
     limit = sys.getrecursionlimit()
     sys.setrecursionlimit(max(limit, _RECURSION_LIMIT))
     try:
-        c = _settle(games, sample_moves, estimate, list(lasting), assumptions)
+        c = _settle(games, sample_moves, estimate, list(lasting), assumptions, hook)
     finally:
         sys.setrecursionlimit(limit)
     for place, check in c.deferred_checks:
@@ -62,7 +67,7 @@ def translate(
         raise c.problems[0]
     if entries.state_size(c) > MAX_STATE_BYTES:
         raise Unsupported(f"a state of over {MAX_STATE_BYTES:,} changing bytes")
-    return "\n".join([LEAVE_IR, *constants.render(c), str(c.module)]), _interface(c)
+    return "\n".join([LEAVE_IR, *constants.render(c), str(c.module)]), _interface(c, hook)
 
 
 def _settle(
@@ -71,6 +76,7 @@ def _settle(
     estimate: Estimate | None,
     lasting: list[Any],
     assumptions: Assumptions,
+    hook: entries.Hook | None,
 ) -> Emitter:
     changing: set[str] = set()
     inference = None
@@ -80,7 +86,7 @@ def _settle(
             state = GameState(inference, games, sample_moves, changing)
         inference.changed = False
         c = Emitter(inference, state)
-        entries.generate(c, estimate)
+        entries.generate(c, estimate, hook)
         if mistaken := state.mistaken_constants():
             # Start afresh: types learnt from a false constant would make slower code.
             changing, inference = state.changing | mistaken, None
@@ -89,7 +95,7 @@ def _settle(
     raise c.problems[0] if c.problems else Unsupported("data that nests ever more deeply")
 
 
-def _interface(c: Emitter) -> Interface:
+def _interface(c: Emitter, hook: entries.Hook | None) -> Interface:
     state = c.layout.content(c.state.box)
     assert isinstance(state, ObjectForm)
     ranges = [payoff.type for payoff in c.payoffs if isinstance(payoff.type, Float)]
@@ -103,4 +109,6 @@ def _interface(c: Emitter) -> Interface:
         tuple(sorted(c.state.constants)),
         {code: site for site, code in c.trap_sites.items()},
         (float(lowest), float(highest)),
+        hook,
+        c.first_hook_trap,
     )

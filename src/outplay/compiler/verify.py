@@ -8,9 +8,10 @@ from collections.abc import Callable, Sequence
 
 from outplay.compiler.analysis.forms import DoesNotFit, to_bytes
 from outplay.compiler.compiled import CompiledRules
+from outplay.compiler.prelude.fingerprints import fingerprint
 from outplay.compiler.problems import Unsupported
 from outplay.game import CHANCE, AnyGame, Estimate
-from outplay.limits import MAX_MOVES, MAX_PLAYERS
+from outplay.limits import MAX_MOVES, MAX_PLAYERS, MAX_PREDICATES
 from outplay.native.memory import Block
 from outplay.rules import checked
 from outplay.rules.context import Context
@@ -30,6 +31,7 @@ class Verifier:
         self._context = Context()
         self._state = Block(rules.table.state_size)
         self._moves = Block(8 * MAX_MOVES)
+        self._words = Block(8 * MAX_PREDICATES)
         self._floats = Block(8 * max(MAX_MOVES, MAX_PLAYERS))
 
     def _call(self, function: int, *arguments: int) -> int:
@@ -51,6 +53,8 @@ class Verifier:
         turn = self._call(self._table.turn)
         for ply, step in enumerate(line):
             _expect("is_over() or player", turn == step.turn)
+            if ply % _HOOKS_EVERY == 0 or turn == OVER:
+                self._compare_predicates(step.game)
             if turn == OVER:
                 payoffs = functools.partial(checked.payoffs, step.game)
                 self._compare_floats("payoff()", payoffs, self._table.payoffs)
@@ -86,6 +90,23 @@ class Verifier:
             self._compare_floats("chance_weight()", weight, table.chance_weight, codes[0])
         else:
             self._compare_floats("the bounds", lambda: list(checked.bounds(game)), table.bounds)
+
+    def _compare_predicates(self, game: AnyGame) -> None:
+        if (hook := self._rules.interface.hook) is None:
+            return
+        try:
+            if hook.sets:
+                expected = hook.sets.mask(game)
+            else:
+                prints = set(map(fingerprint, checked.predicates(game)))
+        except Exception:
+            return  # reported, with its moves, if a search ever gets there
+        count = self._call(self._rules.hook_function, self._words.address)
+        if hook.sets:
+            actual = int.from_bytes(self._words.bytes[: 8 * hook.sets.words], "little")
+            _expect("predicates()", actual == expected)
+        else:
+            _expect("predicates()", set(self._words.bytes.cast("Q")[:count]) == prints)
 
     def _compare_floats(
         self, what: str, ask: Callable[[], list[float]], function: int, *arguments: int

@@ -82,10 +82,7 @@ class Breakthrough(Game[int]):
     # Notation
 
     def move_name(self, move: int) -> str:
-        return "".join(
-            f"{ascii_lowercase[square % self.width]}{square // self.width + 1}"
-            for square in divmod(move, 256)
-        )
+        return "".join(self.bit_name(square) for square in divmod(move, 256))
 
     def __str__(self) -> str:
         first, second = (self.other, self.own) if self.player else (self.own, self.other)
@@ -108,3 +105,11 @@ class Breakthrough(Game[int]):
             return 4
         safe = 0 if target & self.attacked(self.other, 1 - self.player) else 1
         return safe + (2 if target & self.other else 0)
+
+    def predicates(self) -> dict[str, int]:
+        """By colour, since `own` changes hands at every move."""
+        first, second = (self.other, self.own) if self.player else (self.own, self.other)
+        return {"X": first, "O": second}
+
+    def bit_name(self, bit: int) -> str:
+        return f"{ascii_lowercase[bit % self.width]}{bit // self.width + 1}"

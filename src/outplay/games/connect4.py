@@ -181,3 +181,11 @@ class ConnectFour(Game[int]):
 
     def soonest_result(self) -> tuple[int, int]:
         return (1 if self.winning_cells() else 3), (4 if self.safe_cells() else 2)
+
+    def predicates(self) -> dict[str, int]:
+        """By colour, since `own` changes hands at every move."""
+        first = self.own ^ self.filled if self.player else self.own
+        return {"X": first, "O": first ^ self.filled}
+
+    def bit_name(self, bit: int) -> str:
+        return f"column {bit // self.stride + 1}, row {bit % self.stride + 1}"

@@ -101,3 +101,9 @@ class Hex(Game[int]):
 
     def move_priority(self, move: int) -> int:
         return -self.remoteness[move]
+
+    def predicates(self) -> dict[str, int]:
+        return {"X": self.stones[0], "O": self.stones[1]}
+
+    def bit_name(self, bit: int) -> str:
+        return self.move_name(bit)

@@ -161,3 +161,11 @@ class Othello(Game[int]):
 
     def margin_bounds(self) -> tuple[int, int]:
         return 2 * stable(self.own).bit_count() - 64, 64 - 2 * stable(self.other).bit_count()
+
+    def predicates(self) -> dict[str, int]:
+        """By colour, since `own` changes hands at every move."""
+        first, second = (self.other, self.own) if self.player else (self.own, self.other)
+        return {"X": first, "O": second}
+
+    def bit_name(self, bit: int) -> str:
+        return self.move_name(bit)

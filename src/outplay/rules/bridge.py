@@ -11,9 +11,12 @@ from outplay.game import AnyGame, Estimate, has_method, player_count
 from outplay.native import jit
 from outplay.rules import checked
 from outplay.rules.context import LEAVE_IR, Exit, Fields
+from outplay.rules.deriving import derive
+from outplay.rules.facts import Facts
 from outplay.rules.freezing import Freezer, UnreadableState, freeze
+from outplay.rules.hook import BitSets, Interned
 from outplay.rules.objects import SCALARS, attributes
-from outplay.rules.sampling import Sample, copy_move, table_digest
+from outplay.rules.sampling import Sample, copy_move, sample_widely, table_digest
 from outplay.rules.snapshot import copy_game
 from outplay.rules.table import FUNCTIONS, Feature, Misfit, Rules, Selection, Table, features_of
 
@@ -33,7 +36,7 @@ class _Interrupted(BaseException):
 def _shims() -> jit.Library:
     """Each calls its callback, then leaves if that failed: CPython's frames can't be jumped."""
     parts = [LEAVE_IR]
-    for name in FUNCTIONS:
+    for name in (*FUNCTIONS, "facts"):
         parts.append(f"""
 @{name}.callback = global ptr null
 define i64 @{name}(ptr %context, i64 %a, i64 %b, i64 %c, i64 %d) {{
@@ -52,12 +55,33 @@ failed:
     return jit.load_ir("\n".join(parts))
 
 
+class _PythonFacts(Facts):
+    def __init__(self, game: AnyGame, function: int) -> None:
+        self.function, self.own = function, has_method(game, "predicates")
+        sample = sample_widely(game)
+        self.mask: Callable[[AnyGame], int]
+        self._name: Callable[[int], str]
+        if self.own:
+            games = [step.game for step in sample.steps]
+            hook = BitSets.of(games) or Interned(games)
+            self.words, self.mask = hook.words, hook.mask
+            self._name = lambda index: hook.name(index, game)
+        else:
+            derived = derive(sample, type(game))
+            self.words, self._name = derived.words, derived.name
+            self.mask = lambda position: derived.root.mask(position, 0)
+
+    def name(self, index: int) -> str:
+        return self._name(index)
+
+
 class Bridge(Rules):
     """A state's bytes are unused: its address is the key to a Python object."""
 
     compiled = False
 
     def __init__(self, game: AnyGame, estimate: Estimate | None, sample: Sample, why: str) -> None:
+        self.origin = copy_game(game)
         self.slow_reason = why
         self.has_chance = sample.has_chance
         self.failure: BaseException | None = None
@@ -100,6 +124,11 @@ class Bridge(Rules):
         slot = ctypes.c_void_p.from_address(self._library.address(f"{name}.callback"))
         slot.value = ctypes.cast(pointer, ctypes.c_void_p).value
         return pointer
+
+    def _make_facts(self) -> Facts:
+        self._callbacks.append(self._connect("facts", 2))
+        self._python_facts = _PythonFacts(self.origin, self._library.address("facts"))
+        return self._python_facts
 
     def write_state(self, game: AnyGame, address: int) -> None:
         known = {digest: self._tables[key] for key, digest in self._digests.items()}
@@ -205,6 +234,11 @@ class Bridge(Rules):
 
     def _on_bounds(self, state: int, out: int) -> None:
         _write_floats(out, *checked.bounds(self._states[state]))
+
+    def _on_facts(self, state: int, out: int) -> None:
+        facts = self._python_facts
+        data = facts.mask(self._states[state]).to_bytes(8 * facts.words, "little")
+        ctypes.memmove(out, data, len(data))
 
     def _on_chance_weight(self, state: int, move: int, out: int) -> None:
         _write_floats(out, checked.chance_weight(self._states[state], self.move_value(move)))

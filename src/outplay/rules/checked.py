@@ -9,7 +9,7 @@ from typing import Any
 
 from outplay.errors import RulesError
 from outplay.game import CHANCE, AnyGame, Estimate, has_method, player_count
-from outplay.limits import MAX_INTEGER_PAYOFF, MAX_MOVES
+from outplay.limits import MAX_INTEGER_PAYOFF, MAX_MOVES, MAX_PREDICATES
 from outplay.rules.table import OVER
 
 
@@ -128,3 +128,26 @@ def banked_margin(game: AnyGame) -> float:
     if not banked.is_integer():
         raise broken(game, "banked_margin", f"returned {banked}, but must return a whole number")
     return banked
+
+
+def predicates(game: AnyGame) -> list[Any] | dict[str, int]:
+    """Hashable values, or bit sets by name."""
+    offered = game.predicates()
+    if isinstance(offered, dict):
+        for name, bits in offered.items():
+            if not isinstance(name, str) or not isinstance(bits, int) or bits < 0:
+                wanted = "a dict must map names to bit sets, which are ints from 0 up"
+                raise broken(game, "predicates", f"gave {name!r}: {bits!r}, but {wanted}")
+        return offered
+    if not isinstance(offered, Iterable) or isinstance(offered, str):
+        raise broken(game, "predicates", f"returned {offered!r}; it must return or yield several")
+    values = list(itertools.islice(offered, MAX_PREDICATES + 1))
+    if len(values) > MAX_PREDICATES:
+        raise broken(
+            game, "predicates", f"gives over {MAX_PREDICATES:,} at once, which is the limit"
+        )
+    try:
+        hash(tuple(values))
+    except TypeError as error:
+        raise broken(game, "predicates", f"must give hashable values ({error})") from None
+    return values

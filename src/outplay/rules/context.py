@@ -38,6 +38,7 @@ class Fields(ctypes.Structure):
         # a fault can be replayed from the root in CPython.
         ("trail", ctypes.c_int64),
         ("trail_length", ctypes.c_int64),
+        ("spare", ctypes.c_int64),  # written, and never read
     )
 
 

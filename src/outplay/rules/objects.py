@@ -4,7 +4,7 @@ import enum
 import functools
 import sysconfig
 import types
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -73,3 +73,12 @@ def is_standard_file(filename: str) -> bool:
     return filename.startswith("<frozen") or (
         path.is_relative_to(_STANDARD_LIBRARY) and "site-packages" not in path.parts
     )
+
+
+def bit_lengths(value: Any, depth: int = 0) -> Iterator[int]:
+    """Of the ints near the top of some data."""
+    if type(value) is int:
+        yield value.bit_length()
+    elif isinstance(value, list | tuple | dict) and depth < 4 and len(value) < 1000:
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from bit_lengths(item, depth + 1)

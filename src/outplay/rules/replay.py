@@ -58,6 +58,8 @@ def _walk(root: AnyGame, moves: list[Any]) -> Iterator[tuple[int, AnyGame]]:
 
 def _question(game: AnyGame, estimate: Estimate | None, with_hooks: bool) -> Step:
     turn = checked.turn(game)
+    if with_hooks and has_method(game, "predicates"):
+        checked.predicates(game)
     if turn == OVER:
         checked.payoffs(game)
         return Step(game, turn)

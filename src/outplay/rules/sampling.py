@@ -14,6 +14,7 @@ from outplay.rules.table import OVER
 _GAMES = 12
 _PLIES = 300
 _LARGE_TABLE = 256
+_WIDER = 4
 
 
 @dataclass
@@ -56,11 +57,16 @@ class Sample:
         return copy_game(game, {id(table): table for table in self.tables.values()})
 
 
-def sample_games(game: AnyGame) -> Sample:
+def sample_widely(game: AnyGame) -> Sample:
+    """More games, for predicates: a value that none of them shows may go without one."""
+    return sample_games(game, _WIDER)
+
+
+def sample_games(game: AnyGame, scale: int = 1) -> Sample:
     root = copy_game(game)
     tables = {name: value for name, value in attributes(root).items() if _is_large(value)}
     before = {name: table_digest(value) for name, value in tables.items()}
-    sample = _play(root, tables)
+    sample = _play(root, tables, scale)
     steady = [
         name
         for name, value in tables.items()
@@ -71,14 +77,14 @@ def sample_games(game: AnyGame) -> Sample:
     if len(steady) == len(tables):
         return sample
     root = copy_game(game)
-    return _play(root, {name: attributes(root)[name] for name in steady})
+    return _play(root, {name: attributes(root)[name] for name in steady}, scale)
 
 
 def table_digest(value: Any) -> bytes | None:
     freezer = Freezer()
     try:
         freezer.add_table(value)
-    except UnreadableState:
+    except (UnreadableState, RecursionError):
         return None
     return freezer.digest()
 
@@ -96,11 +102,11 @@ def _is_large(value: Any) -> bool:
     return count >= _LARGE_TABLE
 
 
-def _play(root: AnyGame, tables: dict[str, Any]) -> Sample:
+def _play(root: AnyGame, tables: dict[str, Any], scale: int) -> Sample:
     sample = Sample([], tables)
     chooser = random.Random(0)
-    plies_left = _PLIES
-    while plies_left > 0 and len(sample.lines) < _GAMES:
+    plies_left = scale * _PLIES
+    while plies_left > 0 and len(sample.lines) < scale * _GAMES:
         line: list[Step] = []
         sample.lines.append(line)
         game = sample.copy(root)

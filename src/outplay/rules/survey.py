@@ -70,6 +70,8 @@ class Survey(Freezer):
         """Instances that belong to the rules, such as sentinels, so copies must share them."""
         self.data: dict[str, Any] = {}
         """The module-level and class-level values, by name."""
+        self.too_deep = False
+        """Whether the walk had to skip something, so that the fingerprint can't vouch for code."""
         self._volatile = volatile
         self._numbers: dict[int, int] = {}
         self._modules: dict[types.ModuleType, set[str]] = {}
@@ -126,8 +128,10 @@ class Survey(Freezer):
     @contextlib.contextmanager
     def _reading_rules(self) -> Iterator[None]:
         outer, self._in_rules = self._in_rules, True
-        yield
-        self._in_rules = outer
+        try:
+            yield
+        finally:
+            self._in_rules = outer
 
     def _is_new(self, value: Any) -> bool:
         number = self._numbers.setdefault(id(value), len(self.landmarks))
@@ -167,11 +171,14 @@ class Survey(Freezer):
 
     def _add_named(self, name: str, value: Any) -> None:
         self.tokens.append(name)
-        if callable(value) or isinstance(value, property | types.ModuleType):
-            self.add(value)
-        elif name not in self._volatile and self.data.get(name, self) is not value:
-            self.data[name] = value
-            self.add_table(value)
+        try:
+            if callable(value) or isinstance(value, property | types.ModuleType):
+                self.add(value)
+            elif name not in self._volatile and self.data.get(name, self) is not value:
+                self.data[name] = value
+                self.add_table(value)
+        except RecursionError:  # the walk goes on, since copies need the sentinels that it finds
+            self.too_deep = True
 
     def _follow_modules(self) -> None:
         # A module can be passed around, so any attribute name in any function may refer to it.

@@ -32,11 +32,14 @@ chance_weight(state, move, out)
 
 import ctypes
 import enum
+import threading
 from abc import ABC, abstractmethod
 from contextlib import AbstractContextManager, nullcontext
 from typing import Any
 
+from outplay import activity
 from outplay.game import AnyGame, has_method
+from outplay.rules.facts import Facts
 
 OVER = -2
 """The turn of a finished game. Lower numbers are free for players who move at once."""
@@ -56,6 +59,9 @@ FUNCTIONS = {
     "chance_weight": 3,
 }
 """Each function's name, and how many arguments follow the context."""
+
+
+_facts_lock = threading.RLock()
 
 
 class Selection(enum.IntEnum):
@@ -114,6 +120,20 @@ class Rules(ABC):
     """Whether dice came up in sample games. A search must still expect `CHANCE` if not."""
     bytes_per_state: int
     """What keeping one state really costs, Python objects included."""
+    origin: AnyGame
+    """A copy of the position that these rules were first asked for. Predicates are learnt from it."""
+    _facts: Facts | None = None
+
+    def facts(self) -> Facts:
+        """The game's predicates, made on first use."""
+        with _facts_lock:
+            if self._facts is None:
+                with activity.compiling(f"Finding the predicates of {type(self.origin).__name__}"):
+                    self._facts = self._make_facts()
+            return self._facts
+
+    @abstractmethod
+    def _make_facts(self) -> Facts: ...
 
     @abstractmethod
     def write_state(self, game: AnyGame, address: int) -> None:

@@ -85,10 +85,15 @@ class Emitter:
         self.place: Place | None = None
         """The user's code being compiled, even while inside the prelude."""
         self.trap_sites: dict[TrapSite, int] = {_RAISE: Exit.FIRST_FAULT}
+        self.first_hook_trap = 0
+        """Codes from here up belong to `predicates()` alone."""
         self.problems: list[Unsupported] = []
         self.deferred_checks: list[tuple[Place | None, Callable[[], None]]] = []
         """Run at the end of the pass, when every function's effects are known."""
         self.payoffs: list[Value] = []
+        self.move_writers: list[Callable[[Value], None]] = []
+        self.pending_move: object = None
+        """These two are for `constructs/offering.py`."""
         self.guessing = 0
         """Above zero while compiling for a member of a union that may never really get here."""
         self.loop_depth = 0

@@ -9,7 +9,7 @@ from outplay.compiler.codegen import sequences
 from outplay.compiler.codegen.emitter import Emitter
 from outplay.compiler.codegen.flow import Junction
 from outplay.compiler.codegen.values import Value, tuple_of
-from outplay.compiler.constructs import assignment, calls, control, iteration, names
+from outplay.compiler.constructs import assignment, calls, control, iteration, names, offering
 from outplay.compiler.constructs.dispatch import evaluate, located, syntax
 
 _Comprehension = ast.GeneratorExp | ast.ListComp | ast.SetComp | ast.DictComp
@@ -54,8 +54,10 @@ def _clause(
             else:
                 body(evaluate(c, node.elt))
 
-        skipped.add_path(if_wanted)
-        skipped.enter()
+        is_filter = clause.ifs and depth + 1 == len(node.generators)
+        with offering.at_most_one(c, body if is_filter else None):
+            skipped.add_path(if_wanted)
+            skipped.enter()
 
     located(c, clause.target, lambda c, _: iteration.iterate(c, items, one_item))
 

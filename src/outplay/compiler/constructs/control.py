@@ -9,7 +9,14 @@ from outplay.compiler.codegen import flow, integers
 from outplay.compiler.codegen.emitter import Emitter
 from outplay.compiler.codegen.flow import Junction
 from outplay.compiler.codegen.values import FALSE, TRUE, Value, boolean, known
-from outplay.compiler.constructs import assignment, comparisons, comprehensions, iteration, names
+from outplay.compiler.constructs import (
+    assignment,
+    comparisons,
+    comprehensions,
+    iteration,
+    names,
+    offering,
+)
 from outplay.compiler.constructs.dispatch import evaluate, execute, located, syntax
 from outplay.compiler.problems import Unsupported
 
@@ -68,7 +75,8 @@ def choose(
 
 @syntax(ast.If)
 def _if(c: Emitter, node: ast.If) -> None:
-    choose(c, node.test, lambda: execute(c, node.body), lambda: execute(c, node.orelse))
+    with offering.at_most_one(c, c.frame.consumer if offering.only_yields(node) else None):
+        choose(c, node.test, lambda: execute(c, node.body), lambda: execute(c, node.orelse))
 
 
 @syntax(ast.Expr)

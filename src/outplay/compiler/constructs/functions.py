@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import ast
 import contextlib
+import copy
+import functools
 import types
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from outplay.compiler.analysis.source import FunctionNode, outline, syntax_of
@@ -18,7 +20,7 @@ from outplay.compiler.codegen.values import Value, integer, known, tuple_of
 from outplay.compiler.constructs import calls, control, iteration, names, subroutines
 from outplay.compiler.constructs.dispatch import evaluate, execute, syntax
 from outplay.compiler.prelude.registry import SEPARATE
-from outplay.compiler.problems import Unsupported
+from outplay.compiler.problems import Place, Unsupported
 
 Consumer = Callable[[Value], None]
 
@@ -101,7 +103,8 @@ def _bind(
 ) -> dict[str, Value]:
     spec, positional = target.node.args, _positional(target.node)
     if spec.kwarg:
-        raise Unsupported(f"`**{spec.kwarg.arg}`", "name the parameters")
+        place = None if target.is_prelude else Place(target.file, spec.kwarg.lineno)
+        raise Unsupported(f"`**{spec.kwarg.arg}`", "name the parameters", place)
     wanted = positional + [argument.arg for argument in spec.kwonlyargs]
     given = dict(zip(positional, arguments, strict=False))
     spare = arguments[len(positional) :]
@@ -199,6 +202,37 @@ def stream(c: Emitter, callee: Value, consumer: Consumer) -> None:
         expand(
             c, found[0], bound, c.path_to(c.site, found[0].node), iteration.in_scope(c, consumer)
         )
+
+
+def stream_entries(c: Emitter, callee: Value, consumer: Consumer) -> None:
+    """Call with no arguments and use each item of the dict, without building a plain display."""
+    found = _target_and_self(c, callee)
+    if found and (pairs := _returning_pairs(found[0].node)):
+        target = replace(found[0], node=pairs)
+        bound = _bind(c, target, found[1], {})
+        expand(c, target, bound, c.path_to(c.site, pairs), iteration.in_scope(c, consumer))
+    else:
+        entries = calls.call_builtin(c, dict.items, calls.call(c, callee, [], {}))
+        iteration.iterate(c, entries, consumer)
+
+
+@functools.lru_cache(maxsize=256)
+def _returning_pairs(node: FunctionNode) -> FunctionNode | None:
+    """A function whose one `return` is of a dict display, changed to yield its entries."""
+    if not isinstance(node, ast.FunctionDef) or outline(node).is_generator:
+        return None
+    *before, last = node.body
+    returns = sum(isinstance(inner, ast.Return) for inner in ast.walk(node))
+    if returns != 1 or not isinstance(last, ast.Return) or not isinstance(last.value, ast.Dict):
+        return None
+    changed = copy.copy(node)
+    changed.body = before
+    for key, value in zip(last.value.keys, last.value.values, strict=True):
+        if key is None:
+            return None
+        statement = ast.Expr(ast.Yield(ast.Tuple([key, value], ast.Load())))
+        changed.body.append(ast.fix_missing_locations(ast.copy_location(statement, value)))
+    return changed if last.value.keys else None
 
 
 def call_with_list(

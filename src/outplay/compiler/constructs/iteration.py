@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import ast
 import contextlib
+import inspect
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
@@ -61,7 +62,13 @@ def in_scope(c: Emitter, body: Body) -> Body:
             c.node, c.place = node, place
             body(item)
 
+    scoped.__wrapped__ = body  # type: ignore[attr-defined]
     return scoped
+
+
+def unscoped(body: Body) -> Body:
+    inner: Body = inspect.unwrap(body)
+    return inner
 
 
 def evaluate_iterable(c: Emitter, node: ast.expr) -> Value:

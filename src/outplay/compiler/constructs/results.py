@@ -19,14 +19,14 @@ def _word(c: Emitter, array: Value, index: Value) -> str:
     return c.op(f"getelementptr inbounds i64, ptr {array.ir}, i64 {index.ir}")
 
 
-@intrinsic(table.moves_from)
-def _moves_from(c: Emitter, method: Value) -> Value:
-    return iteration.iterator(c, lambda body: functions.stream(c, method, body))
+@intrinsic(table.entries_from)
+def _entries_from(c: Emitter, method: Value) -> Value:
+    return iteration.iterator(c, lambda body: functions.stream_entries(c, method, body))
 
 
-@intrinsic(table.write_move)
-def _write_move(c: Emitter, array: Value, index: Value, move: Value) -> Value:
-    c.store("i64", moves.encode(c, move), _word(c, array, index), "results")
+@intrinsic(table.write_word)
+def _write_word(c: Emitter, array: Value, index: Value, word: Value) -> Value:
+    c.store("i64", integers.resize(c, word, 64), _word(c, array, index), "results")
     return names.none(c)
 
 

@@ -27,7 +27,7 @@ def _code_of_name(member: enum.Enum) -> int:
 
 
 @pure
-def _is_hashed_by_fields(cls: Any) -> bool:
+def is_hashed_by_fields(cls: Any) -> bool:
     if not (dataclasses.is_dataclass(cls) and cls.__dataclass_params__.eq):  # type: ignore[union-attr]
         return False
     return bool(cls.__eq__.__code__.co_filename == "<string>")
@@ -49,7 +49,7 @@ def _code_of_one(value: Any) -> Any:
         return code
     if isinstance(value, enum.Enum):
         return _code_of_name(value)
-    if _is_hashed_by_fields(type(value)):
+    if is_hashed_by_fields(type(value)):
         return code_of(compared_fields(value))
     if hasattr(value, "__index__"):
         return _code_of_one(value.__index__())

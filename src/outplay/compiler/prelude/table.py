@@ -8,9 +8,10 @@ import operator
 from collections.abc import Iterator
 from typing import Any
 
+from outplay.compiler.prelude.fingerprints import fingerprint
 from outplay.compiler.prelude.primitives import each_class, is_sequence, successor
 from outplay.game import CHANCE
-from outplay.limits import MAX_INTEGER_PAYOFF, MAX_MOVES
+from outplay.limits import MAX_INTEGER_PAYOFF, MAX_PREDICATES
 from outplay.rules.table import OVER
 
 
@@ -19,7 +20,17 @@ def moves_from(method: Any) -> Iterator[Any]:
     raise NotImplementedError
 
 
+def entries_from(method: Any) -> Iterator[Any]:
+    """Like `iter(method().items())`, but a dict that is only returned is never built."""
+    raise NotImplementedError
+
+
+def write_word(words: Any, index: int, word: int) -> None:
+    raise NotImplementedError
+
+
 def write_move(moves: Any, index: int, move: Any) -> None:
+    """Stops if the index is past the limit on moves."""
     raise NotImplementedError
 
 
@@ -45,6 +56,10 @@ def mix(key: int, scalar: Any) -> int:
     raise NotImplementedError
 
 
+def _has(game: Any, hook: str) -> bool:
+    return callable(getattr(game, hook, None))  # a subclass may switch a hook off with None
+
+
 def _players(game: Any) -> Any:
     return getattr(game, "players", 2)
 
@@ -66,8 +81,6 @@ def play(game: Any, code: int) -> Any:
 def _write_all(method: Any, out: Any, fewest: int) -> int:
     count = 0
     for move in moves_from(method):
-        if count >= MAX_MOVES:
-            raise ValueError
         write_move(out, count, move)
         count = successor(count)
     if count < fewest:
@@ -125,19 +138,19 @@ def estimate(game: Any, player: int, out: Any, own: Any) -> None:
     if own is not None:
         write_float(out, 0, _number(own(game, player)))
     else:
-        write_float(out, 0, _number(game.estimate(player)) if hasattr(game, "estimate") else 0.0)
+        write_float(out, 0, _number(game.estimate(player)) if _has(game, "estimate") else 0.0)
 
 
 def chance_weight(game: Any, code: int, out: Any) -> None:
-    weight = _finite(game.chance_weight(read_move(code))) if hasattr(game, "chance_weight") else 1.0
+    weight = _finite(game.chance_weight(read_move(code))) if _has(game, "chance_weight") else 1.0
     if weight < 0:
         raise ValueError
     write_float(out, 0, weight)
 
 
 def bounds(game: Any, out: Any) -> None:
-    low, high = game.margin_bounds() if hasattr(game, "margin_bounds") else (-math.inf, math.inf)
-    win, loss = game.soonest_result() if hasattr(game, "soonest_result") else (1, 1)
+    low, high = game.margin_bounds() if _has(game, "margin_bounds") else (-math.inf, math.inf)
+    win, loss = game.soonest_result() if _has(game, "soonest_result") else (1, 1)
     if low > high:
         raise ValueError
     write_float(out, 0, _number(low))
@@ -147,11 +160,33 @@ def bounds(game: Any, out: Any) -> None:
 
 
 def banked_margin(game: Any, out: Any) -> Any:
-    banked = game.banked_margin() if hasattr(game, "banked_margin") else 0
+    banked = game.banked_margin() if _has(game, "banked_margin") else 0
     if banked != int(banked):
         raise ValueError
     write_float(out, 0, float(banked))
     return int(banked)
+
+
+def predicates(game: Any, out: Any) -> int:
+    count = 0
+    for value in moves_from(game.predicates):
+        if count >= MAX_PREDICATES:
+            raise ValueError
+        write_word(out, count, fingerprint(value))
+        count = successor(count)
+    return count
+
+
+def bit_sets(game: Any, out: Any, names: Any, words_each: int) -> None:
+    for index in range(max(len(names) * words_each, 1)):
+        write_word(out, index, 0)
+    for name, bits in entries_from(game.predicates):
+        if not isinstance(name, str) or not isinstance(bits, int) or bits < 0:
+            raise ValueError
+        if name in names:
+            first = names.index(name) * words_each
+            for word in range(words_each):
+                write_word(out, first + word, bits >> 64 * word & 0xFFFFFFFFFFFFFFFF)
 
 
 def position_key(game: Any) -> Any:

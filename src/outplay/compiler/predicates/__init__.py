@@ -1,0 +1,1 @@
+"""Native functions for the predicates of a compiled game."""

@@ -1,0 +1,27 @@
+"""The predicates of a game as a native function, for PAST."""
+
+from abc import ABC, abstractmethod
+
+UNUSED = "unused"
+"""The name of an index that no predicate has."""
+
+
+class Facts(ABC):
+    """An index means the same predicate for the life of the `Rules`, on every thread."""
+
+    words: int
+    function: int
+    """`(context, state, out) -> i64`, like the functions of the table, for any state.
+
+    It writes all `words` 64-bit words. Bit `i & 63` of word `i >> 6` says if predicate `i` holds.
+    """
+    own: bool
+    """Whether they come from the game's `predicates()`."""
+
+    @abstractmethod
+    def name(self, index: int) -> str:
+        """For people, as in `grid[3][2] == 1`."""
+
+
+def words_for(bits: int) -> int:
+    return max(bits + 63 >> 6, 1)
