@@ -59,7 +59,7 @@ class CompiledRules(Rules):
 
     @property
     def hook_function(self) -> int:
-        """The compiled `predicates()`. It writes the words of its bit sets, or else fingerprints."""
+        """The compiled `predicates()`. It writes its bit sets, or else fingerprints."""
         assert self.interface.hook
         return self._library.address(self.interface.hook.function)
 

@@ -154,7 +154,8 @@ def _of_containers(
 
 
 def _is_value(key: Any) -> bool:
-    return shapes.is_scalar(key) or type(key).__hash__ is not object.__hash__
+    cls: Any = type(key)
+    return shapes.is_scalar(key) or cls.__hash__ is not object.__hash__
 
 
 def _in_order(values: Iterable[Any]) -> list[Any]:
@@ -167,7 +168,9 @@ def _of_scalars(
 ) -> Shape | None:
     """If the place holds nothing else, one value that never varies says nothing."""
     seen = set().union(*tracks)
-    numbers = {v for v in seen if type(v) is int or (type(v) is float and math.isfinite(v))}
+    numbers: set[Any] = {
+        v for v in seen if type(v) is int or (type(v) is float and math.isfinite(v))
+    }
     words = {value for value in seen if type(value) is str}
     others = {value for value in seen - words if type(value) not in (int, float)}
     found: list[Shape | None] = []
@@ -175,12 +178,14 @@ def _of_scalars(
         if cls is bool or (issubclass(cls, enum.Enum) and len(cls) <= _MOST_WORDS):
             others.update((False, True) if cls is bool else cls)  # type: ignore[arg-type]
     if len(words) > _MOST_WORDS and max(map(len, words)) > 1:
-        texts = [[value for value in track if type(value) is str] for track in tracks]
+        texts: list[Track] = [[value for value in track if type(value) is str] for track in tracks]
         found.append(_of_containers("row", texts, places, (*outer, "row")))
         words = set()
     if numbers:
         are_whole = all(type(number) is int for number in numbers)
-        own = [[v for v in track if type(v) in (int, float) and v in numbers] for track in tracks]
+        own: list[Track] = [
+            [v for v in track if type(v) in (int, float) and v in numbers] for track in tracks
+        ]
         if are_whole and max(numbers) - min(numbers) < _MOST_NUMBERS:
             numbers = set(range(min(numbers), max(numbers) + 1))
         elif are_whole and min(numbers) >= 0 and _look_like_bits(own, max(numbers)):

@@ -121,7 +121,7 @@ class Rules(ABC):
     bytes_per_state: int
     """What keeping one state really costs, Python objects included."""
     origin: AnyGame
-    """A copy of the position that these rules were first asked for. Predicates are learnt from it."""
+    """A copy of the first position that these rules were asked for, to learn predicates from."""
     _facts: Facts | None = None
 
     def facts(self) -> Facts:
