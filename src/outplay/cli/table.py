@@ -84,10 +84,6 @@ class Table:
         return False
 
     def _hint(self) -> None:
-
-        if self._adviser == "random":
-            self._out.line("No hint: the searches are for one or two players, without dice.")
-            return
         game = self._record.game
         analysis = think(self._out, load_player(self._adviser), game)
         self._out.line(f"Try {line_names(game, [analysis.best])[0]}: {worth(analysis)}")

@@ -11,7 +11,7 @@ from contextvars import ContextVar
 
 from outplay import activity
 from outplay.engine.line import NO_LIMIT, Line, Stop
-from outplay.errors import OutplayError, RulesError
+from outplay.errors import RulesError
 from outplay.game import AnyGame
 from outplay.native.language import Struct
 from outplay.native.workers import Task
@@ -65,10 +65,6 @@ class Halted(Exception):
     """The caller wants no more."""
 
 
-def dice_error() -> OutplayError:
-    return OutplayError("this game has dice, and this search is for games without them")
-
-
 class Crew:
     """A line for each thread. `supervise` is for the caller, and the rest for its `work`."""
 
@@ -117,8 +113,6 @@ class Crew:
             return
         if not isinstance(error, Left):
             raise error
-        if error.code == Stop.DICE:
-            raise dice_error()
         if error.code == Stop.NO_ODDS:
             raise RulesError("chance_weight() is 0 for every move of a position with dice")
         if error.code != Exit.INTERRUPTED:

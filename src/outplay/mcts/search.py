@@ -10,7 +10,17 @@ from outplay.mcts.policies.base import Policy
 from outplay.mcts.proofs import any_as_good, best_proven, prove_ending, settle
 from outplay.mcts.rave import Rave
 from outplay.mcts.settings import Settings
-from outplay.mcts.tree import Edge, Node, Tree, child_of, edges_of, exists, node_at, results_of
+from outplay.mcts.tree import (
+    Edge,
+    Node,
+    Tree,
+    child_of,
+    edges_of,
+    exists,
+    fetch,
+    node_at,
+    results_of,
+)
 from outplay.mcts.walk import HERE, NO_WIN, Walk
 from outplay.native.language import Floats, Ints, Struct, inline, native
 from outplay.rules.table import OVER
@@ -133,6 +143,7 @@ class Search(Struct):
                 step.preferred = any_as_good(node, edge, walk)
                 edge = self._best_unproven(node, edge)
             step.node, step.edge = node, edge
+            fetch(edge.child)  # while the move is played
             walk.play(edge.move)
             self.policy.note()
             node = edge.child

@@ -5,7 +5,7 @@ it is proven, and then, with RAVE, an `Echo` for each edge.
 """
 
 from outplay.mcts.moves import MoveRecord
-from outplay.native.intrinsics import address_of
+from outplay.native.intrinsics import address_of, prefetch
 from outplay.native.language import Floats, Ints, Struct, native, primitive
 
 UNKNOWN_LENGTH = -1
@@ -72,6 +72,13 @@ def exists(node: Node) -> bool:
 @native
 def edges_of(node: Node) -> Edge:
     return edge_at(address_of(node) + _NODE_BYTES)
+
+
+@native
+def fetch(node: Node) -> None:
+    """Start loading a node and its first few edges. It may be null."""
+    for cache_line in range(5):
+        prefetch(_words_at(address_of(node) + 64 * cache_line))
 
 
 @native
