@@ -201,3 +201,9 @@ def test_workers_end_with_the_match(sent, status, tmp_path):
             return
         time.sleep(0.1)
     pytest.fail("a worker outlived the match")
+
+
+def test_derived_predicates_give_the_same_games_in_every_process():
+    game, players = outplay.load("kalah:pits=5"), ["mcts:policy=past,playouts=40", "auto:nodes=500"]
+    one, two = (outplay.match(game, *players, games=12, jobs=jobs) for jobs in (1, 2))
+    assert one == two

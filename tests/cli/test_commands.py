@@ -86,7 +86,7 @@ def test_check(run, run_json, chomp_with):
         ("solve kalah --batch - --position 1", "not both"),
         ("show othello --position XO", "64 squares"),
         ("show 'hex:[/red]=1'", "'[/red]=1'"),
-        ("analyze hex --player random", "try scout"),
+        ("analyze hex --player random", "try auto"),
         ("perft hex 0", "DEPTH"),
         ("play hex human human human", "seats 2"),
     ],

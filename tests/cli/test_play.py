@@ -18,7 +18,7 @@ def test_a_hint_finds_the_win(run):
 
 
 def test_you_take_the_first_seat_left_over(run):
-    assert "Player 0: human, Player 1: scout" in run("play tictactoe", "quit\n").stdout
+    assert "Player 0: human, Player 1: auto" in run("play tictactoe", "quit\n").stdout
     assert "Player 0: random, Player 1: human" in run("play tictactoe random", "").stdout
 
 
@@ -33,4 +33,4 @@ def test_dice_and_three_players(run, shared):
     assert "Game over" in output
     assert run(pig, "roll\n" * 200).stdout == output
     three = run(f"play {shared}/games/tictactoe_three_players.py", "2 2\nhint\n").stdout
-    assert "Player 2 (random) plays" in three
+    assert "Player 2 (auto) plays" in three

@@ -39,4 +39,4 @@ def play(
     names += [DEFAULT_PLAYER] * (count - len(names))
     seats = [None if name.lower() == _HUMAN else outplay.load_player(name) for name in names]
     with starting_from(position, moves):
-        Table(out, outplay.Record(game, seed), names, seats, DEFAULT_PLAYER).run()
+        Table(out, outplay.Record(game, seed), names, seats).run()

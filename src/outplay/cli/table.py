@@ -20,14 +20,11 @@ _HELP = "Type a move, or: hint, undo, moves, history, board, help, quit."
 class Table:
     """One game at the terminal. A seat of None is a human's."""
 
-    def __init__(
-        self, out: Output, record: Record, names: list[str], seats: list[Any], adviser: str
-    ) -> None:
+    def __init__(self, out: Output, record: Record, names: list[str], seats: list[Any]) -> None:
         self._out = out
         self._record = record
         self._names = names
         self._seats = seats
-        self._adviser = adviser
         self._humans = [seat for seat, player in enumerate(seats) if player is None]
 
     def run(self) -> None:
@@ -85,7 +82,7 @@ class Table:
 
     def _hint(self) -> None:
         game = self._record.game
-        analysis = think(self._out, load_player(self._adviser), game)
+        analysis = think(self._out, load_player(), game)
         self._out.line(f"Try {line_names(game, [analysis.best])[0]}: {worth(analysis)}")
 
     def _draw(self) -> None:
