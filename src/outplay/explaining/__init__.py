@@ -1,0 +1,1 @@
+"""A textbook search, step by step, on a typed tree or on a game."""

@@ -1,0 +1,190 @@
+"""An explained search as plain data: all that a picture needs, with no searching of its own.
+
+Values are MAX's. Each comes as `text` to show, and where that helps as a `number` too. In text the
+infinities are `-∞` and `+∞`. JSON has none, so there such a number is the string "inf" or "-inf".
+"""
+
+import math
+import os
+from dataclasses import dataclass
+from typing import Any, Literal, TypeAlias
+
+FORMAT_VERSION = 1
+
+NodeKind: TypeAlias = Literal["max", "min", "chance"]
+Relation: TypeAlias = Literal["=", "≥", "≤"]
+StepKind: TypeAlias = Literal[
+    "round",  # iterative deepening starts again from the root, one ply deeper
+    "enter",  # an inner node is reached with a window
+    "evaluate",  # a leaf is reached and read (in an early round, any node at that round's depth)
+    "update",  # `child` has answered; the value is the node's so far, the window the narrowed one
+    "cut",  # the children in `cut` are skipped
+    "probe",  # Scout will ask `child`, with this null window, only whether it is better
+    "research",  # it was, so `child` is searched again with this window
+    "table",  # the table answers for a node just reached, so the children in `cut` are skipped
+    "return",  # an inner node is finished; the window is the one that it was entered with
+    "done",  # the last step: the best line and the count of leaves
+]
+
+
+@dataclass(frozen=True, slots=True)
+class Node:
+    """A node of the whole tree, searched or not. A parent comes before its children."""
+
+    id: int
+    """Its index in `Explanation.nodes`, in depth-first order from the left. The root is 0."""
+    parent: int | None
+    children: tuple[int, ...]
+    """From left to right, whatever the order of the search."""
+    depth: int
+    kind: NodeKind
+    """Who moves here. Sides need not alternate in a game."""
+    name: str
+    """The name typed, or else one made up, such as `B`. Empty for an unnamed leaf, and in a game."""
+    label: str
+    """The text on the edge from its parent: a game's move. Empty in a typed tree."""
+    leaf: int | None
+    """A leaf's number, from 0 at the left; None for an inner node."""
+    number: float | None
+    """A leaf's value, whether or not the search reads it; None for an inner node."""
+    text: str
+    """That value as shown, such as `2.5`, `-∞`, `win in 3` or a guess, `~4`; empty if inner."""
+    proven: bool
+    """False for a leaf whose value is a game's estimate."""
+    odds: float | None
+    """Below a chance node, the probability of this child."""
+    drawing: str
+    """A game's position as lines of text. Empty in a typed tree."""
+    visited: bool
+    """Whether the search reached it, in the last round if there are several."""
+    cut: bool
+    """Whether the edge to it is cut: its parent was visited, and it never was."""
+    result: str | None
+    """The value that it last returned, as shown; None if it wasn't visited."""
+    result_number: float | None
+    relation: Relation | None
+    """How its true value stands to `result`."""
+
+
+@dataclass(frozen=True, slots=True)
+class Step:
+    kind: StepKind
+    node: int
+    """The id of the node at which it happens."""
+    reason: str
+    """One sentence."""
+    alpha: str | None = None
+    """The window's lower end as shown, such as `-∞`, `3` or `2.5+ε`. None in minimax."""
+    beta: str | None = None
+    text: str | None = None
+    """The node's value after this step; None if the step says nothing about it."""
+    number: float | None = None
+    relation: Relation | None = None
+    """How the node's true value stands to `text`. None if that isn't known yet."""
+    child: int | None = None
+    """The id of the child concerned. On returning, the best child."""
+    cut: tuple[int, ...] = ()
+    """The ids of the children skipped."""
+    cause: int | None = None
+    """In a cut, the ancestor that set the bound; in a table hit, the node that was stored."""
+    deep: bool = False
+    """Whether `cause` in a cut lies above the parent."""
+    null_window: bool = False
+    """Whether this is a probe, or happens inside one."""
+    research: bool = False
+    """Whether this starts a re-search, or happens inside one."""
+    round: int | None = None
+    """Under iterative deepening, the depth of this round."""
+
+
+@dataclass(frozen=True, repr=False)
+class Explanation:
+    """What `outplay.explain` returns. `str()` gives the trace."""
+
+    algorithm: Literal["minimax", "alphabeta", "scout"]
+    title: str
+    """The algorithm with its switches, such as `Alpha-beta (strict, right to left)`."""
+    strict: bool
+    fail_hard: bool
+    right_to_left: bool
+    table: bool
+    deepening: bool
+    game: str | None
+    """The name of the game's class; None for a typed tree."""
+    nodes: tuple[Node, ...]
+    steps: tuple[Step, ...]
+    value: float
+    text: str
+    """The root's value as shown."""
+    proven: bool
+    """False if that value is a guess."""
+    best: int | None
+    """The first child searched that has the value, from 0 at the left. None at a leaf or a roll."""
+    line: tuple[int, ...]
+    """The ids along the best line, starting with the root's."""
+    leaves: int
+    """How many the whole tree has."""
+    evaluated: tuple[int, ...]
+    """The leaves' numbers in the order evaluated, repeats included."""
+    summary: str
+    """Such as `evaluated 16 of 27 leaves`."""
+
+    def to_json(self) -> dict[str, Any]:
+        """Every field as JSON's own types, and `version`. A step omits what doesn't apply to it."""
+        fields = {name: _plain(value) for name, value in vars(self).items()}
+        fields["nodes"] = [
+            {name: _plain(getattr(node, name)) for name in Node.__slots__} for node in self.nodes
+        ]
+        fields["steps"] = [
+            {
+                name: _plain(value)
+                for name in Step.__slots__
+                if (value := getattr(step, name)) is not None and value is not False and value != ()
+            }
+            for step in self.steps
+        ]
+        return {"version": FORMAT_VERSION} | fields
+
+    def trace(self, *, ascii_only: bool = False) -> str:
+        """The steps as indented lines of text."""
+        from outplay.explaining.trace import trace
+
+        return trace(self, ascii_only)
+
+    def svg(self, step: int | None = None) -> str:
+        """A picture of the finished search, or of the search at that index in `steps`."""
+        from outplay import pictures
+
+        return pictures.svg(self, step)
+
+    def html(self) -> str:
+        """A self-contained page that steps forward and back."""
+        from outplay import pictures
+
+        return pictures.html(self)
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write a `.svg`, `.html`, `.json` or `.txt` file. On an error, an old one is kept."""
+        from outplay.explaining.saving import save
+
+        save(self, path)
+
+    def _repr_html_(self) -> str:
+        from outplay import pictures
+
+        return pictures.notebook_html(self)
+
+    def _repr_svg_(self) -> str:
+        return self.svg()
+
+    def __str__(self) -> str:
+        return self.trace()
+
+    def __repr__(self) -> str:
+        return f"<{self.title}: value {self.text}, {self.summary}>"
+
+
+def _plain(value: Any) -> Any:
+    if type(value) is float and math.isinf(value):
+        return "inf" if value > 0 else "-inf"
+    return list(value) if type(value) is tuple else value
