@@ -4,6 +4,8 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+pytest_plugins = ["browsing"]
+
 ROOT = Path(__file__).resolve().parent.parent
 
 os.environ.setdefault("OUTPLAY_CACHE_DIR", str(ROOT / ".pytest_cache" / "outplay"))

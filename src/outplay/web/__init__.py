@@ -1,0 +1,1 @@
+"""The pages of `outplay serve`. They need the extra `web`."""
