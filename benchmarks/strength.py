@@ -1,6 +1,7 @@
 """Each policy and switch against plain UCT, at equal playouts and at equal time.
 
-    python benchmarks/strength.py [GAME ...] [--games N] [--playouts N] [--time S] [--only NAME]
+    python benchmarks/strength.py [GAME ...] [--games N] [--playouts N] [--time S]
+                                  [--jobs N] [--only NAME]
 
 A cell is the share of the points won, with its 95% error over pairs of games.
 """
@@ -19,9 +20,9 @@ VARIANTS = {
 }
 
 
-def cell(game: str, variant: str, limit: str, games: int) -> str:
+def cell(game: str, variant: str, limit: str, games: int, jobs: int) -> str:
     result = outplay.match(
-        outplay.load(game), f"mcts:{limit},{variant}", f"mcts:{limit}", games=games
+        outplay.load(game), f"mcts:{limit},{variant}", f"mcts:{limit}", games=games, jobs=jobs
     )
     player = result.players[0]
     if player.elo_error is None:
@@ -35,7 +36,8 @@ def main() -> None:
     parser.add_argument("names", nargs="*", default=GAMES)
     parser.add_argument("--games", type=int, default=100)
     parser.add_argument("--playouts", type=int, default=1000)
-    parser.add_argument("--time", type=float, default=0.01)
+    parser.add_argument("--time", type=float, default=0.005)
+    parser.add_argument("--jobs", type=int)
     parser.add_argument("--only", action="append", choices=VARIANTS)
     arguments = parser.parse_args()
     names = arguments.only or list(VARIANTS)
@@ -44,7 +46,10 @@ def main() -> None:
     for game in arguments.names:
         for limit in "playouts", "time":
             written = f"{limit}={getattr(arguments, limit)}"
-            cells = [cell(game, VARIANTS[name], written, arguments.games) for name in names]
+            cells = [
+                cell(game, VARIANTS[name], written, arguments.games, arguments.jobs)
+                for name in names
+            ]
             print(f"| `{game}` | {limit} | {' | '.join(cells)} |", flush=True)
 
 
