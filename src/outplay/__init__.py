@@ -18,6 +18,9 @@ if TYPE_CHECKING:
     from outplay.auto import Auto, best_move
     from outplay.checking import check
     from outplay.counting import bench, perft
+    from outplay.explaining.api import compare, explain
+    from outplay.explaining.comparison import Comparison
+    from outplay.explaining.model import Explanation
     from outplay.loading.batch import load_batch
     from outplay.loading.games import load
     from outplay.loading.players import load_player
@@ -34,6 +37,8 @@ __all__ = [
     "AlphaBeta",
     "Analysis",
     "Auto",
+    "Comparison",
+    "Explanation",
     "Game",
     "IllegalMoveError",
     "MatchResult",
@@ -51,6 +56,8 @@ __all__ = [
     "bench",
     "best_move",
     "check",
+    "compare",
+    "explain",
     "line_names",
     "load",
     "load_batch",
@@ -69,6 +76,9 @@ _HOMES = {
     "auto": ("Auto", "best_move"),
     "checking": ("check",),
     "counting": ("bench", "perft"),
+    "explaining.api": ("compare", "explain"),
+    "explaining.comparison": ("Comparison",),
+    "explaining.model": ("Explanation",),
     "loading.batch": ("load_batch",),
     "loading.games": ("load",),
     "loading.players": ("load_player",),

@@ -10,6 +10,7 @@ import click
 from outplay.cli.analyze import analyze
 from outplay.cli.bench import bench
 from outplay.cli.check import check
+from outplay.cli.explain import explain
 from outplay.cli.match import match
 from outplay.cli.output import MISTAKE, Output
 from outplay.cli.perft import perft
@@ -51,7 +52,7 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
-    commands=[play, solve, analyze, match, show, check, perft, bench],
+    commands=[play, solve, analyze, explain, match, show, check, perft, bench],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
     epilog=f"""GAME is a Python file, as in rules.py or rules.py:Class, or one of
     {", ".join(BUILT_IN)}. Options follow a colon: kalah:pits=4,seeds=3.

@@ -54,6 +54,10 @@ class Output:
         text = text.encode(encoding, errors="replace").decode(encoding)
         click.echo((click.style(text, **style) if style else text) + end, self._stdout, nl=False)
 
+    def can_show(self, text: str) -> bool:
+        encoding = self._stdout.encoding or "utf-8"
+        return text.encode(encoding, errors="replace").decode(encoding) == text
+
     def json(self, fields: Mapping[str, Any]) -> None:
         self.line(json.dumps(_plain(fields), allow_nan=False))
 

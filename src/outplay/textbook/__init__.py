@@ -54,7 +54,7 @@ def _run(
     game: AnyGame,
     depth: int | None,
     estimate: Estimate | None = None,
-    **conventions: bool,
+    **conventions: Any,
 ) -> Result:
     require_game(game)
     if depth is not None and (not isinstance(depth, int) or depth < 0):
@@ -68,11 +68,5 @@ def _run(
                 answer = finish(search(root, Conventions(**conventions)))
     except RecursionError as error:
         raise OptionError("the game is too long for the textbook searches; give a depth") from error
-    value: Value = answer.score.value
-    if tree.dice:
-        # If lines were cut short, a mean stands only if every roll gives the widest margin.
-        stands = not tree.guessed or value.alone or 0 < tree.widest <= abs(value.number)
-        value = Value(value.number, value.proven and stands, None, value.alone)
-    elif tree.guessed and value.number == 0 and not value.alone:
-        value = Value.guess(0)  # a draw ties with a guess of 0, which may hide something better
+    value = tree.verdict(answer.score.value)
     return Result(value, None if answer.best is None else root.moves[answer.best])

@@ -40,6 +40,16 @@ class GameTree:
     def root(self) -> "Position":
         return Position(self, self.game, ())
 
+    def verdict(self, value: Value) -> Value:
+        """The root's value, called proven only if the lines cut short can't overturn it."""
+        if self.dice:
+            # If lines were cut short, a mean stands only if every roll gives the widest margin.
+            stands = not self.guessed or value.alone or 0 < self.widest <= abs(value.number)
+            return Value(value.number, value.proven and stands, None, value.alone)
+        if self.guessed and value.number == 0 and not value.alone:
+            return Value.guess(0)  # a draw ties with a guess of 0, which may hide something better
+        return value
+
     @property
     def unit(self) -> float:
         return self.narrowest if self.narrowest < math.inf else 1.0

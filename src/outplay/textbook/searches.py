@@ -18,6 +18,8 @@ def minimax(node: Node, how: Conventions = USUAL, path: Path = ()) -> Search:
         return (yield from _evaluate(node, path, LOWEST, HIGHEST))
     if isinstance(node, DiceNode) and node.rolls:
         return (yield from _expect(minimax, node, how, path))
+    if hit := how.recall(node, path, LOWEST, HIGHEST):
+        return (yield from _reuse(hit))
 
     best = Answer(LOWEST if node.maximising else HIGHEST)
     for index in how.order(node):
@@ -26,6 +28,7 @@ def minimax(node: Node, how: Conventions = USUAL, path: Path = ()) -> Search:
             best = Answer(score, index)
         yield Step(Kind.UPDATE, path, node, score=best.score, children=(index,))
 
+    how.remember(node, best, LOWEST, HIGHEST)
     yield Step(Kind.RETURN, path, node, score=best.score)
     return best
 
@@ -42,6 +45,8 @@ def alphabeta(
         return (yield from _evaluate(node, path, alpha, beta))
     if isinstance(node, DiceNode) and node.rolls:
         return (yield from _expect(alphabeta, node, how, path))
+    if hit := how.recall(node, path, alpha, beta):
+        return (yield from _reuse(hit))
 
     window, order = (alpha, beta), how.order(node)
     best = Answer(LOWEST if node.maximising else HIGHEST)
@@ -57,6 +62,7 @@ def alphabeta(
             break
 
     best = how.reported(best, *window)
+    how.remember(node, best, *window)
     yield Step(Kind.RETURN, path, node, *window, best.score)
     return best
 
@@ -73,6 +79,8 @@ def scout(
         return (yield from _evaluate(node, path, alpha, beta))
     if isinstance(node, DiceNode) and node.rolls:
         return (yield from _expect(scout, node, how, path))
+    if hit := how.recall(node, path, alpha, beta):
+        return (yield from _reuse(hit))
 
     window, order = (alpha, beta), how.order(node)
     best = Answer(LOWEST if node.maximising else HIGHEST)
@@ -91,6 +99,7 @@ def scout(
             break
 
     best = how.reported(best, *window)
+    how.remember(node, best, *window)
     yield Step(Kind.RETURN, path, node, *window, best.score)
     return best
 
@@ -126,6 +135,12 @@ def _expect(
     score = Score(0, node.average([values[index] for index in sorted(values)]))
     yield Step(Kind.RETURN, path, node, score=score)
     return Answer(score)
+
+
+def _reuse(hit: Step) -> Search:
+    assert hit.score is not None
+    yield hit
+    return Answer(hit.score)
 
 
 def _evaluate(leaf: Node, path: Path, alpha: Score, beta: Score) -> Search:

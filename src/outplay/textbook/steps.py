@@ -5,6 +5,7 @@ from collections.abc import Generator
 from dataclasses import dataclass
 from typing import NamedTuple, TypeAlias
 
+from outplay.textbook.table import Table
 from outplay.textbook.tree import HIGHEST, LOWEST, Node, Score
 
 Path: TypeAlias = tuple[int, ...]
@@ -18,6 +19,7 @@ class Kind(enum.Enum):
     CUT = "cut"  # the remaining children can't matter
     PROBE = "probe"  # Scout is about to ask a child only whether it is better
     RESEARCH = "research"  # it was, and is searched again to learn by how much
+    TABLE = "table"  # the table answers for the node, in place of its children
     RETURN = "return"
 
 
@@ -30,6 +32,8 @@ class Step(NamedTuple):
     score: Score | None = None
     children: tuple[int, ...] = ()
     """The child concerned, or for a cut those skipped."""
+    source: Node | None = None
+    """In a table hit, the node that was stored."""
 
 
 class Answer(NamedTuple):
@@ -50,9 +54,13 @@ class Conventions:
     strict: bool = False
     """Equality doesn't cut."""
     right_to_left: bool = False
+    table: Table | None = None
 
     def order(self, node: Node) -> tuple[int, ...]:
-        return tuple(range(node.branches))[:: -1 if self.right_to_left else 1]
+        order = tuple(range(node.branches))[:: -1 if self.right_to_left else 1]
+        if self.table and (first := self.table.best.get(node)) is not None:
+            return (first, *(index for index in order if index != first))
+        return order
 
     def cuts(self, alpha: Score, beta: Score) -> bool:
         return alpha > beta if self.strict else alpha >= beta
@@ -63,6 +71,23 @@ class Conventions:
         if self.strict:  # the ends themselves count as inside, so "outside" is just past them
             alpha, beta = alpha.nudged(-1), beta.nudged(+1)
         return Answer(max(alpha, min(best.score, beta)), best.best)
+
+    def recall(self, node: Node, path: Path, alpha: Score, beta: Score) -> Step | None:
+        """A table hit, if the stored value is exact or a bound outside the window."""
+        if not self.table or not (entry := self.table.find(node)):
+            return None
+        if entry.low == entry.high or self.cuts(entry.low, beta):
+            score = entry.low
+        elif self.cuts(alpha, entry.high):
+            score = entry.high
+        else:
+            return None
+        score = self.reported(Answer(score), alpha, beta).score
+        return Step(Kind.TABLE, path, node, alpha, beta, score, self.order(node), entry.node)
+
+    def remember(self, node: Node, best: Answer, alpha: Score, beta: Score) -> None:
+        if self.table:
+            self.table.store(node, *best, alpha, beta)
 
 
 def finish(search: Search) -> Answer:

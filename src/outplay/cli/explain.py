@@ -1,0 +1,94 @@
+import os
+import sys
+from pathlib import Path
+from typing import Any
+
+import click
+
+from outplay.cli import common
+from outplay.cli.output import Output
+from outplay.errors import OptionError
+from outplay.games import BUILT_IN
+
+
+@click.command()
+@click.argument("spec", metavar="TREE|GAME")
+@click.option("--algorithm", metavar="NAME", help="minimax, alphabeta (the default) or scout.")
+@click.option("--compare", is_flag=True, help="Set the three algorithms side by side.")
+@click.option("--strict", is_flag=True, help="Don't cut on equality.")
+@click.option("--fail-hard", is_flag=True, help="Return the window's end, not a value beyond it.")
+@click.option("--right-to-left", is_flag=True, help="Search the last child first.")
+@click.option("--root", metavar="max|min", help="Who moves at a tree's root.")
+@click.option("--branching", metavar="N", help="Shape a row of leaves: 3, or by level 3,2.")
+@click.option("--depth", type=int, help="How many plies of a game to search.")
+@click.option("--position", metavar="TEXT", help="Start a game from this position.")
+@click.option("--moves", metavar="NAMES", help='Play these moves first, as in "a1 b2".')
+@click.option("--table", is_flag=True, help="Use a transposition table in a game.")
+@click.option("--deepening", is_flag=True, help="Search a game one ply deeper each round.")
+@click.option("--out", "file", metavar="FILE", help="Write a .svg, .html, .json or .txt file.")
+@click.option("--ascii", "ascii_only", is_flag=True, help="Print ASCII only.")
+@common.json_option
+@click.pass_obj
+def explain(
+    out: Output,
+    spec: str,
+    algorithm: str | None,
+    compare: bool,
+    position: str | None,
+    moves: str | None,
+    file: str | None,
+    ascii_only: bool,
+    as_json: bool,
+    **options: Any,
+) -> None:
+    """Show a search step by step, on a tree or a game.
+
+    TREE is a file, - for standard input, or the tree itself: "((3 12 8) (2 4 6))".
+    """
+    import outplay
+    from outplay.explaining.saving import suffix_of
+
+    if compare and algorithm:
+        raise click.UsageError("give either --algorithm or --compare, not both")
+    subject = _subject(spec, position, moves)
+    if file:
+        suffix_of(file)
+        if isinstance(subject, Path) and subject.resolve() == Path(file).expanduser().resolve():
+            raise OptionError(f"--out would overwrite the tree itself, {file}; give another name")
+    result: outplay.Explanation | outplay.Comparison
+    with common.starting_from(position, moves):
+        if compare:
+            result = outplay.compare(subject, **options)
+        else:
+            result = outplay.explain(subject, algorithm or "alphabeta", **options)
+    written = (result.save(file) or [file]) if file else []
+
+    ascii_only = ascii_only or not out.can_show("αβε∞≥≤│")
+    if as_json:
+        for each in result.explanations if isinstance(result, outplay.Comparison) else [result]:
+            out.json(each.to_json())
+    elif file and isinstance(result, outplay.Explanation):
+        out.line(result.trace(ascii_only=ascii_only).rpartition("\n")[2])
+    else:
+        out.line(result.trace(ascii_only=ascii_only))
+    for path in written:
+        click.echo(f"Wrote {path}", err=True)
+
+
+def _subject(spec: str, position: str | None, moves: str | None) -> Any:
+    """A game, a tree's file, or a tree's text."""
+    import outplay
+    from outplay.explaining.trees import MOST_BYTES, read_number
+
+    name = spec.strip().partition(":")[0].lower()
+    is_file = os.path.exists(os.path.expanduser(spec)) and name not in BUILT_IN
+    is_text = any(letter in spec for letter in "([{\n") or "/" not in spec and " " in spec
+    is_text = is_text or read_number(spec.partition(",")[0]) is not None or not name
+    is_rules = any(part.endswith((".py", ".kif")) for part in spec.lower().split(":"))
+    if is_rules or name in BUILT_IN or not (is_file or is_text or spec == "-" or "." in name):
+        return outplay.load(spec, position=position, moves=moves)
+    if position is not None or moves is not None:
+        raise click.UsageError("--position and --moves are for games, not for trees")
+    if spec == "-":
+        return sys.stdin.buffer.read(MOST_BYTES + 1)
+    return spec if is_text and not is_file else Path(spec).expanduser()

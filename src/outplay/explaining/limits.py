@@ -1,0 +1,9 @@
+"""The sizes beyond which a search is no longer something to read."""
+
+MAX_NODES = 100_000
+MAX_POSITIONS = 30_000
+"""Nodes in a game's tree, each of which is played out in CPython."""
+MAX_DEPTH = 100
+MAX_CHARACTERS = 2_000_000
+MAX_NAME = 200
+MAX_STEPS = 1_000_000

@@ -1,0 +1,62 @@
+"""Values and names as they are shown."""
+
+import math
+
+from outplay.textbook.tree import Score
+from outplay.values import Expectation, Value, tidy
+
+_ASCII = str.maketrans(
+    {"α": "alpha", "β": "beta", "ε": "eps", "∞": "inf", "≥": ">=", "≤": "<=", "│": "|", "�": "?"}
+)
+
+
+def number_text(number: float) -> str:
+    if math.isinf(number):
+        return "+∞" if number > 0 else "-∞"
+    return str(tidy(number))
+
+
+def value_text(value: float | Value) -> str:
+    if not isinstance(value, Value):
+        return number_text(value)
+    rounded = number_text(float(f"{value.number:.6g}"))
+    if not value.proven:
+        return f"~{rounded}"
+    if isinstance(value, Expectation):
+        return rounded
+    length = "" if value.plies is None else f" in {value.plies}"
+    if value.alone:
+        return number_text(value.number) + length
+    if value.number == 0:
+        return "draw"
+    margin = "" if abs(value.number) == 1 else f" by {number_text(abs(value.number))}"
+    return f"{'win' if value.number > 0 else 'loss'}{margin}{length}"
+
+
+def score_text(score: Score) -> str:
+    if score.end:
+        return number_text(score.end * math.inf)
+    text = value_text(score.value)
+    if score.nudge:
+        times = abs(score.nudge)
+        text += f"{'+' if score.nudge > 0 else '-'}{times if times > 1 else ''}ε"
+    return text
+
+
+def number_of(value: float | Value) -> float:
+    return value.number if isinstance(value, Value) else value
+
+
+def counted(count: int, one: str, many: str) -> str:
+    return f"{count:,} {one if count == 1 else many}"
+
+
+def printable(text: str) -> str:
+    """Without anything that a terminal would obey."""
+    if text.isprintable():
+        return text
+    return "".join(c if c.isprintable() else " " if c.isspace() else "�" for c in text)
+
+
+def in_ascii(text: str) -> str:
+    return text.translate(_ASCII).encode("ascii", "backslashreplace").decode()
