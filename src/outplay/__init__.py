@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from outplay.loading.games import load
     from outplay.loading.players import load_player
     from outplay.mcts.player import MCTS
+    from outplay.move_values import value_moves
     from outplay.notation import line_names, parse_move, play_moves
     from outplay.players import AlphaBeta, Analysis, Minimax, Random, Scout
     from outplay.record import Record
@@ -67,6 +68,7 @@ __all__ = [
     "perft",
     "play_moves",
     "solve",
+    "value_moves",
 ]
 
 # Imported on first use: a rules file that only wants CHANCE shouldn't wait for LLVM.
@@ -83,6 +85,7 @@ _HOMES = {
     "loading.games": ("load",),
     "loading.players": ("load_player",),
     "mcts.player": ("MCTS",),
+    "move_values": ("value_moves",),
     "notation": ("line_names", "parse_move", "play_moves"),
     "players": ("AlphaBeta", "Analysis", "Minimax", "Random", "Scout"),
     "record": ("Record",),

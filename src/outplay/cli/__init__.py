@@ -15,6 +15,7 @@ from outplay.cli.match import match
 from outplay.cli.output import MISTAKE, Output
 from outplay.cli.perft import perft
 from outplay.cli.play import play
+from outplay.cli.serve import serve
 from outplay.cli.show import show
 from outplay.cli.solve import solve
 from outplay.games import BUILT_IN
@@ -52,7 +53,7 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
-    commands=[play, solve, analyze, explain, match, show, check, perft, bench],
+    commands=[play, solve, analyze, explain, match, serve, show, check, perft, bench],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
     epilog=f"""GAME is a Python file, as in rules.py or rules.py:Class, or one of
     {", ".join(BUILT_IN)}. Options follow a colon: kalah:pits=4,seeds=3.

@@ -85,13 +85,21 @@ class Breakthrough(Game[int]):
         return "".join(self.bit_name(square) for square in divmod(move, 256))
 
     def __str__(self) -> str:
-        first, second = (self.other, self.own) if self.player else (self.own, self.other)
-        lines = []
-        for y in reversed(range(self.height)):
-            squares = range(y * self.width, (y + 1) * self.width)
-            marks = ["X" if first >> n & 1 else "O" if second >> n & 1 else "." for n in squares]
-            lines.append(f"{y + 1:2} {' '.join(marks)}")
+        lines = [f"{self.height - y:2} {' '.join(row)}" for y, row in enumerate(self.board_rows())]
         return "\n".join([*lines, "   " + " ".join(ascii_lowercase[: self.width])])
+
+    # Drawing
+
+    board_style = "chequered"
+
+    def board_rows(self) -> list[list[str]]:
+        first, second = (self.other, self.own) if self.player else (self.own, self.other)
+        squares = range(self.width * self.height)
+        marks = ["X" if first >> n & 1 else "O" if second >> n & 1 else "." for n in squares]
+        return [marks[y * self.width : (y + 1) * self.width] for y in reversed(range(self.height))]
+
+    def move_cells(self, move: int) -> list[tuple[int, int]]:
+        return [(self.height - 1 - n // self.width, n % self.width) for n in divmod(move, 256)]
 
     # Expert hooks
 

@@ -104,16 +104,25 @@ class ConnectFour(Game[int]):
         return game
 
     def __str__(self) -> str:
+        rows = [*self.board_rows(), [self.move_name(x) for x in range(self.width)]]
+        pad = len(str(self.width))
+        return "\n".join(" ".join(cell.rjust(pad) for cell in row) for row in rows)
+
+    # Drawing
+
+    board_style = "columns"
+
+    def board_rows(self) -> list[list[str]]:
         def mark(x: int, y: int) -> str:
             cell = 1 << (x * self.stride + y)
             if not self.filled & cell:
                 return "."
             return "XO"[self.player if self.own & cell else 1 - self.player]
 
-        rows = [[mark(x, y) for x in range(self.width)] for y in reversed(range(self.height))]
-        rows.append([self.move_name(x) for x in range(self.width)])
-        pad = len(str(self.width))
-        return "\n".join(" ".join(cell.rjust(pad) for cell in row) for row in rows)
+        return [[mark(x, y) for x in range(self.width)] for y in reversed(range(self.height))]
+
+    def move_cells(self, move: int) -> list[tuple[int, int]]:
+        return [(self.height - 1 - (self.filled & self.columns[move]).bit_count(), move)]
 
     # Expert hooks
 

@@ -89,13 +89,22 @@ class Hex(Game[int]):
         return f"{ascii_lowercase[move % self.size]}{move // self.size + 1}"
 
     def __str__(self) -> str:
-        first, second = self.stones
         lines = ["   " + " ".join(ascii_lowercase[: self.size])]
-        for y in range(self.size):
-            cells = range(y * self.size, (y + 1) * self.size)
-            marks = ["X" if first >> n & 1 else "O" if second >> n & 1 else "." for n in cells]
+        for y, marks in enumerate(self.board_rows()):
             lines.append(f"{' ' * y}{y + 1:2}  {' '.join(marks)}")
         return "\n".join([*lines, "X joins top and bottom, O joins left and right"])
+
+    # Drawing
+
+    board_style = "hexagons"
+
+    def board_rows(self) -> list[list[str]]:
+        (first, second), cells = self.stones, range(self.size * self.size)
+        marks = ["X" if first >> n & 1 else "O" if second >> n & 1 else "." for n in cells]
+        return [marks[y * self.size : (y + 1) * self.size] for y in range(self.size)]
+
+    def move_cells(self, move: int) -> list[tuple[int, int]]:
+        return [divmod(move, self.size)]
 
     # Expert hooks
 

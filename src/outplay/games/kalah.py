@@ -97,6 +97,16 @@ class Kalah(Game[int]):
             ]
         )
 
+    # Drawing
+
+    board_style = "pits"
+
+    def board_rows(self) -> list[list[int | None]]:
+        return [[*self.board[: self.pits : -1], None], [None, *self.board[: self.pits + 1]]]
+
+    def move_cells(self, move: int) -> list[tuple[int, int]]:
+        return [(0, self.pits - move) if self.player else (1, move + 1)]
+
     # Expert hooks
 
     def position_key(self) -> tuple[int, tuple[int, ...], tuple[int, ...]]:

@@ -141,11 +141,21 @@ class Othello(Game[int]):
         return game
 
     def __str__(self) -> str:
+        rows = [f"{y + 1} {' '.join(row)}" for y, row in enumerate(self.board_rows())]
+        score = ", ".join(f"{mark} {''.join(rows).count(mark)}" for mark in "XO")
+        return "\n".join(["  a b c d e f g h", *rows, score])
+
+    # Drawing
+
+    board_style = "discs"
+
+    def board_rows(self) -> list[list[str]]:
         black, white = (self.other, self.own) if self.player else (self.own, self.other)
         marks = ["X" if black >> n & 1 else "O" if white >> n & 1 else "." for n in range(64)]
-        rows = [f"{y + 1} {' '.join(marks[8 * y : 8 * y + 8])}" for y in range(8)]
-        score = f"X {black.bit_count()}, O {white.bit_count()}"
-        return "\n".join(["  a b c d e f g h", *rows, score])
+        return [marks[8 * y : 8 * y + 8] for y in range(8)]
+
+    def move_cells(self, move: int) -> list[tuple[int, int]]:
+        return [] if move == PASS else [divmod(move, 8)]
 
     # Expert hooks
 

@@ -58,3 +58,11 @@ class Pig(Game[int | str]):
             f"Banked: {self.banked[0]} to {self.banked[1]}, of {self.target}\n"
             f"Player {self.roller} {doing}, with {self.at_stake} at stake"
         )
+
+    # Drawing
+
+    board_style = "race"
+
+    def board_rows(self) -> list[tuple[int, int, int]]:
+        stakes = (0, self.at_stake) if self.roller else (self.at_stake, 0)
+        return [(self.banked[player], stakes[player], self.target) for player in (0, 1)]

@@ -82,10 +82,19 @@ class TicTacToe(Game[int]):
 
     def __str__(self) -> str:
         rows = ["   " + " ".join(ascii_lowercase[: self.width])]
-        for y in range(self.height):
-            cells = self.board[y * self.width : (y + 1) * self.width]
-            rows.append(f"{y + 1:2} " + " ".join("XO."[cell] for cell in cells))
+        rows += [f"{y + 1:2} {' '.join(row)}" for y, row in enumerate(self.board_rows())]
         return "\n".join(rows)
+
+    # Drawing
+
+    board_style = "marks"
+
+    def board_rows(self) -> list[str]:
+        marks = "".join("XO."[cell] for cell in self.board)
+        return [marks[y * self.width : (y + 1) * self.width] for y in range(self.height)]
+
+    def move_cells(self, move: int) -> list[tuple[int, int]]:
+        return [divmod(move, self.width)]
 
     # Expert hooks
 

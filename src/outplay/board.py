@@ -1,0 +1,60 @@
+"""A position as a person sees it: as text, or as the grid that the game's drawing hooks give."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+from outplay.game import AnyGame, has_method
+from outplay.rules.checked import broken
+from outplay.rules.sampling import copy_move
+
+STYLES = ("squares", "marks", "chequered", "discs", "columns", "hexagons", "pits", "race")
+MAX_SIDE = 64
+
+Cell = tuple[int, int]
+
+
+@dataclass(frozen=True)
+class Board:
+    style: str
+    rows: list[list[str | None]]
+    """An empty cell is "", and None is a gap in the board."""
+
+
+def board_of(game: AnyGame) -> Board | None:
+    """None for a game without `board_rows`."""
+    if not has_method(game, "board_rows"):
+        return None
+    style = getattr(game, "board_style", STYLES[0])
+    if style not in STYLES:
+        raise broken(game, "board_rows", f"needs a board_style of {', '.join(STYLES)}: {style!r}")
+    given = game.board_rows()
+    given = given.splitlines() if isinstance(given, str) else given
+    rows = list(given) if isinstance(given, Iterable) else []
+    if not rows or not all(isinstance(row, Iterable) for row in rows):
+        raise broken(game, "board_rows", f"must return rows of cells, not {given!r:.80}")
+    marks = [[_mark(cell) for cell in row] for row in rows]
+    if max(len(marks), *map(len, marks)) > MAX_SIDE:
+        raise broken(game, "board_rows", f"may have at most {MAX_SIDE} rows and columns")
+    return Board(style, marks)
+
+
+def _mark(cell: object) -> str | None:
+    if cell is None:
+        return None
+    return "" if str(cell).strip() == "." else str(cell).strip()
+
+
+def cells_of(game: AnyGame, board: Board | None, move: Any) -> list[Cell]:
+    """The row and column of each cell that is clicked to make `move`, in order."""
+    if board is None or not has_method(game, "move_cells"):
+        return []
+    given = game.move_cells(copy_move(move))
+    try:
+        cells = [(row, column) for row, column in given or ()]
+        if all(min(cell) >= 0 and board.rows[cell[0]][cell[1]] is not None for cell in cells):
+            return [(int(row), int(column)) for row, column in cells]
+    except (TypeError, ValueError, IndexError):
+        pass
+    complaint = f"must return a list of (row, column) on the board, but for {move!r} gave {given!r}"
+    raise broken(game, "move_cells", complaint)

@@ -1,0 +1,239 @@
+"""The value of every move in a position, where a player finds only the best one."""
+
+import math
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from typing import Any, Literal
+
+from outplay import prepare
+from outplay.engine import options
+from outplay.engine.crew import Clock, limited_by
+from outplay.engine.search import MAX_DEPTH
+from outplay.errors import OutplayError, moves_before
+from outplay.game import CHANCE, AnyGame, has_method, player_count
+from outplay.mcts.player import MCTS
+from outplay.notation import after_moves, line_names, named_moves
+from outplay.players import Scout
+from outplay.rules import checked
+from outplay.rules.sampling import copy_move
+from outplay.rules.snapshot import copy_game
+from outplay.rules.table import OVER
+from outplay.solving import Solver
+from outplay.values import Expectation, Value, margin_of, squash, tidy
+
+_DEFAULT_MEGABYTES = 256
+_WIDEST_FOR_SCOUT = 40
+_FIRST_ROUND, _LONGEST_ROUND = 0.1, 1.0  # seconds of playouts between reports
+_SOLVERS_SHARE, _LEAST_TO_SOLVE = 0.5, 0.01
+
+
+@dataclass(frozen=True)
+class MoveValue:
+    """What a move is worth to the player who makes it."""
+
+    move: Any
+    name: str
+    value: float
+    value_kind: Literal["margin", "guess", "reward"]
+    plies: int | None
+    """Moves left in a proven win or loss, this one included."""
+    exact: bool
+    text: str
+    standing: float
+    """From 0, lost, to 1, won: one scale for every kind of value, to draw it by."""
+    line: list[str]
+    """The names of this move and of the best play found after it."""
+
+
+@dataclass(frozen=True)
+class MoveValues:
+    player: int
+    moves: list[MoveValue]
+    """The best first. A move that no search has reached yet is left out."""
+    depth: int
+    """The plies to which every move was searched; 0 where playouts did the guessing."""
+    playouts: int
+    exact: bool
+    """True if every move has its final value."""
+
+
+def value_moves(
+    game: AnyGame,
+    *,
+    time: float = 1.0,
+    memory: float | str | None = None,
+    progress: Callable[[MoveValues], object] | None = None,
+) -> MoveValues:
+    """Value each legal move, for `time` seconds in all. `progress` gets each better answer."""
+    clock = Clock(options.positive_number("time", time))
+    megabytes = options.memory_bytes(memory, _DEFAULT_MEGABYTES) / (1 << 20)
+    valuer = _Valuer(game, clock, time, megabytes)
+    with limited_by(clock.remaining):
+        for _ in valuer.rounds():
+            if progress:
+                progress(valuer.result())
+            if clock.remaining() <= 0 or not valuer.unsettled():
+                break
+    return valuer.result()
+
+
+@dataclass(frozen=True)
+class _Child:
+    name: str
+    move: Any
+    game: AnyGame
+
+
+class _Valuer:
+    def __init__(self, game: AnyGame, clock: Clock, time: float, megabytes: float) -> None:
+        self._dice = prepare.rules_for(game).has_chance
+        self._game, self._clock, self._time, self._megabytes = game, clock, time, megabytes
+        self._players = player_count(game)
+        with after_moves([]):
+            self._player, offered = checked.turn(game), named_moves(game)
+        if self._player in (CHANCE, OVER):
+            raise OutplayError("no player is to move here, so there are no moves to value")
+        self._depth = self._playouts = 0
+        self._found: dict[int, tuple[Value, MoveValue]] = {}
+        self._children = [_Child(name, move, copy_game(game)) for name, move in offered]
+        for index, child in enumerate(self._children):
+            with after_moves([child.name]):
+                child.game.play(copy_move(child.move))
+                if child.game.is_over():
+                    margin = margin_of(checked.payoffs(child.game), self._player)
+                    self._note(index, self._player, margin, proven=True, plies=0, exact=True)
+
+    def unsettled(self) -> list[int]:
+        settled = {index for index, (_, found) in self._found.items() if found.exact}
+        return [index for index in range(len(self._children)) if index not in settled]
+
+    def result(self) -> MoveValues:
+        ranked = sorted(self._found.values(), key=self._merit, reverse=True)
+        moves = [found for _, found in ranked]
+        return MoveValues(self._player, moves, self._depth, self._playouts, not self.unsettled())
+
+    def _merit(self, pair: tuple[Value, MoveValue]) -> Any:
+        # A share of wins and a margin have no scale in common but the standing.
+        return (pair[1].standing, pair[0]) if self._playouts else pair[0]
+
+    def rounds(self) -> Iterator[None]:
+        narrow = len(self._children) <= _WIDEST_FOR_SCOUT
+        if self._players <= 2 and narrow and has_method(self._game, "estimate"):
+            return self._deepen()
+        return self._play_out()
+
+    def _deepen(self) -> Iterator[None]:
+        """Every move to the same depth, since guesses from different depths don't compare."""
+        for depth in range(1, MAX_DEPTH + 1):
+            scout = Scout(depth=depth, time=self._time, memory=self._megabytes)
+            answers = {}
+            for index in self.unsettled():
+                answers[index] = self._search(index, scout.analyze)
+                if depth > 1 and self._clock.remaining() <= 0:
+                    return
+            for index, answer in answers.items():
+                proven, plies, exact = answer.value_kind == "margin", answer.plies, answer.exact
+                self._note(index, answer.player, answer.value, proven, plies, exact, answer.pv)
+            self._depth = depth + 1
+            yield
+
+    def _play_out(self) -> Iterator[None]:
+        """Playouts guess, and the solver replaces what guesses it can."""
+        mcts = MCTS(time=self._time, threads=1, proofs=True, memory=self._megabytes / 2)
+        solver = Solver(memory=self._megabytes / 2) if self._players <= 2 else None
+        seconds, finished = _FIRST_ROUND, False
+        while solver or not finished:
+            if not finished:
+                finished = self._guess(mcts, seconds)
+                yield
+            if solver:
+                self._prove(solver, seconds if finished else seconds * _SOLVERS_SHARE)
+                yield
+            seconds = 2 * seconds if finished else min(2 * seconds, _LONGEST_ROUND)
+
+    def _guess(self, mcts: MCTS, seconds: float) -> bool:
+        """Whether more playouts would add nothing."""
+        with limited_by(Clock(seconds).remaining):
+            analysis = mcts.analyze(self._game)
+        assert analysis.learnt is not None
+        self._playouts += max(analysis.playouts, 1)
+        roots = {root.name: root for root in analysis.learnt.root_moves}
+        best_line = line_names(self._game, analysis.pv)
+        for index in self.unsettled():
+            child = self._children[index]
+            root = roots.get(child.name)
+            if root and root.reward is not None and (root.visits or root.proven):
+                line = best_line if best_line[0] == child.name else [child.name]
+                share, text = root.reward, f"{root.reward:.0%}"
+                found = MoveValue(
+                    child.move, child.name, share, "reward", None, False, text, share, line
+                )
+                self._found[index] = (Value.guess(0, alone=self._players == 1), found)
+        return analysis.exact or not analysis.playouts
+
+    def _prove(self, solver: Solver, seconds: float) -> None:
+        clock, unsettled = Clock(seconds), self.unsettled()
+        unsettled.sort(key=lambda i: -self._found[i][1].standing if i in self._found else math.inf)
+        for index in unsettled:
+            if clock.remaining() <= 0:
+                return
+            with limited_by(Clock(max(seconds / len(unsettled), _LEAST_TO_SOLVE)).remaining):
+                found = self._search(index, solver.solve)
+            if found.plies is not None or found.outcome in ("draw", "solved"):
+                self._note(index, found.player, found.margin, True, found.plies, True, found.pv)
+
+    def _search(self, index: int, search: Callable[[AnyGame], Any]) -> Any:
+        child = self._children[index]
+        try:
+            return search(child.game)
+        except Exception as error:
+            if moves_before(error) is not None:
+                error.add_note(f"Those moves followed the move {child.name}")
+            raise
+
+    def _note(
+        self,
+        index: int,
+        whose: int,
+        number: float,
+        proven: bool,
+        plies: int | None,
+        exact: bool,
+        pv: list[Any] | None = None,
+    ) -> None:
+        """Keep the value of the position after a move, as the player `whose` sees it."""
+        child, alone = self._children[index], self._players == 1
+        kind = Expectation if self._dice else Value
+        value = (
+            kind.result(number, plies, alone=alone) if proven else kind.guess(number, alone=alone)
+        )
+        value = (value if max(whose, 0) == self._player else -value).delayed()
+        is_mean = self._dice and plies != 0
+        if proven and not alone and not is_mean:
+            standing = 0.5 if value.number == 0 else float(value.number > 0)
+        else:
+            standing = (1 + squash(value.number)) / 2
+        self._found[index] = (
+            value,
+            MoveValue(
+                move=child.move,
+                name=child.name,
+                value=tidy(value.number),
+                value_kind=value.kind,
+                plies=value.plies,
+                exact=exact,
+                text=_wording(value, exact, is_mean),
+                standing=standing,
+                line=[child.name, *line_names(child.game, pv or [])],
+            ),
+        )
+
+
+def _wording(value: Value, exact: bool, is_mean: bool) -> str:
+    if not value.proven:
+        return f"about {value.number + 0:+.3g}"
+    if is_mean:
+        return f"{value.number:+.4g} on average"
+    if exact:
+        return str(value)
+    return str(replace(value, plies=None)).replace(" by ", " by at least ")

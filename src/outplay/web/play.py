@@ -1,0 +1,141 @@
+"""What the play page asks of the server. The page holds the game, and sends its moves each time."""
+
+import contextlib
+import html
+import json
+from collections.abc import AsyncIterator, Callable
+from typing import Annotated, Any, Literal
+
+from fastapi import APIRouter, Query, Request, Response
+from fastapi.responses import HTMLResponse, JSONResponse, StreamingResponse
+from pydantic import Field
+
+import outplay
+from outplay.game import CHANCE, AnyGame
+from outplay.move_values import MoveValues, value_moves
+from outplay.record import Record
+from outplay.web.catalogue import Catalogue
+from outplay.web.positions import Position, Replay
+from outplay.web.searches import MAX_SECONDS, MEGABYTES, Job, Searches, explain_error
+from outplay.web.trees import explanation_page
+
+MAX_EXPLAINED_DEPTH = 12
+
+router = APIRouter()
+
+
+class Viewing(Position):
+    ply: int | None = Field(None, ge=0)
+
+
+class Thinking(Position):
+    time: float = Field(1, gt=0, le=MAX_SECONDS)
+
+
+class Moving(Thinking):
+    player: str = Field("auto", max_length=1000)
+
+
+@router.get("/api/catalogue")
+async def list_offers(request: Request) -> dict[str, Any]:
+    catalogue: Catalogue = request.app.state.catalogue
+    games = [
+        {"name": name, "title": o.title, "about": o.about, "options": o.options, "moves": o.opening}
+        for name, o in catalogue.games.items()
+    ]
+    return {"games": games, "players": catalogue.players}
+
+
+@router.post("/api/position")
+def view_position(request: Request, asked: Viewing) -> Response:
+    try:
+        return JSONResponse(Replay(request.app.state.catalogue, asked, asked.ply).view())
+    except (Exception, SystemExit) as error:
+        return JSONResponse({"error": explain_error(error)}, 400)
+
+
+@router.post("/api/move")
+async def choose_move(request: Request, asked: Moving) -> Response:
+    """The name of the move that the player chooses, or that the dice make."""
+    state = request.app.state
+
+    def choose(job: Job, game: AnyGame) -> str:
+        record = Record(game)
+        if record.turn == CHANCE:
+            return record.roll()
+        player = state.catalogue.player(asked.player, asked.time)
+        if isinstance(player, outplay.Random):
+            return record.ask(player)
+        with state.searches.using_rules(job, game):
+            return record.ask(player)
+
+    return _streamed(request, _at(request, asked, choose))
+
+
+@router.post("/api/analysis")
+async def analyse(request: Request, asked: Thinking) -> Response:
+    def value(job: Job, game: AnyGame) -> dict[str, Any]:
+        def report(values: MoveValues) -> None:
+            job.events.append({"progress": _plain(values)})
+
+        with request.app.state.searches.using_rules(job, game):
+            return _plain(value_moves(game, time=asked.time, memory=MEGABYTES, progress=report))
+
+    return _streamed(request, _at(request, asked, value))
+
+
+@router.get("/explain")
+async def explain_position(
+    request: Request,
+    position: str,
+    depth: Annotated[int, Query(ge=1, le=MAX_EXPLAINED_DEPTH)] = 2,
+    algorithm: Literal["minimax", "alphabeta", "scout"] = "alphabeta",
+) -> Response:
+    def explain(job: Job, game: AnyGame) -> Response:
+        return explanation_page(outplay.explain(game, depth=depth, algorithm=algorithm))
+
+    searches: Searches = request.app.state.searches
+    work = _at(request, Position.model_validate_json(position), explain)
+    last = {"error": "the page went away"}
+    async for event in searches.run(request, work):
+        last = event
+    page: Response | None = last.get("result")  # type: ignore[assignment]
+    return page or error_page(last.get("error", ""))
+
+
+def error_page(message: str) -> Response:
+    return HTMLResponse(
+        '<!doctype html><html lang="en"><title>Outplay</title>'
+        '<meta name="viewport" content="width=device-width"><link rel="icon" href="/static/icon.svg">'
+        '<link rel="stylesheet" href="/static/site.css"><main class="card" style="margin: 20px">'
+        f'<h1>This can\'t be shown</h1><p class="error">{html.escape(message)}</p></main></html>',
+        400,
+    )
+
+
+def _at(
+    request: Request, position: Position, work: Callable[[Job, AnyGame], Any]
+) -> Callable[[Job], Any]:
+    def from_position(job: Job) -> Any:
+        with Replay(request.app.state.catalogue, position).searching() as game:
+            return work(job, game)
+
+    return from_position
+
+
+def _streamed(request: Request, work: Callable[[Job], Any]) -> Response:
+    """One JSON object a line. Closing the connection stops the search."""
+    searches: Searches = request.app.state.searches
+
+    async def lines() -> AsyncIterator[str]:
+        async with contextlib.aclosing(searches.run(request, work)) as events:
+            async for event in events:
+                yield json.dumps(event) + "\n"
+
+    return StreamingResponse(lines(), media_type="application/x-ndjson")
+
+
+def _plain(values: MoveValues) -> dict[str, Any]:
+    shown = ("name", "value_kind", "text", "standing", "line")
+    moves = [{name: getattr(move, name) for name in shown} for move in values.moves]
+    return vars(values) | {"moves": moves}

@@ -1,0 +1,43 @@
+// The value over the game. A point is { player, standing, proven, text }.
+
+import { byId, refill, svg } from "./dom.js";
+
+const [WIDTH, HEIGHT, MARGIN] = [320, 116, 8];
+const FEWEST_PLIES = 10;
+
+/** `points` has one for each ply, or a gap. With two players, both share player 0's line. */
+export function drawGraph(points, { players, ply: current }, goTo) {
+  const x = (ply) => MARGIN + ((WIDTH - 2 * MARGIN) * ply) / Math.max(points.length - 1, FEWEST_PLIES);
+  const y = (standing) => HEIGHT - MARGIN - (HEIGHT - 2 * MARGIN) * standing;
+  const placed = points.flatMap((point, ply) => {
+    if (!point) return [];
+    const turned = players === 2 && point.player === 1;
+    const at = [x(ply), y(turned ? 1 - point.standing : point.standing)];
+    return { ...point, ply, at, series: turned ? 0 : point.player };
+  });
+
+  const lines = [...new Set(placed.map((point) => point.series))].map((series) => {
+    const path = placed.filter((point) => point.series === series).map((point) => point.at);
+    const area = [[path[0][0], y(0.5)], ...path, [path.at(-1)[0], y(0.5)]];
+    const [endX, endY] = path.at(-1);
+    return [
+      players === 2 && svg("polygon", { class: "area", points: area.join(" ") }),
+      svg("polyline", { class: "series", points: path.join(" "), "stroke-dasharray": series ? `${2 * series} 3` : null }),
+      players > 2 && svg("text", { x: endX - 10, y: Math.max(endY - 5, 12) }, `${series}`),
+    ];
+  });
+  const dot = ({ at: [cx, cy], ply, proven, player, text }) =>
+    svg("circle", { class: proven ? "proven" : "guess", cx, cy, r: points.length > 50 ? 1.8 : 3, onclick: () => goTo(ply) },
+      svg("title", {}, `After ${ply} moves, for player ${player}: ${text}`));
+  const [top, bottom] = players === 2 ? ["Player 0 ahead", "Player 1 ahead"] : ["Better", "Worse"];
+
+  refill(byId("graph"), svg(
+    "svg",
+    { viewBox: `0 0 ${WIDTH} ${HEIGHT}`, role: "img", "aria-labelledby": "graph-title" },
+    svg("path", { class: "axis", d: `M0 ${y(0.5)}H${WIDTH}M${x(current)} 0V${HEIGHT}` }),
+    svg("text", { x: 14, y: 22 }, top),
+    svg("text", { x: 14, y: HEIGHT - 15 }, bottom),
+    lines,
+    placed.map(dot),
+  ));
+}

@@ -1,0 +1,53 @@
+// What surrounds the board: whose turn it is, the players, and the moves so far.
+
+import { byId, classes, html, refill } from "./dom.js";
+import { playerTitle } from "./setup.js";
+
+function status({ turn, ending, ply, moves }, seats, automatic) {
+  if (ending) return ending.replace(/ Payoffs:.*/, "");
+  if (turn === "chance") return automatic ? "Rolling …" : "The dice are next";
+  if (automatic) return `${playerTitle(seats[turn])} is thinking …`;
+  if (ply < moves.length) return `After ${ply} of ${moves.length} moves`;
+  const alone = seats.filter((seat) => seat === "human").length === 1;
+  return alone && seats[turn] === "human" ? "Your move" : `Player ${turn} to move`;
+}
+
+function score({ payoffs, board }, seat) {
+  if (payoffs) return `${Number(payoffs[seat].toPrecision(6))}`;
+  if (board?.style !== "discs") return null;
+  return `${board.rows.flat().filter((mark) => mark === "XO"[seat]).length}`;
+}
+
+export function showTable(view, { seats, paused }, automatic, goTo) {
+  const { moves, movers, ply } = view;
+  byId("status").textContent = status(view, seats, automatic);
+  refill(byId("seats"), seats.map((name, seat) => html(
+    "li",
+    { "aria-current": view.turn === seat && "true" },
+    html("span", { class: `token p${seat}` }, `${seat}`),
+    playerTitle(name),
+    score(view, seat) && html("strong", {}, score(view, seat)),
+  )));
+
+  const entry = (name, index) => html("li", {}, html(
+    "button",
+    {
+      class: classes({ roll: movers[index] === "chance" }),
+      tabindex: -1, // the four buttons under the board serve the keyboard
+      title: `Move ${index + 1}, by ${movers[index] === "chance" ? "the dice" : `player ${movers[index]}`}`,
+      "aria-current": index + 1 === ply && "step",
+      onclick: () => goTo(index + 1),
+    },
+    html("small", {}, `${index + 1}`),
+    name,
+  ));
+  const history = byId("history");
+  refill(history, moves.map(entry));
+  history.scrollTop = (history.children[ply - 1]?.offsetTop ?? 0) - history.clientHeight / 2;
+
+  // A button that is really disabled would drop the keyboard's place.
+  const idle = { undo: !ply, first: !ply, back: !ply, forward: ply === moves.length, last: ply === moves.length };
+  for (const [id, isIdle] of Object.entries(idle)) byId(id).setAttribute("aria-disabled", isIdle);
+  byId("pause").textContent = paused ? "Resume" : "Pause";
+  byId("explain").querySelector("button").disabled = view.turn === "over";
+}
