@@ -25,6 +25,7 @@ PAGES = [
     "docs/commands.md",
     "docs/api.md",
     "docs/matches.md",
+    "docs/explain.md",
 ]
 DOCS = sorted(ROOT.glob("docs/*.md"))
 BLOCK = re.compile(r"(?:as\s`(\w+\.py)`:\n\n)?^```(\w+)\n(.*?)^```", re.M | re.S)

@@ -82,7 +82,7 @@ def _subject(spec: str, position: str | None, moves: str | None) -> Any:
 
     name = spec.strip().partition(":")[0].lower()
     is_file = os.path.exists(os.path.expanduser(spec)) and name not in BUILT_IN
-    is_text = any(letter in spec for letter in "([{\n") or "/" not in spec and " " in spec
+    is_text = any(letter in spec for letter in "([{\n") or ("/" not in spec and " " in spec)
     is_text = is_text or read_number(spec.partition(",")[0]) is not None or not name
     is_rules = any(part.endswith((".py", ".kif")) for part in spec.lower().split(":"))
     if is_rules or name in BUILT_IN or not (is_file or is_text or spec == "-" or "." in name):

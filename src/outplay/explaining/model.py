@@ -40,7 +40,7 @@ class Node:
     kind: NodeKind
     """Who moves here. Sides need not alternate in a game."""
     name: str
-    """The name typed, or else one made up, such as `B`. Empty for an unnamed leaf, and in a game."""
+    """The name typed, or one made up, such as `B`. Empty for an unnamed leaf, and in a game."""
     label: str
     """The text on the edge from its parent: a game's move. Empty in a typed tree."""
     leaf: int | None

@@ -1,5 +1,7 @@
 """The textbook searches' steps, with what each one proves and the reason for it."""
 
+# ruff: noqa: RUF001 (the Greek letters are meant)
+
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -265,13 +267,13 @@ class Narrator:
         if isinstance(vertex, Roll):
             why = "the mean of its outcomes, weighted by their odds"
         elif score != visit.score:
-            why = "since fail-hard reports no value beyond the window's end"
+            why = "fail-hard reports no value beyond the window's end"
         elif relation == "=":
             why = f"the {'highest' if vertex.maximising else 'lowest'} of its children"
         else:
-            why = "only a bound, since part of the tree below it was skipped"
+            why = "only a bound because part of the tree below it was skipped"
         amount = {"≥": "at least ", "≤": "at most "}.get(relation or "", "")
-        reason = f"The value of {vertex.called} is {amount}{text}, {why}."
+        reason = f"The value of {vertex.called} is {amount}{text}: {why}."
         self._say("return", step, reason, relation=relation, child=visit.best and visit.best.id)
         self._finish(score, found)
 

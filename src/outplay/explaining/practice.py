@@ -1,5 +1,7 @@
 """Exercises: a random tree to work through, and a check of a student's marks on it."""
 
+# ruff: noqa: RUF001 (the Greek letters are meant)
+
 import random
 import re
 from collections.abc import Iterable, Mapping

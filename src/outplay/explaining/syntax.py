@@ -1,5 +1,8 @@
 """Text to `Item`s: brackets, JSON and outlines, before their words are given a meaning."""
 
+# ruff: noqa: RUF001 (pasted text holds such characters)
+
+import itertools
 import json
 import re
 from dataclasses import dataclass, field
@@ -81,7 +84,7 @@ def tidied(text: str) -> str:
 def is_outline(text: str) -> bool:
     first, _, more = text.strip().partition("\n")
     opened = sum(map(first.count, "([{")) - sum(map(first.count, ")]}"))
-    if not more or opened or first[0] in "([{" or more.lstrip()[0] in "([{" and first[-1] == "=":
+    if not more or opened or first[0] in "([{" or (more.lstrip()[0] in "([{" and first[-1] == "="):
         return False
     return not (_STARTS_A_VALUE.match(first) and not re.search(r"[^\W\d]", first))
 
@@ -153,7 +156,7 @@ def _unquoted(text: str) -> str:
 def _refuse_decimal_commas(text: str, items: list[Item]) -> None:
     """`2,5 3,5` could be two numbers or four, and `1,000` one or two."""
     tight, other = None, False
-    for left, right in zip(items, items[1:], strict=False):
+    for left, right in itertools.pairwise(items):
         if left.bracket or right.bracket or right.name or left.may_be_name:
             continue
         gap = text[int(left.at) + len(left.word) : int(right.at)]

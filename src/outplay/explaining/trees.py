@@ -1,5 +1,7 @@
 """Trees as people type them, or as Python lists, read into `Branch`es and written back."""
 
+# ruff: noqa: RUF001 (pasted text holds such characters)
+
 import json
 import math
 import numbers
@@ -118,7 +120,7 @@ def _only_root(items: list[Item], branching: Branching) -> Item:
 
 
 class _Objects:
-    """Python's lists, dicts and arrays as `Item`s. The limits also stop a list that holds itself."""
+    """Lists, dicts and arrays as `Item`s. The limits also stop a list that holds itself."""
 
     count = 0
 

@@ -1,5 +1,7 @@
 """Values and names as they are shown."""
 
+# ruff: noqa: RUF001 (the Greek letters are meant)
+
 import math
 
 from outplay.textbook.tree import Score
