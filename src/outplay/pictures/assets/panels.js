@@ -1,0 +1,45 @@
+// What the stepper shows around the tree: the way down to a node, the key and the comparison.
+import { canvas, element } from "./drawing.js";
+
+// From the root to the step's node, each with its latest window and value.
+export function wayDown(scene, now) {
+  const way = new Map();
+  for (let at = scene.steps[now][0]; at !== null; at = scene.nodes[at][0]) {
+    way.set(at, { at, name: scene.nodes[at][3], bounds: "", value: "", complete: false });
+  }
+  for (let index = now; index >= 0 && !way.get(0).complete; index--) {
+    const [at, kind, , bounds, value] = scene.steps[index];
+    const entry = way.get(at);
+    if (!entry || entry.complete || kind === "probe" || kind === "research") continue;
+    entry.bounds ||= bounds;
+    entry.value ||= value;
+    entry.complete = ["enter", "evaluate", "table"].includes(kind);
+  }
+  return [...way.values()].reverse();
+}
+
+export function crumb({ name, bounds = "", value = "" }, onclick) {
+  const parts = [element("b", {}, name), element("span", {}, bounds), element("b", {}, value)];
+  return element("li", {}, element("button", { type: "button", onclick }, ...parts));
+}
+
+export function keyEntries(scene) {
+  return scene.legend.map(([sample, meaning]) => {
+    const svg = canvas(scene);
+    svg.setAttribute("viewBox", "-2 0 48 34");
+    svg.innerHTML = sample;
+    return element("li", {}, svg, meaning);
+  });
+}
+
+export function comparisonCards({ comparison }) {
+  const counts = comparison.map(({ title, summary, share }) => {
+    const bar = element("progress", { max: 1, value: share, ariaHidden: "true" });
+    return element("li", {}, element("b", {}, title), ` ${summary}`, bar);
+  });
+  const pictures = comparison.filter(({ picture }) => picture).map(({ title, summary, picture }) => {
+    const src = `data:image/svg+xml,${encodeURIComponent(picture)}`;
+    return element("img", { src, className: "ink", alt: `${title} ${summary}` });
+  });
+  return [element("ul", {}, ...counts), ...pictures];
+}
