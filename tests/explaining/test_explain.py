@@ -104,7 +104,7 @@ def test_scout_shows_its_null_windows_and_second_searches():
     probe, again = (next(s for s in steps if s.kind == kind) for kind in ("probe", "research"))
     assert (probe.alpha, probe.beta, again.alpha, again.beta) == ("1.5", "1.5+ε", "3", "+∞")
     reads = [(s.null_window, s.research) for s in steps if s.kind == "evaluate"]
-    assert reads == [(False, False), (True, False), (True, False), (False, True)]
+    assert reads == [(False, False), (True, False), (True, False), (False, True), (True, True)]
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,5 @@
 import os
+import re
 import sys
 from pathlib import Path
 from typing import Any
@@ -11,7 +12,14 @@ from outplay.errors import OptionError
 from outplay.games import BUILT_IN
 
 
-@click.command()
+class _Explain(click.Command):
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        """A row of leaves that begins with a minus sign isn't an option."""
+        row = re.compile(r"-(?:[\d.∞]|inf)\S*[\s,]")
+        return super().parse_args(ctx, [f" {arg}" if row.match(arg) else arg for arg in args])
+
+
+@click.command(cls=_Explain)
 @click.argument("spec", metavar="TREE|GAME")
 @click.option("--algorithm", metavar="NAME", help="minimax, alphabeta (the default) or scout.")
 @click.option("--compare", is_flag=True, help="Set the three algorithms side by side.")
@@ -82,8 +90,8 @@ def _subject(spec: str, position: str | None, moves: str | None) -> Any:
 
     name = spec.strip().partition(":")[0].lower()
     is_file = os.path.exists(os.path.expanduser(spec)) and name not in BUILT_IN
-    is_text = any(letter in spec for letter in "([{\n") or ("/" not in spec and " " in spec)
-    is_text = is_text or read_number(spec.partition(",")[0]) is not None or not name
+    is_text = re.search(r"[(\[{,\s]|^$", spec) and not re.search(r"\.[A-Za-z]+$", spec)
+    is_text = is_text or read_number(spec) is not None
     is_rules = any(part.endswith((".py", ".kif")) for part in spec.lower().split(":"))
     if is_rules or name in BUILT_IN or not (is_file or is_text or spec == "-" or "." in name):
         return outplay.load(spec, position=position, moves=moves)

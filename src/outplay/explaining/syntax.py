@@ -69,6 +69,7 @@ _LINE = re.compile(
     rf"(?:(?P<name>{_QUOTED}|[^:=]*?[^\s:=])\s*[:=]\s*)?(?P<rest>.*)"
 )
 _STARTS_A_VALUE = re.compile(rf"[-+{DASHES}]?\s*(?:[.\d∞]|(?:inf|infinity|nan)\b)|[(\[{{]", re.I)
+_NAMED_LIST = re.compile(rf"[^\W\d]\w*\s*[(\[](?:\w+\s*[:=(]\s*)*[-+{DASHES}]?[\d.∞].*[)\]]")
 
 
 def tidied(text: str) -> str:
@@ -166,11 +167,15 @@ def _refuse_decimal_commas(text: str, items: list[Item]) -> None:
         elif "," not in gap and "\n" not in gap:
             other = True
     if tight and other:
-        raise Fault(
-            f"'{printable(tight[0].word)},{printable(tight[1].word)}' could be one number or two; "
-            "write decimals with a point, thousands with nothing, and a space after a comma",
-            tight[0].at,
-        )
+        raise _one_or_two(f"{tight[0].word},{tight[1].word}", tight[0].at)
+
+
+def _one_or_two(typed: str, at: int | str) -> Fault:
+    return Fault(
+        f"{typed[:40]!r} could be one number or two; write decimals with a point, "
+        "thousands with nothing, and a space after a comma",
+        at,
+    )
 
 
 def outline(text: str) -> list[Item]:
@@ -203,9 +208,13 @@ def outline(text: str) -> list[Item]:
 
 def _line_items(text: str, found: re.Match[str], at: int) -> list[Item]:
     name, rest = found["name"], found["rest"]
+    if _NAMED_LIST.fullmatch(text, at, found.end()):
+        return bracketed(text, at, found.end())
     if name is None and not _STARTS_A_VALUE.match(rest):
         name, rest = rest, ""
     items = bracketed(text, *found.span("rest")) if rest else []
+    if re.fullmatch(r"[^\s,]*\d,\d+", rest):
+        raise _one_or_two(rest, found.start("rest"))
     for item in items:
         item.may_be_name = False
     if name is None:

@@ -27,6 +27,7 @@ MOST_BYTES = 4 * MAX_CHARACTERS + 4
 _MINUS = str.maketrans(dict.fromkeys(syntax.DASHES, "-") | {" ": None})
 _INFINITY = re.compile(r"([-+]?)(?:(?:math\.|np\.|numpy\.|\\)?inf(?:inity|ty)?|∞)", re.I)
 _DECIMAL = re.compile(r"[-+]?(?:\d+(?:\.\d*)?|\.\d+)(?:e[-+]?\d+)?", re.I)
+_TOO_LARGE = 10**MAX_NAME
 _NO_VALUE = {"nan", "none", "null", "true", "false", "nil"}
 
 
@@ -40,6 +41,8 @@ class Branch:
 def read_number(word: str) -> float | None:
     """The number that a word spells, if it is one."""
     word = word.strip()
+    if word.isdecimal() and len(word) <= MAX_NAME:
+        return int(word)
     if re.search(r"\d\s", word) or len(word) > MAX_NAME:
         return None
     word = re.sub(r"""float\(["'](.*)["']\)""", r"\1", word.translate(_MINUS))
@@ -191,13 +194,12 @@ def _names_its_list(item: Item) -> bool:
 
 def _leaf_value(item: Item) -> float:
     word = item.word
-    number = read_number(word) if isinstance(word, str) else None
-    if isinstance(word, numbers.Number) and not isinstance(word, bool | complex):
-        number = read_number(str(word))
-    if number is not None:
+    if type(word) is int:
+        if abs(word) >= _TOO_LARGE:
+            raise Fault("this number is too large; write inf for infinity", item.at)
+        return word
+    if isinstance(word, str | numbers.Number) and (number := read_number(str(word))) is not None:
         return number
-    if isinstance(word, int) and not isinstance(word, bool):
-        raise Fault("this number is too large; write inf for infinity", item.at)
     shown = str(word)
     if "nan" in re.findall(r"[a-z]+", shown.casefold()):
         raise Fault("NaN can't be compared, so it can't be a leaf's value", item.at)
