@@ -149,6 +149,34 @@ def test_extra_turns_stay_with_max():
     ]
 
 
+class Three:
+    """Each of three players picks a digit, and is paid the next one's."""
+
+    players = 3
+
+    def __init__(self):
+        self.player, self.picks = 0, []
+
+    def legal_moves(self):
+        return [1, 2]
+
+    def play(self, move):
+        self.picks.append(move)
+        self.player = len(self.picks) % 3
+
+    def is_over(self):
+        return len(self.picks) == 3
+
+    def payoff(self, player):
+        return self.picks[(player + 1) % 3]
+
+
+def test_the_other_players_are_all_min():
+    result = outplay.explain(Three())
+    assert [result.nodes[node].kind for node in result.line[:3]] == ["max", "min", "min"]
+    assert (result.value, result.text) == (-1, "loss in 3")
+
+
 def test_bad_options_are_refused():
     game = outplay.load("othello")
     for subject, options, cause in [

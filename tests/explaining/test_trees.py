@@ -70,6 +70,7 @@ def test_rows_of_leaves():
         ("[1,\n  NaN]", 2, 3, "NaN"),
         ("(nan 1)", 1, 2, "NaN"),
         ("[l2, 4]", 1, 2, "expected a number"),
+        ('["none yet", 4]', 1, 2, "expected a number"),
         ("[1,,2]", 1, 4, "missing"),
         ("(2,5 3,5)", 1, 2, "one number or two"),
         ("[1,000, 2]", 1, 2, "one number or two"),
@@ -108,7 +109,7 @@ def test_limits():
     ):
         with pytest.raises(TreeError, match="limit"):
             read_tree(tree)
-    for leaf in (math.nan, None, True, [], 10**5000):
+    for leaf in (math.nan, None, "x", True, [], 10**5000):
         with pytest.raises(TreeError, match=r"tree\[0\]\[1\]"):
             read_tree([[1, leaf]])
 

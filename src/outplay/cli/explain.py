@@ -39,6 +39,7 @@ class _Explain(click.Command):
 @click.pass_obj
 def explain(
     out: Output,
+    /,
     spec: str,
     algorithm: str | None,
     compare: bool,
@@ -69,7 +70,7 @@ def explain(
             result = outplay.compare(subject, **options)
         else:
             result = outplay.explain(subject, algorithm or "alphabeta", **options)
-    written = (result.save(file) or [file]) if file else []
+    written = (result.save(file) or [Path(file)]) if file else []
 
     ascii_only = ascii_only or not out.can_show("αβε∞≥≤│")
     if as_json:

@@ -105,7 +105,7 @@ def bracketed(text: str, start: int = 0, end: int | None = None) -> list[Item]:
         if kind == "comma":
             if before in ("open", "comma"):
                 raise Fault(f"a value is missing before this {token[0]!r}", at)
-            if before == "word":
+            if follows_word:  # among commas, a word is more likely a mistyped value
                 siblings[-1].may_be_name = False
         elif kind == "colon":
             if not follows_word:

@@ -28,7 +28,7 @@ _MINUS = str.maketrans(dict.fromkeys(syntax.DASHES, "-") | {" ": None})
 _INFINITY = re.compile(r"([-+]?)(?:(?:math\.|np\.|numpy\.|\\)?inf(?:inity|ty)?|∞)", re.I)
 _DECIMAL = re.compile(r"[-+]?(?:\d+(?:\.\d*)?|\.\d+)(?:e[-+]?\d+)?", re.I)
 _TOO_LARGE = 10**MAX_NAME
-_NO_VALUE = {"nan", "none", "null", "true", "false", "nil"}
+_NO_VALUE = {"nan", "none", "null", "true", "false", "nil", "na", "n/a"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -134,7 +134,7 @@ class _Objects:
         if hasattr(value, "tolist"):
             value = value.tolist()
         if isinstance(value, str | bytes) or not isinstance(value, Mapping | Sequence):
-            return Item(at, word=value, may_be_name=isinstance(value, str))
+            return Item(at, word=value)
         named = isinstance(value, Mapping)
         item = Item(at, "{" if named else "[")
         for key, member in value.items() if isinstance(value, Mapping) else enumerate(value):
