@@ -14,6 +14,8 @@ from outplay.textbook import steps as textbook
 from outplay.textbook.steps import Answer, Conventions, Kind, Search
 from outplay.textbook.tree import HIGHEST, LOWEST, Score
 
+_AMOUNTS = {"≥": "at least ", "≤": "at most ", "=": "", None: ""}
+
 
 class Range(NamedTuple):
     """Where a node's true value lies, going by the leaves read so far."""
@@ -155,7 +157,7 @@ class Narrator:
         visit.seen = Range(pick(seen.low, found.low), pick(seen.high, found.high))
         visit.answered += 1
 
-        bound = {"≥": "at least ", "≤": "at most "}.get(self.relation(child) or "", "")
+        bound = _AMOUNTS[self.relation(child)]
         reason = f"{side(vertex)} gets {bound}{score_text(self.results[child])} from {child.called}"
         if visit.score is not None and score == visit.score:
             reason += f", no better than {score_text(score)}"
@@ -250,10 +252,10 @@ class Narrator:
         where = (
             "its earlier search" if source is vertex else f"the same position at {source.called}"
         )
-        enough = "" if relation == "=" else ", which is outside the window"
+        enough = "" if relation == "=" else ", outside the window"
         reason = (
-            f"The table has {relation} {score_text(score)} for {vertex.called} from {where}"
-            f"{enough}: skip {counted(vertex.branches, 'child', 'children')}."
+            f"The table gives {vertex.called} {_AMOUNTS[relation]}{score_text(score)}{enough}, "
+            f"from {where}: skip {counted(vertex.branches, 'child', 'children')}."
         )
         skipped = tuple(child.id for child in vertex.children)
         self._say("table", step, reason, relation=relation, cut=skipped, cause=source.id)
@@ -272,8 +274,7 @@ class Narrator:
             why = f"the {'highest' if vertex.maximising else 'lowest'} of its children"
         else:
             why = "only a bound because part of the tree below it was skipped"
-        amount = {"≥": "at least ", "≤": "at most "}.get(relation or "", "")
-        reason = f"The value of {vertex.called} is {amount}{text}: {why}."
+        reason = f"The value of {vertex.called} is {_AMOUNTS[relation]}{text}: {why}."
         self._say("return", step, reason, relation=relation, child=visit.best and visit.best.id)
         self._finish(score, found)
 
