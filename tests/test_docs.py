@@ -25,6 +25,7 @@ PAGES = [
     "docs/commands.md",
     "docs/api.md",
     "docs/matches.md",
+    "docs/web.md",
     "docs/explain.md",
 ]
 DOCS = sorted(ROOT.glob("docs/*.md"))

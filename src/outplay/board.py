@@ -1,15 +1,19 @@
 """A position as a person sees it: as text, or as the grid that the game's drawing hooks give."""
 
+import pprint
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
 from outplay.game import AnyGame, has_method
 from outplay.rules.checked import broken
+from outplay.rules.objects import attributes
 from outplay.rules.sampling import copy_move
 
 STYLES = ("squares", "marks", "chequered", "discs", "columns", "hexagons", "pits", "race")
 MAX_SIDE = 64
+
+_TEXT_WIDTH, _DEEPEST_SHOWN = 60, 5
 
 Cell = tuple[int, int]
 
@@ -19,6 +23,33 @@ class Board:
     style: str
     rows: list[list[str | None]]
     """An empty cell is "", and None is a gap in the board."""
+
+
+def text_of(game: AnyGame) -> str:
+    """The game's own drawing, or else its attributes, with a row of a table to each line."""
+    cls: Any = type(game)
+    if cls.__str__ is not object.__str__ or cls.__repr__ is not object.__repr__:
+        return str(game)
+    lines = []
+    for name, value in attributes(game).items():
+        value = _opened(value, _DEEPEST_SHOWN)
+        is_table = isinstance(value, list) and all(isinstance(row, list | dict) for row in value)
+        rows = value if is_table and value else [value]
+        parts = [
+            pprint.pformat(row, width=_TEXT_WIDTH, compact=True, sort_dicts=False) for row in rows
+        ]
+        lines.append(f"{name} = " + "\n".join(parts).replace("\n", "\n" + " " * (len(name) + 3)))
+    return "\n".join(lines)
+
+
+def _opened(value: Any, depth: int) -> Any:
+    """With the attributes of each object that would show only its address."""
+    cls: Any = type(value)
+    if depth and cls is list:
+        return [_opened(item, depth - 1) for item in value]
+    if depth and cls.__repr__ is object.__repr__ and attributes(value):
+        return {name: _opened(item, depth - 1) for name, item in attributes(value).items()}
+    return value
 
 
 def board_of(game: AnyGame) -> Board | None:

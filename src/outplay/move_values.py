@@ -231,7 +231,7 @@ class _Valuer:
 
 def _wording(value: Value, exact: bool, is_mean: bool) -> str:
     if not value.proven:
-        return f"about {value.number + 0:+.3g}"
+        return f"about {value.number:+.3g}" if value.number else "about 0"
     if is_mean:
         return f"{value.number:+.4g} on average"
     if exact:

@@ -106,7 +106,8 @@ async def explain_position(
 def error_page(message: str) -> Response:
     return HTMLResponse(
         '<!doctype html><html lang="en"><title>Outplay</title>'
-        '<meta name="viewport" content="width=device-width"><link rel="icon" href="/static/icon.svg">'
+        '<meta name="viewport" content="width=device-width">'
+        '<link rel="icon" href="/static/icon.svg">'
         '<link rel="stylesheet" href="/static/site.css"><main class="card" style="margin: 20px">'
         f'<h1>This can\'t be shown</h1><p class="error">{html.escape(message)}</p></main></html>',
         400,

@@ -7,8 +7,8 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from outplay.board import board_of, cells_of
-from outplay.cli.common import ending, picture
+from outplay.board import board_of, cells_of, text_of
+from outplay.cli.common import ending
 from outplay.errors import IllegalMoveError, moves_before
 from outplay.game import CHANCE, AnyGame, move_name, player_count
 from outplay.limits import MAX_PLIES
@@ -72,7 +72,7 @@ class Replay:
                 "ply": self.ply,
                 "players": player_count(game),
                 "turn": _mover(turn),
-                "text": picture(game),
+                "text": text_of(game),
                 "board": board and asdict(board),
                 "last": self._last_cells,
                 "legal": [

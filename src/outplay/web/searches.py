@@ -21,7 +21,7 @@ from outplay.rules.table import Rules
 MAX_SECONDS = 30
 MAX_THREADS = 4
 MEGABYTES = 256
-MAX_RUNNING = 4
+MAX_RUNNING = 6
 MAX_WAITING = 16
 
 _POLL = 0.02

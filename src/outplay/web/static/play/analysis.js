@@ -14,7 +14,7 @@ function row({ name, text, value_kind: kind, standing, line }, play) {
     { class: `value ${certainty}`, "data-key": name, title: line.join(" "), onclick: () => play(name) },
     html("strong", {}, name),
     html("span", { class: "bar" }, html("span", { style: `width: ${100 * standing}%` })),
-    html("span", { class: "text" }, text.replace(/ (plies|ply)$/, "")),
+    html("span", { class: "text" }, text),
     html("span", { class: "tag" }, certainty),
   );
 }

@@ -100,7 +100,6 @@ export class Board {
     const focused = group.contains(document.activeElement);
     refill(group, moves.map(button));
     if (focused && !(moves.length && group.querySelector(":focus"))) {
-      group.tabIndex = -1;
       const cell = this.#legal.length ? byId("board").querySelector('[tabindex="0"]') : null;
       (group.firstChild ?? cell ?? group).focus({ preventScroll: true });
     }

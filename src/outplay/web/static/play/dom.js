@@ -25,5 +25,5 @@ export function refill(parent, ...children) {
   parent.replaceChildren(...children.flat().filter(Boolean));
   if (key == null) return;
   const keyed = [...parent.querySelectorAll("[data-key]")];
-  (keyed.find((child) => child.dataset.key === key) ?? keyed[0])?.focus({ preventScroll: true });
+  (keyed.find((child) => child.dataset.key === key) ?? keyed[0] ?? parent).focus({ preventScroll: true });
 }

@@ -23,7 +23,7 @@ export function drawGraph(points, { players, ply: current }, goTo) {
     return [
       players === 2 && svg("polygon", { class: "area", points: area.join(" ") }),
       svg("polyline", { class: "series", points: path.join(" "), "stroke-dasharray": series ? `${2 * series} 3` : null }),
-      players > 2 && svg("text", { x: endX - 10, y: Math.max(endY - 5, 12) }, `${series}`),
+      players > 2 && svg("text", { x: endX + 7, y: Math.max(endY - 5, 12) }, `${series}`),
     ];
   });
   const dot = ({ at: [cx, cy], ply, proven, player, text }) =>
@@ -35,8 +35,8 @@ export function drawGraph(points, { players, ply: current }, goTo) {
     "svg",
     { viewBox: `0 0 ${WIDTH} ${HEIGHT}`, role: "img", "aria-labelledby": "graph-title" },
     svg("path", { class: "axis", d: `M0 ${y(0.5)}H${WIDTH}M${x(current)} 0V${HEIGHT}` }),
-    svg("text", { x: 14, y: 22 }, top),
-    svg("text", { x: 14, y: HEIGHT - 15 }, bottom),
+    svg("text", { x: WIDTH - 14, y: 16 }, top),
+    svg("text", { x: WIDTH - 14, y: HEIGHT - 9 }, bottom),
     lines,
     placed.map(dot),
   ));

@@ -9,7 +9,7 @@ import { ask, search } from "./server.js";
 import { chosenOptions, showGames, showPlayers } from "./setup.js";
 import { showTable } from "./table.js";
 
-const [GLANCE_SECONDS, STUDY_SECONDS] = [0.1, 8];
+const [GLANCE_SECONDS, STUDY_SECONDS] = [0.25, 8];
 const SHORTEST_TURN_MS = 300; // so that the eye can follow
 
 const catalogue = await ask("catalogue");
@@ -48,6 +48,7 @@ async function update(changes, { newPage = false } = {}) {
     await (isAutomatic(view) ? moveAutomatically(view, signal) : study(view, signal));
   } catch (error) {
     if (signal.aborted) return;
+    running.abort();
     // Stay at the last good position, and let a person decide what happens next.
     if (shown) {
       state = { ...shown.state, paused: isAutomatic(shown.view, shown.state) || shown.state.paused };
@@ -108,7 +109,8 @@ async function analyse(ply, time, signal) {
   const take = (values, unfinished) => {
     const [best] = values.moves;
     if (!best) return;
-    points.set(keyAt(ply), { ...best, player: values.player, proven: best.value_kind === "margin" });
+    const point = { ...best, player: values.player, proven: best.value_kind === "margin" };
+    if (point.proven || !points.get(keyAt(ply))?.proven) points.set(keyAt(ply), point);
     redrawGraph();
     if (ply !== state.ply) return;
     const automatic = isAutomatic(shown.view);
@@ -120,13 +122,17 @@ async function analyse(ply, time, signal) {
   tell({});
 }
 
-/** Analyse this position, then fill the gaps in the graph. */
-async function study({ turn, ply, movers }, signal) {
-  if (!state.analysing) return;
-  if (Number.isInteger(turn)) await analyse(ply, STUDY_SECONDS, signal);
+async function fillGraph({ ply, movers }, signal) {
   for (const [other, mover] of movers.entries()) {
-    if (mover !== "chance" && !points.has(keyAt(other))) await analyse(other, GLANCE_SECONDS, signal);
+    const missing = mover !== "chance" && other !== ply && !points.has(keyAt(other));
+    if (missing) await analyse(other, GLANCE_SECONDS, signal);
   }
+}
+
+async function study(view, signal) {
+  if (!state.analysing) return;
+  const here = Number.isInteger(view.turn) && analyse(view.ply, STUDY_SECONDS, signal);
+  await Promise.all([here, fillGraph(view, signal)]);
 }
 
 async function moveAutomatically({ turn, ply }, signal) {

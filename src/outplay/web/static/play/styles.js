@@ -4,7 +4,7 @@ import { svg } from "./dom.js";
 
 const OWNERS = new Map([["X", 0], ["O", 1]]);
 const HEX_RADIUS = 100 / Math.sqrt(3);
-const MOST_SEEDS_DRAWN = 24;
+const MOST_SEEDS_DRAWN = 22;
 
 const letter = (column) => (column < 26 ? String.fromCharCode(97 + column) : "");
 const range = (count) => [...Array(count).keys()];
@@ -93,9 +93,9 @@ const hexagons = {
 
 function seeds(mark, store) {
   const drawn = range(Math.max(0, Math.min(parseInt(mark) || 0, MOST_SEEDS_DRAWN))).map((n) => {
-    const [distance, angle] = [6.6 * Math.sqrt(n + 0.5), 2.4 * n]; // as in a sunflower
+    const [distance, angle] = [7.2 * Math.sqrt(n + 0.5), 2.4 * n]; // as in a sunflower
     const [cx, cy] = [distance * Math.cos(angle), distance * Math.sin(angle) * (store ? 2 : 1)];
-    return svg("circle", { class: `seed shade${n % 3}`, cx, cy: cy - 14, r: 6 });
+    return svg("circle", { class: `seed shade${n % 3}`, cx, cy: cy - 16, r: 7 });
   });
   return svg("g", {}, drawn, svg("text", { class: "count", y: store ? 92 : 39 }, mark));
 }

@@ -38,7 +38,7 @@ export function showTable(view, { seats, paused }, automatic, goTo) {
       "aria-current": index + 1 === ply && "step",
       onclick: () => goTo(index + 1),
     },
-    html("small", {}, `${index + 1}`),
+    html("small", {}, `${index + 1}.`),
     name,
   ));
   const history = byId("history");
@@ -49,5 +49,7 @@ export function showTable(view, { seats, paused }, automatic, goTo) {
   const idle = { undo: !ply, first: !ply, back: !ply, forward: ply === moves.length, last: ply === moves.length };
   for (const [id, isIdle] of Object.entries(idle)) byId(id).setAttribute("aria-disabled", isIdle);
   byId("pause").textContent = paused ? "Resume" : "Pause";
+  byId("pause").hidden = !paused && seats.every((seat) => seat === "human");
+  byId("values").style.setProperty("--moves", view.legal.length);
   byId("explain").querySelector("button").disabled = view.turn === "over";
 }
