@@ -13,7 +13,7 @@ from outplay.rules.sampling import copy_move
 STYLES = ("squares", "marks", "chequered", "discs", "columns", "hexagons", "pits", "race")
 MAX_SIDE = 64
 
-_TEXT_WIDTH, _DEEPEST_SHOWN = 60, 5
+_TEXT_WIDTH, _DEEPEST_SHOWN = 90, 5
 
 Cell = tuple[int, int]
 

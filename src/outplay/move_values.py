@@ -132,7 +132,10 @@ class _Valuer:
                 if depth > 1 and self._clock.remaining() <= 0:
                     return
             for index, answer in answers.items():
-                proven, plies, exact = answer.value_kind == "margin", answer.plies, answer.exact
+                plies, exact = answer.plies, answer.exact
+                # Short of an exact value, only a win or loss without dice is worth calling proven.
+                decided = answer.value != 0 and not self._dice and self._players == 2
+                proven = answer.value_kind == "margin" and (exact or decided)
                 self._note(index, answer.player, answer.value, proven, plies, exact, answer.pv)
             self._depth = depth + 1
             yield
@@ -212,7 +215,9 @@ class _Valuer:
         if proven and not alone and not is_mean:
             standing = 0.5 if value.number == 0 else float(value.number > 0)
         else:
-            standing = (1 + squash(value.number)) / 2
+            lead = squash(value.number)
+            # With dice a guess is a margin. Otherwise its scale is unknown, and usually wide.
+            standing = (1 + (lead if self._dice else lead * abs(lead))) / 2
         self._found[index] = (
             value,
             MoveValue(

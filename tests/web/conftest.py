@@ -1,6 +1,6 @@
 import pytest
-
 from browsing import serving
+
 from outplay.web.app import create_app
 from outplay.web.catalogue import Catalogue
 

@@ -4,8 +4,8 @@ import time
 
 import httpx
 import pytest
-
 from browsing import serving
+
 from outplay.web import searches
 from outplay.web.app import create_app
 from outplay.web.guards import MAX_REQUEST_BYTES

@@ -65,7 +65,7 @@ class Searches:
     @contextlib.contextmanager
     def announce(self, description: str) -> Iterator[None]:
         """Tell every waiting page of a compilation, which holds up all searches."""
-        self._compiling.append(f"{description}. This takes some seconds, the first time only.")
+        self._compiling.append(f"{description}. This takes some seconds.")
         try:
             yield
         finally:

@@ -2,13 +2,14 @@
 
 import { byId, refill, svg } from "./dom.js";
 
-const [WIDTH, HEIGHT, MARGIN] = [320, 116, 8];
+const [WIDTH, HEIGHT, MARGIN] = [320, 124, 8];
+const CAPTION = 20; // kept free above and below the lines
 const FEWEST_PLIES = 10;
 
 /** `points` has one for each ply, or a gap. With two players, both share player 0's line. */
 export function drawGraph(points, { players, ply: current }, goTo) {
   const x = (ply) => MARGIN + ((WIDTH - 2 * MARGIN) * ply) / Math.max(points.length - 1, FEWEST_PLIES);
-  const y = (standing) => HEIGHT - MARGIN - (HEIGHT - 2 * MARGIN) * standing;
+  const y = (standing) => HEIGHT - CAPTION - (HEIGHT - 2 * CAPTION) * standing;
   const placed = points.flatMap((point, ply) => {
     if (!point) return [];
     const turned = players === 2 && point.player === 1;
@@ -23,7 +24,7 @@ export function drawGraph(points, { players, ply: current }, goTo) {
     return [
       players === 2 && svg("polygon", { class: "area", points: area.join(" ") }),
       svg("polyline", { class: "series", points: path.join(" "), "stroke-dasharray": series ? `${2 * series} 3` : null }),
-      players > 2 && svg("text", { x: endX + 7, y: Math.max(endY - 5, 12) }, `${series}`),
+      players > 2 && svg("text", { x: endX - 3, y: endY - 6 }, `${series}`),
     ];
   });
   const dot = ({ at: [cx, cy], ply, proven, player, text }) =>
@@ -35,8 +36,8 @@ export function drawGraph(points, { players, ply: current }, goTo) {
     "svg",
     { viewBox: `0 0 ${WIDTH} ${HEIGHT}`, role: "img", "aria-labelledby": "graph-title" },
     svg("path", { class: "axis", d: `M0 ${y(0.5)}H${WIDTH}M${x(current)} 0V${HEIGHT}` }),
-    svg("text", { x: WIDTH - 14, y: 16 }, top),
-    svg("text", { x: WIDTH - 14, y: HEIGHT - 9 }, bottom),
+    svg("text", { x: 12, y: 13 }, top),
+    svg("text", { x: 12, y: HEIGHT - 6 }, bottom),
     lines,
     placed.map(dot),
   ));
