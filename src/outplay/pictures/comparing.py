@@ -3,47 +3,61 @@
 from collections.abc import Sequence
 from typing import Any
 
-from outplay.explaining.api import explain
+from outplay.explaining.api import compare
 from outplay.explaining.model import Explanation
+from outplay.explaining.trees import Branch
+from outplay.explaining.vertices import typed_tree
 from outplay.pictures.folding import MOST_LEAVES
 from outplay.pictures.still import svg
+from outplay.textbook import searches
+from outplay.textbook.steps import Conventions, Kind
 
 
 def comparison(explanation: Explanation, others: Sequence[Explanation]) -> list[dict[str, Any]]:
     """A typed tree is searched again here. A game isn't kept, so its searches must be given."""
     drawn = explanation.leaves <= MOST_LEAVES
-    given = {search.algorithm: search for search in (*others, explanation)}
-    entries: list[dict[str, Any]] = []
-    for algorithm in ("minimax", "alphabeta", "scout"):
-        if algorithm not in given and algorithm == "minimax" and not drawn and not explanation.game:
-            # The slowest of the three needn't run just to be counted.
-            summary = f"evaluated all {explanation.leaves:,} leaves"
-            entries.append({"title": "Minimax", "summary": summary, "share": 1})
-        elif algorithm in given or not explanation.game:
-            search = given.get(algorithm) or _searched_again(explanation, algorithm)
-            entries.append(
-                {
-                    "title": search.title,
-                    "summary": search.summary,
-                    "share": len(set(search.evaluated)) / search.leaves,
-                    "picture": svg(search) if drawn else None,
-                }
-            )
-    return entries
+    if not others and not explanation.game:
+        if not drawn:
+            return _counts(explanation)
+        others = compare(
+            _nested(explanation, 0),
+            root=explanation.nodes[0].kind,
+            strict=explanation.strict,
+            fail_hard=explanation.fail_hard,
+            right_to_left=explanation.right_to_left,
+        ).explanations
+    return [
+        {
+            "title": search.title,
+            "summary": search.summary,
+            "share": len(set(search.evaluated)) / search.leaves,
+            "picture": svg(search) if drawn else None,
+        }
+        for search in {search.title: search for search in (*others, explanation)}.values()
+    ]
 
 
-def _searched_again(explanation: Explanation, algorithm: str) -> Explanation:
-    def nested(at: int) -> Any:
+def _nested(explanation: Explanation, at: int) -> dict[str, Any]:
+    node = explanation.nodes[at]
+    if node.children:
+        return {"name": node.name, "children": [_nested(explanation, c) for c in node.children]}
+    return {"name": node.name, "value": node.number}
+
+
+def _counts(explanation: Explanation) -> list[dict[str, Any]]:
+    """For a tree too big to draw three times, the bare searches do, without their sentences."""
+
+    def branch(at: int) -> Branch:
         node = explanation.nodes[at]
-        if node.children:
-            return {"name": node.name, "children": [nested(child) for child in node.children]}
-        return {"name": node.name, "value": node.number} if node.name else node.number
+        return Branch(node.name, node.number, tuple(map(branch, node.children)))
 
-    return explain(
-        nested(0),
-        algorithm,
-        root=explanation.nodes[0].kind,
-        strict=explanation.strict,
-        fail_hard=explanation.fail_hard,
-        right_to_left=explanation.right_to_left,
-    )
+    root = typed_tree(branch(0), explanation.nodes[0].kind == "max").vertices[0]
+    how = Conventions(explanation.fail_hard, explanation.strict, explanation.right_to_left)
+    total = explanation.leaves
+    counts = {"Minimax": total}
+    for title, search in (("Alpha-beta", searches.alphabeta), ("Scout", searches.scout)):
+        counts[title] = len({step.path for step in search(root, how) if step.kind is Kind.EVALUATE})
+    return [
+        {"title": title, "summary": f"evaluated {n:,} of {total:,} leaves", "share": n / total}
+        for title, n in counts.items()
+    ]

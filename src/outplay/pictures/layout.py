@@ -1,5 +1,6 @@
 """Where each node stands. Subtrees are packed as closely as their longest labels allow."""
 
+import functools
 from collections import defaultdict
 from collections.abc import Mapping
 from typing import TypeAlias
@@ -12,7 +13,7 @@ Outline: TypeAlias = list[tuple[int, int]]
 """How far a subtree reaches left and right, level by level."""
 
 MARGIN = 84  # for the rows' labels
-BESIDE = 26  # from a node's centre to its value, or to a long name
+BESIDE = 27  # from a node's centre to its value, or to a long name
 _TOP = 52
 _FAMILY_GAP = 4
 _ROW_NAMES = {"max": "MAX ▲", "min": "MIN ▼", "chance": "DICE ●"}
@@ -22,6 +23,7 @@ def window_text(step: Step) -> str:
     return f"({step.alpha}, {step.beta})"
 
 
+@functools.lru_cache(maxsize=4096)
 def value_text(relation: str | None, text: str) -> str:
     return label(f"{relation or ''} {text}")
 
@@ -68,6 +70,7 @@ class Layout:
         parent = self.nodes[at].parent or 0
         x, y = self.x[parent], self.y(parent) + 16
         drop = self._moves + (self._windows + 3 if self.nodes[at].children else 8)
+        drop = 22 if self._field else drop
         return Mark(shape, x, y, (self.x[at] - x, self.y(at) - 15 - drop - y, drop))
 
     def on_edge(self, at: int, fraction: float) -> tuple[int, int]:
@@ -84,8 +87,8 @@ class Layout:
     def body(self, at: int, state: str, hidden: bool = False) -> Mark:
         node, x, y = self.nodes[at], self.x[at], self.y(at)
         if not node.children:
-            text = "?" if hidden else label(node.text)
-            return boxed(f"leaf-{state}", x, y, self.leaf_width(at), text)
+            wide, text = (30, "?") if hidden else (self.leaf_width(at), label(node.text))
+            return boxed(f"leaf-{state}", x, y, wide, text)
         name = label(node.name)
         return Mark(f"{node.kind}-{state}", x, y, (name if fits_inside(name) else "",))
 

@@ -21,12 +21,12 @@ _ENTRIES = [  # a sample within 44 pixels, and what it means
 def legend(used: set[str], room: int, top: int) -> tuple[list[Mark], int]:
     """The key's marks, in lines no wider than `room` from `top` down, and its height."""
     marks = []
-    x, y = 14, top
+    x, y = 18, top
     for sample, meaning in _ENTRIES:
         if sample.shape in used:
             needs = 50 + width(meaning, 13) + 10
             if x + needs > room:
-                x, y = 14, y + _LINE
+                x, y = 18, y + _LINE
             marks += [sample._replace(x=x + sample.x, y=y), Mark("key", x + 49, y, (meaning,))]
             x += needs
     return marks, y - top + _LINE

@@ -50,7 +50,8 @@ def html(explanation: Explanation, others: Sequence[Explanation] = ()) -> str:
     """
     scene = search_scene(explanation, others)
     # Without a literal "<", no name can end the script element or open a comment in it.
-    data = json.dumps(scene, ensure_ascii=False, separators=(",", ":")).replace("<", "\\u003c")
+    data = json.dumps(scene, ensure_ascii=False, check_circular=False, separators=(",", ":"))
+    data = data.replace("<", "\\u003c")
     return f"""<!doctype html>
 <html lang="en">
 <head>

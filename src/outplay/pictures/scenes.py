@@ -10,7 +10,7 @@ from outplay.pictures.legend import legend
 from outplay.pictures.lettering import FONT, label, printable
 from outplay.pictures.shapes import LAYERS, SHAPES, STRETCHING, draw
 from outplay.pictures.still import heading
-from outplay.pictures.timeline import Span, strike, timeline
+from outplay.pictures.timeline import Span, timeline
 
 FORMAT_VERSION = 1
 _FIELD = 48  # wide enough for a fingertip
@@ -72,7 +72,6 @@ def bare_scene(explanation: Explanation) -> dict[str, Any]:
                 "x": layout.x[node.id],
                 "y": layout.y(node.id),
                 "width": layout.leaf_width(node.id),
-                "edge": strike(layout, node.id)[1:3] if node.id else None,
             }
             for node in nodes
         ]

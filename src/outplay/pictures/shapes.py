@@ -48,7 +48,7 @@ def _pill(paint: str, colour: str) -> str:
 _BOLD = 'font-weight="bold"'
 _WAITING = f'fill="{PAPER}" stroke="#8b95a7" stroke-width="1.3"'
 _SKIPPED = f'fill="{PAPER}" stroke="#aab2c0" stroke-width="1.2" stroke-dasharray="3 3"'
-_PALE_INK = "#7f899b"
+_PALE_INK, _BAND = "#7f899b", "#f4f6fa"
 _BODIES = {  # outline, baseline of the name, colour, tint
     "max": ("M0 -17L20 15H-20Z", 10, BLUE, "#d9e8ff"),
     "min": ("M0 17L20 -15H-20Z", -1, AMBER, "#ffe7c4"),
@@ -67,7 +67,7 @@ _NODES = {
 
 # Later shapes are drawn over earlier ones.
 SHAPES = {
-    "band": '<rect y="-24" width="{0}" height="48" rx="10" fill="#f4f6fa"/>',
+    "band": f'<rect y="-24" width="{{0}}" height="48" rx="10" fill="{_BAND}"/>',
     "best": _line(GOLD, 10),
     "edge-skipped": _line("#cdd3dd", 1.2),
     "edge-waiting": _line("#aab2c0", 1.2),
@@ -83,7 +83,9 @@ SHAPES = {
     "leaf-skipped": _box(30, 6, _SKIPPED) + _text("{2}", 5, 15, _PALE_INK),
     "leaf-seen": _box(30, 6, f'fill="#2c3a52" stroke="{INK}"') + _text("{2}", 5, 15, PAPER, _BOLD),
     "name": _text("{0}", 5, 13, INK, 'text-anchor="end"'),
-    "value": _text("{0}", 6, 16, INK, f'text-anchor="start" {_BOLD}'),
+    # Its backing keeps a passing arrow out of the digits.
+    "value": f'<rect y="-8" width="{{1}}" height="17" fill="{_BAND}"/>'
+    + _text("{0}", 6, 16, INK, f'text-anchor="start" {_BOLD}'),
     "move": _box(16, 4, f'fill="{PAPER}"') + _text("{2}", 4, 12, INK, 'font-style="italic"'),
     "note": _text("{0}", 4, 12, MUTED),
     "fold": _box(18, 3, f'fill="#e9ecf2" stroke="{FAINT}"') + _text("{2}", 4, 11, INK),
@@ -92,6 +94,8 @@ SHAPES = {
     "null-window": _pill(f'fill="#f5edff" stroke="{PURPLE}" stroke-dasharray="4 2"', "#53208a"),
     "second-window": _pill(f'fill="{PURPLE}"', PAPER),
     "table": _pill('fill="#0b6b70"', PAPER),
+    "pin": _box(28, 14, f'fill="{PAPER}" stroke="{INK}" stroke-width="1.5"')
+    + _text("{2}", 5, 14, INK, _BOLD),
     "row": _text("{0}", 5, 13, MUTED, f'text-anchor="start" {_BOLD}'),
     "title": _text("{0}", 0, 20, INK, f'text-anchor="start" {_BOLD}'),
     "caption": _text("{0}", 0, 17, INK, 'text-anchor="start"'),

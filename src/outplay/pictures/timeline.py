@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from outplay.explaining.model import Explanation, Step
 from outplay.pictures.layout import BESIDE, Layout, fits_inside, value_text, window_text
+from outplay.pictures.lettering import width
 from outplay.pictures.shapes import Mark, boxed
 
 _FINDINGS = ("window", "value", "strike", "source", "pointer", "note")
@@ -21,7 +22,7 @@ def timeline(explanation: Explanation, layout: Layout) -> list[Span]:
     return _Timeline(explanation, layout).spans
 
 
-def strike(layout: Layout, at: int) -> Mark:
+def _strike(layout: Layout, at: int) -> Mark:
     """Across the edge, near enough to the child to stand clear of its siblings' marks."""
     _, _, _, (across, down, _) = layout.edge("", at)
     length = math.hypot(int(across), int(down))
@@ -95,9 +96,9 @@ class _Timeline:
                         self.reset(step.child)
                     self.show_window(step.child, step)
             case _:
-                self.seen.add(at)
-                finished = step.kind in ("evaluate", "return", "table")
-                self.paint(at, "seen", "seen" if finished else "open")
+                if step.kind not in ("update", "cut"):
+                    self.seen.add(at)
+                    self.paint(at, "seen", "open" if step.kind == "enter" else "seen")
                 self.show_window(at, step)
                 if step.text is not None:
                     self.show_value(at, step.relation, step.text)
@@ -124,7 +125,8 @@ class _Timeline:
     def show_value(self, at: int, relation: str | None, text: str) -> None:
         if self.nodes[at].children:
             x, y = self.layout.x[at] + BESIDE, self.layout.y(at)
-            self.put(at, "value", Mark("value", x, y, (value_text(relation, text),)))
+            shown = value_text(relation, text)
+            self.put(at, "value", Mark("value", x, y, (shown, width(shown, 16))))
 
     def skip(self, step: Step) -> None:
         at, layout = step.node, self.layout
@@ -132,7 +134,7 @@ class _Timeline:
             if child not in layout.shown:
                 continue
             if step.kind == "cut":
-                self.put(child, "strike", strike(layout, child))
+                self.put(child, "strike", _strike(layout, child))
             for below in self.subtree(child):
                 if below not in self.seen:
                     self.paint(below, "skipped")
@@ -168,12 +170,11 @@ class _Timeline:
         for at in self.layout.shown:
             node = self.nodes[at]
             if not node.visited:
-                self.paint(at, "skipped")
+                self.put(at, "edge", self.layout.edge("edge-skipped", at))
                 self.put(at, "body", self.layout.body(at, "skipped"))
                 if node.cut and (node.parent or 0, "note") not in self.standing:
-                    self.put(at, "strike", strike(self.layout, at))
+                    self.put(at, "strike", _strike(self.layout, at))
                 continue
-            self.paint(at, "seen")
             self.put(at, "strike", None)
             self.put(at, "window", self.windows.get(at))
             if node.result is not None:

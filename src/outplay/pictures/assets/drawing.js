@@ -6,9 +6,9 @@ function escaped(text) {
   return String(text).replace(/[&<>"']/g, (character) => `&#${character.charCodeAt(0)};`);
 }
 
-export function drawMarks(scene, step, left = -Infinity, right = Infinity) {
+export function drawMarks(scene, step, left = -Infinity, right = Infinity, extras = []) {
   const layers = scene.shapes.map(() => []);
-  for (const mark of scene.marks) {
+  for (const mark of scene.marks.concat(extras)) {
     if (mark[0] > step || mark[1] <= step) continue;
     const [, , layer, x, y, ...values] = mark;
     const [name, template, stretches] = scene.shapes[layer];

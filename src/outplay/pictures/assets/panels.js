@@ -18,6 +18,19 @@ export function wayDown(scene, now) {
   return [...way.values()].reverse();
 }
 
+// Marks at the edge of the view for the ancestors that lie beyond it.
+export function pins(scene, way, left, right) {
+  const layer = scene.shapes.findIndex(([name]) => name === "pin");
+  return way.slice(0, -1).flatMap(({ at, name, bounds, value }) => {
+    const [, x, y] = scene.nodes[at];
+    if (x > left - 20 && x < right + 20) return [];
+    const text = [x < left && "←", name, bounds, value, x > right && "→"].filter(Boolean).join(" ");
+    const half = text.length * 3.7 + 12;
+    const place = x < left ? left + half + 8 : right - half - 8;
+    return [[0, Infinity, layer, place, y, half, 2 * half, text]];
+  });
+}
+
 export function crumb({ name, bounds = "", value = "" }, onclick) {
   const parts = [element("b", {}, name), element("span", {}, bounds), element("b", {}, value)];
   return element("li", {}, element("button", { type: "button", onclick }, ...parts));

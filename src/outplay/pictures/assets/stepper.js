@@ -1,6 +1,6 @@
 // Steps forward and back through a search, by button, slider and keyboard.
 import { canvas, drawMarks } from "./drawing.js";
-import { comparisonCards, crumb, keyEntries, wayDown } from "./panels.js";
+import { comparisonCards, crumb, keyEntries, pins, wayDown } from "./panels.js";
 import { Viewport } from "./viewport.js";
 
 const MARKUP = `
@@ -58,7 +58,8 @@ export class Stepper {
     slider.oninput = () => this.jump(slider.valueAsNumber);
     const svg = stage.appendChild(canvas(scene));
     this.view = new Viewport(svg, scene, () => {
-      svg.innerHTML = drawMarks(scene, this.now, ...this.view.span);
+      const { span } = this.view;
+      svg.innerHTML = drawMarks(scene, this.now, ...span, pins(scene, this.way, ...span));
     });
     this.actions = {
       first: () => this.jump(0),
@@ -137,9 +138,10 @@ export class Stepper {
     const way = finished
       ? scene.line.map((id) => ({ at: id, name: scene.nodes[id][3] }))
       : wayDown(scene, this.now);
+    this.way = finished ? [] : way;
     parts.way.dataset.label = parts.way.ariaLabel = finished ? "Best line" : "Path";
     parts.way.replaceChildren(...way.map((entry) => crumb(entry, () => this.visit(entry.at))));
-    parts.way.scrollLeft = parts.way.scrollWidth;
+    parts.way.scrollLeft = finished ? 0 : parts.way.scrollWidth;
     this.visit(at);
   }
 

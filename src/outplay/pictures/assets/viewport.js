@@ -7,7 +7,7 @@ export class Viewport {
   constructor(svg, scene, redraw) {
     Object.assign(this, { svg, scene, redraw, x: 0, y: 0, scale: 1, width: 1, height: 1 });
     this.target = [scene.width / 2, 0];
-    new ResizeObserver(() => this.reset()).observe(svg.parentElement);
+    new ResizeObserver(() => this.resized()).observe(svg.parentElement);
     this.listen();
   }
 
@@ -20,15 +20,14 @@ export class Viewport {
     return Math.min(this.width / this.scene.width, this.height / this.scene.height, 1.5);
   }
 
-  // The whole tree if that can be read, and otherwise the surroundings of the current node.
-  reset() {
+  // Until the user zooms: the whole tree if that can be read, or else the current node's part.
+  resized() {
     const { clientWidth, clientHeight } = this.svg.parentElement;
     if (!clientWidth || !clientHeight) return;
     [this.width, this.height] = [clientWidth, clientHeight];
-    const tall = Math.min(1, Math.max(this.height / this.scene.height, SMALLEST_LEGIBLE));
-    this.scale = this.wholeScale >= SMALLEST_LEGIBLE ? this.wholeScale : Math.min(tall, 0.85);
-    [this.x, this.y] = this.target;
-    this.apply();
+    const near = Math.min(0.85, Math.max(this.height / this.scene.height, SMALLEST_LEGIBLE));
+    if (!this.zoomed) this.scale = this.wholeScale >= SMALLEST_LEGIBLE ? this.wholeScale : near;
+    this.follow(...this.target);
   }
 
   fit() {
@@ -43,6 +42,7 @@ export class Viewport {
   }
 
   zoom(factor) {
+    this.zoomed = true;
     const least = Math.max(this.wholeScale, this.width / WIDEST_VIEW);
     this.scale = Math.min(3, Math.max(least, this.scale * factor));
     this.apply();

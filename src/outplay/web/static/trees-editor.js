@@ -49,7 +49,7 @@ export class Editor {
     this.picked = id;
     this.controls.forEach((control, at) => control.classList.toggle("picked", at === id));
     this.label.textContent = `Picked: ${this.board.nameOf(id)}`;
-    this.removeButton.disabled = id === 0;
+    this.removeButton.ariaDisabled = String(id === 0);
   }
 
   setValue(id, text) {

@@ -9,6 +9,6 @@ export const EXAMPLES = [
   { title: "Scout searches again", algorithm: "scout", tree: "(((3 2) (5 1)) ((6 4) (8 7)) ((2 1) (9 4)))" },
   {
     title: "An outline with names",
-    tree: "Start\n  Attack\n    Block 2\n    Counter -1.5\n  Defend\n    Push 1\n    Wait 3\n  Gamble\n    Call -inf\n    Fold 10\n",
+    tree: "Start\n  Attack\n    Block: 2\n    Counter: -1.5\n  Defend\n    Push: 1\n    Wait: 3\n  Gamble\n    Call: -inf\n    Fold: 10\n",
   },
 ];

@@ -23,21 +23,21 @@ export class Practice {
     board.show(scene);
     Object.assign(this, { fields: new Map(), rings: new Map(), leaves: new Map() });
     scene.nodes.forEach((node, id) => {
-      if (node.edge) {
+      if (node.parent !== null) {
         const ariaLabel = `Cut the edge to ${board.nameOf(id)}${node.text && `, worth ${node.text}`}`;
         const ring = element("button", { className: "ring", ariaLabel, ariaPressed: "false" });
         ring.onclick = () => {
           ring.ariaPressed = String(ring.ariaPressed === "false");
           this.changed(ring);
         };
-        this.rings.set(id, board.place(ring, ...node.edge));
+        this.rings.set(id, board.place(ring, node.x, node.y - 38));
       }
       if (node.children.length) {
         const who = `${board.nameOf(id)} (${node.kind.toUpperCase()})`;
         const field = numberField("answer", `Value of ${who}`);
         field.oninput = () => this.changed(field);
-        field.onkeydown = ({ key }) => key === "Enter" && this.check();
-        this.fields.set(id, board.place(field, node.x + 49, node.y));
+        field.addEventListener("keydown", ({ key }) => key === "Enter" && this.check());
+        this.fields.set(id, board.place(field, node.x + 50, node.y));
       } else {
         const leaf = element("span", { className: "leaf" }, node.text);
         this.leaves.set(id, board.place(leaf, node.x, node.y, node.width));
