@@ -157,4 +157,4 @@ def test_unusual_trees_reach_their_end(page, show, search):
     show(search.html())
     page.keyboard.press("End")
     expect(page.locator("[aria-live]")).to_have_text(search.steps[-1].reason)
-    expect(page.locator(".st-stage .row").first).to_be_attached()
+    expect(page.locator(".st-stage [class$=seen]").first).to_be_attached()

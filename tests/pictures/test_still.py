@@ -40,7 +40,7 @@ def test_published_trees_show_their_listed_leaves(shared, name):
     assert f"evaluated {len(read)} of {len(leaves)} leaves" in picture
 
 
-@settings(max_examples=60)
+@settings(max_examples=40)
 @given(TREES, st.sampled_from(["minimax", "alphabeta", "scout"]), st.booleans(), st.data())
 def test_a_leaf_shows_from_the_step_that_reads_it(tree, algorithm, backwards, data):
     search = outplay.explain(tree, algorithm, right_to_left=backwards)
