@@ -5,6 +5,7 @@ import random
 import re
 from collections.abc import Callable, Container, Mapping, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 from outplay.engine.options import all_threads
@@ -31,7 +32,8 @@ class Offer:
     def about(self) -> str:
         """The first paragraph of the rules' docstring."""
         make = self.maker.make
-        text = make.__doc__ or getattr(inspect.getmodule(make), "__doc__", None) or ""
+        module = inspect.getmodule(make) if inspect.isclass(make) else None
+        text = make.__doc__ or (module and module.__doc__) or ""
         return " ".join(text.strip().split("\n\n")[0].replace("`", "").split())
 
     def start(self, chosen: Mapping[str, str]) -> AnyGame:
@@ -95,12 +97,14 @@ class Catalogue:
         game = maker.at(position)
         opening = play_moves(game, moves or "")
         name, options = spec.strip().partition(":")[0].lower(), {}
-        title = _title(type(game).__name__)
+        # What a function makes, such as a rule sheet's game, is better known by its file.
+        known_as = type(game).__name__ if inspect.isclass(maker.make) else Path(name).stem
+        title = _title(known_as)
         if name in BUILT_IN and position is None and name not in self.games:
             parameters = inspect.signature(maker.make).parameters.values()
             options = {p.name: p.default for p in parameters} | maker.arguments
         else:
-            name = _unused(type(game).__name__.lower(), [*BUILT_IN, *self.games])
+            name = _unused(known_as.lower(), [*BUILT_IN, *self.games])
             built_in = [_title(cls) for cls in BUILT_IN.values()]
             title = _unused(title, [*built_in, *(offer.title for offer in self.games.values())])
         self.games[name] = Offer(title, maker, options, position, opening)
