@@ -152,7 +152,8 @@ class Auto(BuiltInPlayer):
             "compile": self._compile,
         }
         players = rules.table.players
-        has_estimate = Feature.ESTIMATE in Feature(rules.table.features)
+        features = Feature(rules.table.features)
+        has_estimate = Feature.ESTIMATE in features and Feature.SIMULTANEOUS not in features
         searcher: Scout | MCTS
         limits: dict[str, Any] = shared | {"threads": threads, "nodes": self._nodes}
         suits_scout = has_estimate and players == 2 and traits.branching <= _WIDEST_FOR_SCOUT
@@ -160,7 +161,10 @@ class Auto(BuiltInPlayer):
             searcher = Scout(estimate=self._estimate, **limits, **self._for_scout)
         else:
             searcher = MCTS(proofs=True, **limits, **_switches_for(traits) | self._for_mcts)
-        solver = Solver(**shared) if players <= 2 else None
+        # The solver plays for the margin, which may cost a player points that it wants.
+        is_duel = players == 2 and (Feature.POINTS not in features or traits.constant_sum)
+        solvable = (players == 1 or is_duel) and Feature.SIMULTANEOUS not in features
+        solver = Solver(**shared) if solvable else None
         return _Team(rules, observer, traits.bits, threads, searcher, solver)
 
 

@@ -64,7 +64,7 @@ def bench(game: AnyGame, seconds: float = 1.0, seed: int = 0, compile: bool = Tr
                 spent = time.thread_time() - started or seconds
 
         crew.supervise(ramble, Clock(seconds))
-        return Bench(rambler.playouts / spent, crew.nodes / spent, rules.compiled)
+        return Bench(rambler.playouts / spent, rambler.steps / spent, rules.compiled)
 
     return prepare.run(game, job, compile=compile)
 

@@ -76,6 +76,39 @@ class Game(ABC, Generic[Move]):
         """That player's points at the end. The highest wins."""
 
 
+class SharedSteps(ABC):
+    """A game in whose steps several players may choose at once, each taking a ply in turn."""
+
+    __slots__ = ()
+
+    @property
+    @abstractmethod
+    def roles(self) -> list[str]:
+        """The players' names."""
+
+    @abstractmethod
+    def moves_of(self, role: int) -> tuple[str, ...]:
+        """What any player may do in this step."""
+
+    @abstractmethod
+    def _unseen_moves(self) -> int:
+        """How many players have already chosen in this step."""
+
+    @abstractmethod
+    def _as_seen_by(self, player: int) -> AnyGame:
+        """A copy in which `player` is the first to choose in this step."""
+
+    @abstractmethod
+    def _play_steps(self, text: str) -> list[str]:
+        """Play a typed list of steps, and return the name of each ply."""
+
+
+def seen_by_mover(game: AnyGame) -> AnyGame:
+    """`game`, or a copy without the choices that its mover must not know."""
+    hides = isinstance(game, SharedSteps) and game._unseen_moves()
+    return game._as_seen_by(game.player) if hides else game
+
+
 def has_method(game: AnyGame, name: str) -> bool:
     return callable(getattr(game, name, None))
 

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from outplay.errors import IllegalMoveError, note_moves
-from outplay.game import AnyGame, move_name
+from outplay.game import AnyGame, SharedSteps, move_name
 from outplay.rules import checked
 from outplay.rules.sampling import copy_move
 from outplay.rules.snapshot import copy_game
@@ -57,6 +57,8 @@ def parse_move(game: AnyGame, text: str) -> Any:
 
 def play_moves(game: AnyGame, text: str) -> list[str]:
     """Play a list of move names on `game`, and return the names as the game spells them."""
+    if isinstance(game, SharedSteps):
+        return game._play_steps(text)
     played: list[str] = []
     start = 0
     with after_moves(played):

@@ -134,6 +134,7 @@ class _DepthFirst(BuiltInPlayer):
         clock = Clock(self._time)
 
         def job(rules: Rules) -> Analysis:
+            root.require_turns(rules)
             # Taken out while in use, so that two callers at once don't share it.
             engine, self._engine = self._engine, None
             if engine is None or engine.crew.rules is not rules:

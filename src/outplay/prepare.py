@@ -1,5 +1,6 @@
 """Getting a game its table of functions, and keeping a search right when native code gives up."""
 
+import functools
 import threading
 import warnings
 import weakref
@@ -22,7 +23,7 @@ from outplay.rules.replay import names_of, replay
 from outplay.rules.sampling import Sample, Step
 from outplay.rules.snapshot import remember_lasting
 from outplay.rules.survey import Survey, survey_game
-from outplay.rules.table import Misfit, Rules
+from outplay.rules.table import Misfit, Rules, SuppliesRules
 
 Result = TypeVar("Result")
 
@@ -53,6 +54,10 @@ class _Request:
         self._take_survey()
         with _lock:
             self.entry = self._in_memory() or self._on_disk() or self._new()
+
+    @property
+    def rules(self) -> Rules:
+        return self.entry.rules
 
     def _take_survey(self) -> None:
         cls = type(self._game)
@@ -158,9 +163,25 @@ class _Request:
             failed.rules.origin = rules.origin
 
 
+class _Supplied:
+    """Like `_Request`, for a game that fills the table itself."""
+
+    def __init__(self, game: SuppliesRules, estimate: Estimate | None, compile: bool) -> None:
+        self._ask = functools.partial(game._rules, estimate, compile)
+        self.rules = self._ask()
+
+    def widen(self, fault_code: int | None, steps: list[Step]) -> None:
+        failed, self.rules = self.rules, self._ask()
+        assert self.rules is not failed, "native code stopped where CPython found nothing wrong"
+
+
+def _request(game: AnyGame, estimate: Estimate | None, compile: bool) -> _Request | _Supplied:
+    return (_Supplied if isinstance(game, SuppliesRules) else _Request)(game, estimate, compile)
+
+
 def rules_for(game: AnyGame, *, estimate: Estimate | None = None, compile: bool = True) -> Rules:
     """The same object for as long as the rules, and the constants in `game`, are the same."""
-    return _Request(game, estimate, compile).entry.rules
+    return _request(game, estimate, compile).rules
 
 
 def run(
@@ -174,9 +195,9 @@ def run(
 
     If the user's rules are at fault, their exception is raised with the moves that led to it.
     """
-    request = _Request(game, estimate, compile)
+    request = _request(game, estimate, compile)
     while True:
-        rules = request.entry.rules
+        rules = request.rules
         try:
             with rules.in_use():
                 return job(rules)

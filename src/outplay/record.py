@@ -5,7 +5,7 @@ from collections.abc import Container
 from typing import Any, Protocol
 
 from outplay.errors import IllegalMoveError
-from outplay.game import AnyGame, require_game
+from outplay.game import AnyGame, require_game, seen_by_mover
 from outplay.notation import after_moves, illegal_move, named_moves
 from outplay.rules import checked
 from outplay.rules.sampling import copy_move
@@ -62,7 +62,7 @@ class Record:
 
     def ask(self, player: Player) -> str:
         """Make the move that `player` chooses. It sees only a copy of the game."""
-        move = player.choose(copy_game(self.game))
+        move = player.choose(copy_game(seen_by_mover(self.game)))
         try:
             return self.play(move)
         except IllegalMoveError as error:

@@ -88,6 +88,7 @@ class Solver:
         clock = Clock(self._time)
 
         def job(rules: Rules) -> Solution:
+            root.require_turns(rules)
             if (players := rules.table.players) > 2:
                 raise OutplayError(
                     f"this game has {players} players, and with more than two best play has no "

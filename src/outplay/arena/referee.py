@@ -17,6 +17,7 @@ from outplay.arena.plan import Plan, Ticket
 from outplay.blame import describe
 from outplay.engine.options import default_threads
 from outplay.errors import OptionError, OutplayError, RulesError, moves_before, note_moves
+from outplay.game import seen_by_mover
 from outplay.player_base import mix_seed
 from outplay.rules import checked
 from outplay.rules.snapshot import copy_game
@@ -57,7 +58,8 @@ def play(plan: Plan, ticket: Ticket, before_move: Callable[[], None] | None = No
                 before_move()
             entrant = plan.entrants[seating[seat]]
             legal = checked.legal_moves(board.game)
-            position = board.game if entrant.built_in else copy_game(board.game)
+            position = seen_by_mover(board.game)
+            position = position if entrant.built_in else copy_game(position)
             try:
                 with _answering_for(entrant, players, seat):
                     if seat not in players:

@@ -2,6 +2,7 @@ import click
 
 from outplay.cli.common import ending, json_option, listed, picture, takes_game, who
 from outplay.cli.output import Output
+from outplay.game import SharedSteps
 
 
 @click.command()
@@ -20,13 +21,17 @@ def show(out: Output, spec: str, position: str | None, moves: str | None, as_jso
         payoffs = checked.payoffs(game) if turn == OVER else None
         names = [name for name, _ in named_moves(game)]
         text = picture(game)
+        roles = game.roles if isinstance(game, SharedSteps) else []
+        legal = [() if turn == OVER else game.moves_of(seat) for seat in range(len(roles))]
     if as_json:
         player = None if turn == OVER else turn
         over = turn == OVER
-        out.json({"player": player, "moves": names, "over": over, "payoffs": payoffs, "text": text})
+        fields = {"player": player, "moves": names, "over": over, "payoffs": payoffs, "text": text}
+        out.json(fields | ({"roles": roles, "legal": legal} if roles else {}))
         return
     out.line(f"{text}\n")
     if payoffs is None:
-        out.table({"To move": who(turn), "Moves": listed(names)})
+        offers = {f"Moves of {role}": listed(own) for role, own in zip(roles, legal, strict=True)}
+        out.table({"To move": who(turn)} | (offers or {"Moves": listed(names)}))
     else:
         out.line(ending(payoffs))

@@ -37,7 +37,7 @@ class _Signals(Struct, shared=True):
        unreachable""",
     LEAVE_IR,
 )
-def _leave(context: int, code: int) -> None:
+def leave(context: int, code: int) -> None:
     raise NotImplementedError("only native code can leave")
 
 
@@ -52,6 +52,7 @@ class Line(Struct):
     has_estimate: bool
     has_banked_margin: bool
     uses_bounds: bool
+    simultaneous: bool
     outcomes_only: bool  # treat every margin as 1, 0 or -1
     lowest_margin: float
     highest_margin: float
@@ -76,6 +77,7 @@ class Line(Struct):
     _unbanked_key: int
     _bounds: int
     _chance_weight: int
+    _unseen: int
 
     def __init__(self, rules: Rules) -> None:
         table, context = rules.table, Context()
@@ -90,6 +92,8 @@ class Line(Struct):
             has_estimate=Feature.ESTIMATE in Feature(table.features),
             has_banked_margin=Feature.BANKED in Feature(table.features),
             uses_bounds=Feature.BOUNDS in Feature(table.features),
+            simultaneous=Feature.SIMULTANEOUS in Feature(table.features),
+            _unseen=table.unseen or 0,
             lowest_margin=-math.inf if alone else -widest,
             highest_margin=table.highest_payoff if alone else widest,
             _context=context.address,
@@ -121,7 +125,7 @@ class Line(Struct):
 
     @native
     def stop(self, reason: int) -> None:
-        _leave(self._context, reason)
+        leave(self._context, reason)
 
     @native
     def poll(self) -> None:
@@ -205,6 +209,21 @@ class Line(Struct):
     def chance_weight(self, ply: int, move: int) -> float:
         call4(self._chance_weight, self._context, self.state(ply), move, address_of(self._out))
         return self._out[0]
+
+    @native
+    def odds(self, ply: int, moves: Ints, count: int, totals: Floats) -> Floats:
+        """Fill `totals` with the running totals of these chance moves' weights."""
+        total = 0.0
+        for index in range(count):
+            total += self.chance_weight(ply, moves[index])
+            totals[index] = total
+        if total == 0:
+            self.stop(Stop.NO_ODDS)
+        return totals
+
+    @native
+    def unseen(self, ply: int) -> int:
+        return call2(self._unseen, self._context, self.state(ply)) if self.simultaneous else 0
 
     @native
     def key(self, ply: int) -> int:

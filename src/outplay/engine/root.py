@@ -4,16 +4,25 @@ from collections.abc import Sequence
 from typing import Any
 
 from outplay.engine.line import Line
+from outplay.errors import OutplayError
 from outplay.game import AnyGame
 from outplay.rules import checked
 from outplay.rules.sampling import copy_move
 from outplay.rules.snapshot import copy_game
-from outplay.rules.table import Rules
+from outplay.rules.table import Feature, Rules
 from outplay.values import margin_of, tidy
 
 
 class DiceMet(Exception):
     """A search for games without dice met some, so another must take over."""
+
+
+def require_turns(rules: Rules) -> None:
+    if rules.table.features & Feature.SIMULTANEOUS:
+        raise OutplayError(
+            "several players choose at once in this game, and a depth-first search would let one "
+            "see the other's move. Use mcts or auto"
+        )
 
 
 def margin_at(line: Line) -> float:

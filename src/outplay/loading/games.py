@@ -3,6 +3,7 @@
 import importlib
 import inspect
 import os
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
@@ -11,6 +12,7 @@ from outplay.errors import OptionError, OutplayError
 from outplay.game import REQUIRED_METHODS, AnyGame, has_method, require_game
 from outplay.games import BUILT_IN
 from outplay.loading.classes import member_named, most_derived, split_file_spec
+from outplay.loading.files import decode, read_bytes
 from outplay.loading.modules import load_module
 from outplay.loading.options import arguments_for, split_options, suggestion
 from outplay.notation import play_moves
@@ -79,8 +81,8 @@ def find_game(game: str | os.PathLike[str], /, **options: Any) -> GameMaker:
     name = text.partition(":")[0]
     known = [*BUILT_IN, *([f"{name}.py"] if os.path.isfile(f"{name}.py") else [])]
     raise OptionError(
-        f"there is no game {name!r}{suggestion(name, known)} Name a Python file, as in rules.py, "
-        f"or one of {', '.join(BUILT_IN)}"
+        f"there is no game {name!r}{suggestion(name, known)} Name a file, as in rules.py or "
+        f"rules.kif, or one of {', '.join(BUILT_IN)}"
     )
 
 
@@ -102,5 +104,14 @@ def _python_file(text: str) -> _Found | None:
     return cls, cls.__name__, spec.options
 
 
-_FORMS = (_built_in, _python_file)
+def _rule_sheet(text: str) -> _Found | None:
+    if (match := re.fullmatch(r"(.*\.(?:kif|gdl))(?::(.*))?", text, re.I | re.S)) is None:
+        return None
+    from outplay.gdl.game import GdlGame  # slow to import
+
+    rules = decode(read_bytes(match[1]))
+    return lambda: GdlGame(rules, match[1]), match[1], match[2] or ""
+
+
+_FORMS = (_built_in, _python_file, _rule_sheet)
 """Each takes a GAME, and returns None if it is of another form."""

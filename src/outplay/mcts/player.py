@@ -8,7 +8,7 @@ from outplay import prepare
 from outplay.engine import options, root
 from outplay.engine.crew import Clock
 from outplay.errors import OptionError, OutplayError
-from outplay.game import AnyGame
+from outplay.game import AnyGame, seen_by_mover
 from outplay.limits import MAX_PLIES
 from outplay.mcts.forest import Forest
 from outplay.mcts.learnt import Learnt
@@ -117,6 +117,9 @@ class MCTS(BuiltInPlayer):
 
     def _run(self, game: AnyGame, progress: _Progress | None, only_to_choose: bool) -> Analysis:
         clock = Clock(self._time)
+        if (seen := seen_by_mover(game)) is not game:
+            analysis = self._run(seen, progress, only_to_choose)
+            return replace(analysis, pv=analysis.pv[:1])  # the others would reply in another order
 
         def job(rules: Rules) -> Analysis:
             # Taken out while in use, so that two callers at once don't share it. An error leaves

@@ -104,7 +104,7 @@ class Finder(Struct):
     def _find_below(self, node: Node, ply: int) -> bool:
         line = self._line
         if ply == self._length:
-            self._skip -= 1 if line.key(ply) == self._wanted else 0
+            self._skip -= 1 if line.key(ply) == self._wanted and not node.blind else 0
             return self._skip < 0
         for index in range(node.count):
             edge = edges_of(node).at(index)

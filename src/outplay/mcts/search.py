@@ -15,6 +15,7 @@ from outplay.mcts.tree import (
     Node,
     Tree,
     child_of,
+    edge_for,
     edges_of,
     exists,
     fetch,
@@ -22,18 +23,21 @@ from outplay.mcts.tree import (
     results_of,
 )
 from outplay.mcts.walk import HERE, NO_WIN, Walk
+from outplay.native.intrinsics import address_of
 from outplay.native.language import Floats, Ints, Struct, inline, native
 from outplay.rules.table import OVER
 
 _DEEPEST = MAX_PLIES // 2
 _TABULATED_VISITS = 1 << 12
 _SETTLED = 0
+_BLIND_WHIMS = 0.1  # or players who choose at once could fall into step, as if each saw the other
 _VISITS_TO_TRUST = 32
 
 
 class _Step(Struct):
     node: Node
     edge: Edge
+    taken: Edge  # the same, unless `node` is a partner
     preferred: Node  # a proven child that was selected, and that `edge` is explored in place of
 
 
@@ -67,7 +71,7 @@ class Search(Struct):
 
     def __init__(self, line: Line, settings: Settings, memory: int, seed: int) -> None:
         players = line.rules.table.players
-        walk = Walk(line, settings.by_points(players), seed)
+        walk = Walk(line, settings.by_points(line.rules.table), seed)
         policy = settings.policy.make(walk, settings.tuning, memory)
         tree = Tree(memory - policy.reserved_bytes, players, settings.rave)
         super().__init__(
@@ -122,7 +126,7 @@ class Search(Struct):
         else:
             self._play_out()
             if walk.turn == OVER and walk.length == depth:
-                self._add_ending(self._path.at(depth - 1).edge)
+                self._add_ending(self._path.at(depth - 1).taken)
         self.policy.learn()
         if walk.players == 1 and walk.turn == OVER:
             self._keep_if_best()
@@ -136,13 +140,22 @@ class Search(Struct):
         """Follow the tree to a proven node, or else to a position that has no node."""
         walk, node = self.walk, self.tree.root
         while exists(node) and not node.proven:
-            edge, step = self._select(node), self._path.at(walk.length)
-            step.preferred = node_at(0)
+            step = self._path.at(walk.length)
+            step.preferred, route = node_at(0), node
+            if node.blind:
+                node = self._partner_of(step.at(-1).node)
+                if not exists(node):
+                    break
+            edge = self._select(node)
             if not edge.doubt and node.turn != CHANCE:
                 # Nothing more can be learnt there, so spend the playout on a move still in doubt.
                 step.preferred = any_as_good(node, edge, walk)
                 edge = self._best_unproven(node, edge)
             step.node, step.edge = node, edge
+            if route.blind:
+                edge = edge_for(route, edge.move)
+                edge.visits, route.visits = edge.visits + 1, route.visits + 1
+            step.taken = edge
             fetch(edge.child)  # while the move is played
             walk.play(edge.move)
             self.policy.note()
@@ -151,12 +164,21 @@ class Search(Struct):
                 node = edge.child = self._expand(self._proofs or self._takes_wins)
         return node
 
+    @native
+    def _partner_of(self, before: Node) -> Node:
+        """Null if the tree is full."""
+        if not before.partner:
+            before.partner = address_of(self._expand(False))
+        return node_at(before.partner)
+
     @inline
     def _select(self, node: Node) -> Edge:
         if node.turn == CHANCE:
             return self._roll(node)
         if not self._uses_rave and node.tried < node.count:
             return self._untried(node)
+        if (node.blind or node.partner) and self.walk.random.fraction() < _BLIND_WHIMS:
+            return edges_of(node).at(self.walk.random.below(node.count))
         reach = self._reach(node.visits)
         if self._uses_rave:
             return self._rave.select(node, reach)
@@ -219,6 +241,7 @@ class Search(Struct):
         else:
             node = tree.add(walk.turn, walk.moves.at(winner), 1)
             node.unproven = count  # the moves left out might have won by more
+        node.blind = walk.is_blind()
         if self._uses_rave:
             self._rave.open(node)
         return node

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from outplay.errors import OptionError
 from outplay.mcts.policies.base import PolicyKind, Tuning
+from outplay.rules.table import Feature, Table
 
 
 @dataclass(frozen=True)
@@ -20,7 +21,9 @@ class Settings:
     memory: int
     seed: int
 
-    def by_points(self, players: int) -> bool:
+    def by_points(self, table: Table) -> bool:
+        players = table.players
         if players == 1 and self.reward == "win":
             raise OptionError("a player alone has nobody to win against; use reward=points")
-        return players == 1 or self.reward == "points"
+        usual = "points" if players == 1 or table.features & Feature.POINTS else "win"
+        return (self.reward or usual) == "points"

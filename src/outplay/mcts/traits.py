@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from outplay.engine.crew import Clock, Crew
 from outplay.game import CHANCE, AnyGame
 from outplay.mcts.moves import MoveRecords
-from outplay.mcts.walk import Walk
+from outplay.mcts.walk import HERE, Walk
 from outplay.native.kernel import Kernel
 from outplay.native.language import Ints, Struct, native
 from outplay.rules.table import OVER, Rules
@@ -23,8 +23,8 @@ class Traits:
     """The base-2 logarithm of the number of ways in which the game can go on."""
     lasting: float
     """The share of a player's moves that were also on offer at its previous turn."""
-    length: float
-    has_dice: bool
+    constant_sum: bool
+    """Whether one player's gain was always another's loss."""
 
 
 class Observer(Struct):
@@ -39,12 +39,15 @@ class Observer(Struct):
     _repeated: int
     _first_offers: int
     _bits: float
+    _least_sum: float
+    _greatest_sum: float
 
     def __init__(self, rules: Rules) -> None:
         _KERNEL.load()
         self.crew = Crew(rules, 1)
         walk = Walk(self.crew.lines[0], by_points=False, seed=0)
         super().__init__(_walk=walk, _records=MoveRecords(), _turns=Ints.array(walk.players))
+        self._least_sum, self._greatest_sum = math.inf, -math.inf
 
     def observe(self, game: AnyGame, clock: Clock) -> Traits:
         crew = self.crew
@@ -64,8 +67,7 @@ class Observer(Struct):
             branching=self._offered / max(self._choices, 1),
             bits=self._bits / games,
             lasting=self._repeated / max(self._offered - self._first_offers, 1),
-            length=self._plies / games,
-            has_dice=crew.rules.has_chance,
+            constant_sum=self._least_sum >= self._greatest_sum,
         )
 
     @native
@@ -85,6 +87,16 @@ class Observer(Struct):
                 else:
                     self._count_offers(count)
                     walk.play(walk.moves[walk.random.below(count)])
+            if walk.turn == OVER:
+                self._add_payoffs()
+
+    @native
+    def _add_payoffs(self) -> None:
+        payoffs, total = self._walk.line.payoffs(HERE), 0.0
+        for player in range(self._walk.players):
+            total += payoffs[player]
+        self._least_sum = min(self._least_sum, total)
+        self._greatest_sum = max(self._greatest_sum, total)
 
     @native
     def _count_offers(self, count: int) -> None:

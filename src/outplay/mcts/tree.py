@@ -22,7 +22,11 @@ class Node(Struct):
     proven: bool
     exact: bool  # nothing could change its margins or its length
     plies: int  # to the end of its proof; `UNKNOWN_LENGTH` if that has dice in it
-    _link: int  # while the tree is compacted: the address of the edge that leads here
+    blind: bool  # its mover doesn't know the choice that led here
+    # The address of a node without children, or 0. Where the next mover is blind, its statistics
+    # are kept there, whichever child is reached.
+    partner: int
+    _link: int  # while the tree is compacted: the address of the word that points here
 
 
 class Edge(Struct):
@@ -42,6 +46,7 @@ class Echo(Struct):
 
 
 _NODE_BYTES, _EDGE_BYTES, _ECHO_BYTES = Node.item_size(), Edge.item_size(), Echo.item_size()
+_CHILD_OFFSET, _PARTNER_OFFSET = Edge.fields["child"].offset, Node.fields["partner"].offset
 
 
 @primitive(_CAST)
@@ -50,7 +55,7 @@ def node_at(address: int) -> Node:
 
 
 @primitive(_CAST)
-def edge_at(address: int) -> Edge:
+def _edge_at(address: int) -> Edge:
     return Edge.view(address)
 
 
@@ -71,7 +76,7 @@ def exists(node: Node) -> bool:
 
 @native
 def edges_of(node: Node) -> Edge:
-    return edge_at(address_of(node) + _NODE_BYTES)
+    return _edge_at(address_of(node) + _NODE_BYTES)
 
 
 @native
@@ -88,12 +93,19 @@ def results_of(node: Node) -> Floats:
 
 
 @native
+def edge_for(node: Node, move: int) -> Edge:
+    """Null if there is none."""
+    for index in range(node.count):
+        if edges_of(node).at(index).move == move:
+            return edges_of(node).at(index)
+    return _edge_at(0)
+
+
+@native
 def child_of(node: Node, move: int) -> Node:
     """Null if either node is missing."""
-    for index in range(node.count if exists(node) else 0):
-        if edges_of(node).at(index).move == move:
-            return edges_of(node).at(index).child
-    return node_at(0)
+    edge = edge_for(node, move) if exists(node) else _edge_at(0)
+    return edge.child if address_of(edge) else node_at(0)
 
 
 class Tree(Struct):
@@ -141,8 +153,8 @@ class Tree(Struct):
         self._top += self._bytes_for(count)
         node.turn = turn
         node.count = node.unproven = count
-        node.tried = node.visits = node.plies = node._link = 0
-        node.proven = node.exact = False
+        node.tried = node.visits = node.plies = node.partner = node._link = 0
+        node.proven = node.exact = node.blind = False
         for index in range(count):
             edge = edges_of(node).at(index)
             edge.move, edge.visits, edge.child = moves[index], 0, node_at(0)
@@ -159,7 +171,7 @@ class Tree(Struct):
             size = self._bytes_for(node.count)
             if node._link or source == address_of(root):
                 if node._link:
-                    edge_at(node._link).child = node_at(target)
+                    _words_at(node._link)[0] = target
                 node._link = 0
                 pending += self._move(source, target, size) - 1
                 target += size
@@ -175,6 +187,9 @@ class Tree(Struct):
         for index in range(node.count):
             edge = edges_of(node).at(index)
             if exists(edge.child):
-                edge.child._link = address_of(edge)
+                edge.child._link = address_of(edge) + _CHILD_OFFSET
                 children += 1
+        if node.partner:
+            node_at(node.partner)._link = target + _PARTNER_OFFSET
+            children += 1
         return children

@@ -2,11 +2,11 @@
 
 import math
 
-from outplay.engine.line import Line, Stop
+from outplay.engine.line import Line
 from outplay.limits import MAX_MOVES, MAX_PLAYERS, MAX_PLIES
 from outplay.native.language import Floats, Ints, Struct, inline, native
 from outplay.native.randomness import Stream
-from outplay.rules.table import OVER
+from outplay.rules.table import OVER, Feature
 
 # The line's states: where the search starts, where the walk is, and one move further.
 ROOT, HERE, AHEAD = 0, 1, 2
@@ -39,7 +39,9 @@ class Walk(Struct):
     _odds: Floats
 
     def __init__(self, line: Line, by_points: bool, seed: int) -> None:
-        table = line.rules.table
+        table, lowest, highest = line.rules.table, math.inf, -math.inf
+        if table.features & Feature.POINTS and math.isfinite(table.lowest_payoff):
+            lowest, highest = table.lowest_payoff, table.highest_payoff
         super().__init__(
             line=line,
             random=Stream(seed),
@@ -51,8 +53,8 @@ class Walk(Struct):
             moves=Ints.array(MAX_MOVES),
             rewards=Floats.array(MAX_PLAYERS),
             margins=Floats.array(MAX_PLAYERS),
-            lowest=math.inf if by_points else 0.0,
-            highest=-math.inf if by_points else 1.0,
+            lowest=lowest if by_points else 0.0,
+            highest=highest if by_points else 1.0,
             _odds=Floats.array(MAX_MOVES),
         )
 
@@ -88,19 +90,18 @@ class Walk(Struct):
     @native
     def odds(self, count: int) -> Floats:
         """The running totals of the listed chance moves' weights."""
-        total = 0.0
-        for index in range(count):
-            total += self.line.chance_weight(HERE, self.moves[index])
-            self._odds[index] = total
-        if total == 0:
-            self.line.stop(Stop.NO_ODDS)
-        return self._odds
+        return self.line.odds(HERE, self.moves, count, self._odds)
+
+    @native
+    def is_blind(self) -> bool:
+        """Whether others have made choices that the mover must not know, even by looking ahead."""
+        return self.line.unseen(HERE) > 0
 
     @native
     def winning_index(self, count: int) -> int:
         """Which listed move ends the game with the best reward possible, by the most."""
         best, widest = NO_WIN, -math.inf
-        for index in range(count):
+        for index in range(0 if self.is_blind() else count):
             if self.look_ahead(self.moves[index]) == OVER:
                 self.score(AHEAD)
                 margin = self.margins[self.turn]

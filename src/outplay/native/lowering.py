@@ -39,14 +39,16 @@ def module_ir(entries: Sequence[Routine]) -> str:
 
 
 def _entry_ir(routine: Routine) -> str:
-    """Arguments are integers or pointers. The context is for `Context.call`, and is dropped."""
+    """Arguments are integers or pointers. The context is dropped, unless the first asks for it."""
     function = numba_types.declare(cpu_target.target_context, ir.Module(), routine)
     result = function.return_value.type
     arguments = ", ".join(f"{arg.type} %a{i}" for i, arg in enumerate(function.args))
     call = f"call {result} {function.get_reference()}({arguments})"
     body = f"{call}\nret i64 0" if result == ir.VoidType() else f"%r = {call}\nret i64 %r"
     name = routine.function.__qualname__
-    return f'{function}define i64 @"{name}"(ptr %context, {arguments}) {{\n{body}\n}}'
+    if routine.function.__code__.co_varnames[0] != "context":
+        arguments = f"ptr %context, {arguments}"
+    return f'{function}define i64 @"{name}"({arguments}) {{\n{body}\n}}'
 
 
 def _routine_ir(routine: Routine) -> Iterator[str]:
@@ -61,7 +63,11 @@ def _routine_ir(routine: Routine) -> Iterator[str]:
         return
 
     signature = numba_types.numba_signature(routine)
-    compiled = _compile(routine, signature)
+    try:
+        compiled = _compile(routine, signature)
+    except Exception as error:
+        error.add_note(f"This happened while compiling {routine.symbol}")
+        raise
     # Numba's own calling convention returns a status and takes pointers for the result and an
     # exception. Its function is inlined into the C function, which leaves none of that.
     builder = ir.IRBuilder(function.append_basic_block())

@@ -36,7 +36,7 @@ class _Interrupted(BaseException):
 def _shims() -> jit.Library:
     """Each calls its callback, then leaves if that failed: CPython's frames can't be jumped."""
     parts = [LEAVE_IR]
-    for name in (*FUNCTIONS, "facts"):
+    for name in (*FUNCTIONS, "facts", "unseen"):
         parts.append(f"""
 @{name}.callback = global ptr null
 define i64 @{name}(ptr %context, i64 %a, i64 %b, i64 %c, i64 %d) {{
@@ -125,9 +125,13 @@ class Bridge(Rules):
         slot.value = ctypes.cast(pointer, ctypes.c_void_p).value
         return pointer
 
+    def _function(self, name: str, count: int) -> int:
+        """The address of a function that not every table has."""
+        self._callbacks.append(self._connect(name, count))
+        return self._library.address(name)
+
     def _make_facts(self) -> Facts:
-        self._callbacks.append(self._connect("facts", 2))
-        self._python_facts = _PythonFacts(self.origin, self._library.address("facts"))
+        self._python_facts = _PythonFacts(self.origin, self._function("facts", 2))
         return self._python_facts
 
     def write_state(self, game: AnyGame, address: int) -> None:

@@ -28,6 +28,9 @@ bounds(state, out)
     Without hooks they are -inf, inf, 1 and 1.
 chance_weight(state, move, out)
     One float, finite and not negative.
+unseen(state) -> count
+    Only with `Feature.SIMULTANEOUS`. Players who choose at once take a ply each, and this is how
+    many of the last plies are choices that the mover must not know.
 """
 
 import ctypes
@@ -38,11 +41,11 @@ from contextlib import AbstractContextManager, nullcontext
 from typing import Any
 
 from outplay import activity
-from outplay.game import AnyGame, has_method
+from outplay.game import AnyGame, Estimate, has_method
 from outplay.rules.facts import Facts
 
 OVER = -2
-"""The turn of a finished game. Lower numbers are free for players who move at once."""
+"""The turn of a finished game."""
 
 FUNCTIONS = {
     "turn": 1,
@@ -78,6 +81,8 @@ class Feature(enum.IntFlag):
     TACTICAL = 4
     BOUNDS = 8
     BANKED = 16
+    POINTS = 32  # players play for their own payoffs, and not to beat each other
+    SIMULTANEOUS = 64
 
 
 def features_of(game: AnyGame, own_estimate: bool) -> Feature:
@@ -105,6 +110,7 @@ class Table(ctypes.Structure):
         ("lowest_payoff", ctypes.c_double),
         ("highest_payoff", ctypes.c_double),
         *((name, ctypes.c_void_p) for name in FUNCTIONS),
+        ("unseen", ctypes.c_void_p),
     )
 
 
@@ -153,6 +159,16 @@ class Rules(ABC):
     def in_use(self) -> AbstractContextManager[None]:
         """Entered around each search. Leaving raises `Misfit` if the result can't be trusted."""
         return nullcontext()
+
+
+class SuppliesRules(ABC):
+    """A game that fills the table itself, in place of the compiler."""
+
+    __slots__ = ()
+
+    @abstractmethod
+    def _rules(self, estimate: Estimate | None, compile: bool) -> Rules:
+        """Asked again after a `Misfit`."""
 
 
 class Misfit(Exception):

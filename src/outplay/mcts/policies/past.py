@@ -62,7 +62,7 @@ class Past(Struct):
     @native
     def pick(self, count: int) -> int:
         walk, chooser = self._walk, self._chooser
-        if chooser.explores():
+        if chooser.explores() or walk.is_blind():
             return walk.random.below(count)
         shortfalls = self._shortfalls.at(walk.turn * (self._always + 1))
         for index in range(count):

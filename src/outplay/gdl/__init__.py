@@ -1,0 +1,1 @@
+"""General game playing: rule sheets in GDL, as games like any other."""

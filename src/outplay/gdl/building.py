@@ -1,0 +1,102 @@
+"""Getting a sheet's blueprint from the cache, or from a process that can be stopped."""
+
+import gc
+import os
+import pickle
+import resource
+import signal
+import subprocess
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import TypeVar
+
+from outplay import activity
+from outplay.gdl import asp
+from outplay.gdl.blueprint import Blueprint, draw_up
+from outplay.gdl.kif import KifError
+from outplay.gdl.sheet import Sheet
+from outplay.gdl.slow import SlowReasoner
+from outplay.native import cache
+
+Result = TypeVar("Result")
+
+MAX_SECONDS = 30
+"""Of processor time, so that a busy machine doesn't change the outcome."""
+MAX_BYTES = 4 << 30
+
+_START = "import sys; sys.path[:0] = sys.argv[1:]; from outplay.gdl.building import serve; serve()"
+
+
+def blueprint_for(sheet: Sheet) -> Blueprint | str:
+    """Or else why there is none. Raises `KifError`."""
+    content = repr(([rule[:2] for rule in sheet.rules], sheet.spellings))
+    key = cache.key_of(cache.source_key("gdl"), str((MAX_SECONDS, MAX_BYTES)), content)
+    if (data := cache.read(key)) is None:
+        asp.new_control()  # if clingo is missing, say so here
+        with activity.compiling(f"Grounding {sheet.source}"):
+            built = _in_another_process(draw_up, sheet)
+            # The slow way runs in this process, where nothing could stop it.
+            if isinstance(built, str) and (why := _in_another_process(_try_one_step, sheet)):
+                raise KifError(sheet.source, None, f"even for its first state alone, {why}")
+        cache.write(key, data := pickle.dumps(built))
+    result: Blueprint | str = pickle.loads(data)
+    return result
+
+
+def _try_one_step(sheet: Sheet) -> None:
+    reasoner = SlowReasoner(sheet)
+    legal = reasoner.prospects(reasoner.initial).legal
+    reasoner.goals(reasoner.initial)
+    if all(legal):
+        reasoner.following(reasoner.initial, [moves[0] for moves in legal])
+
+
+def _in_another_process(job: Callable[[Sheet], Result], sheet: Sheet) -> Result | str:
+    """The job's result, or else the limit that it reached."""
+    command = [sys.executable, "-P", "-c", _START, str(Path(__file__).parents[2])]
+    pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+    with subprocess.Popen(command, start_new_session=True, **pipes) as child:  # type: ignore[call-overload]
+        try:
+            data, complaint = child.communicate(pickle.dumps((job, sheet, MAX_SECONDS, MAX_BYTES)))
+        finally:
+            child.kill()
+    if child.returncode == 0:
+        result: Result | str | KifError = pickle.loads(data)
+        if isinstance(result, KifError):
+            raise result
+        return result
+    if child.returncode == -signal.SIGXCPU:
+        return f"it doesn't ground within {MAX_SECONDS} s"
+    if child.returncode == -signal.SIGSEGV:  # clingo recurses on nested terms
+        return "its terms grow too deep to ground"
+    if b"MemoryError" in complaint or b"bad_alloc" in complaint:
+        return f"it doesn't ground within {MAX_BYTES >> 20:,} MB"
+    last = complaint.decode(errors="replace").strip().rpartition("\n")[2]
+    raise KifError(sheet.source, None, f"grounding stopped with status {child.returncode} {last}")
+
+
+def serve() -> None:
+    job, sheet, seconds, size = pickle.load(sys.stdin.buffer)
+    _lower_limit(resource.RLIMIT_CORE, 0)
+    _lower_limit(resource.RLIMIT_CPU, seconds)
+    if sys.platform == "linux":  # macOS refuses this limit
+        _lower_limit(resource.RLIMIT_AS, size)
+    gc.disable()  # it would only look, again and again, through millions of lists that all last
+    result: object
+    try:
+        result = job(sheet)
+    except KifError as error:
+        result = error
+    except RecursionError:
+        result = "its terms or conditions nest too deeply to ground"
+    sys.stdout.buffer.write(pickle.dumps(result))
+    sys.stdout.flush()
+    os._exit(0)  # freeing all that would take a while
+
+
+def _lower_limit(kind: int, wanted: int) -> None:
+    hard = resource.getrlimit(kind)[1]
+    resource.setrlimit(
+        kind, (wanted if hard == resource.RLIM_INFINITY else min(wanted, hard), hard)
+    )
