@@ -19,6 +19,7 @@ from outplay.cli import main
 
 ROOT = Path(__file__).parent.parent
 PAGES = [
+    "docs/gdl.md",
     "docs/mcts.md",
     "README.md",
     "docs/writing-a-game.md",
@@ -29,7 +30,7 @@ PAGES = [
     "docs/explain.md",
 ]
 DOCS = sorted(ROOT.glob("docs/*.md"))
-BLOCK = re.compile(r"(?:as\s`(\w+\.py)`:\n\n)?^```(\w+)\n(.*?)^```", re.M | re.S)
+BLOCK = re.compile(r"(?:as\s`(\w+\.\w+)`:\n\n)?^```(\w+)\n(.*?)^```", re.M | re.S)
 
 
 @pytest.mark.parametrize("page", PAGES)
@@ -44,6 +45,8 @@ def test_examples(page, tmp_path, monkeypatch):
             path = tmp_path / (file or f"block{number}.py")
             path.write_text(text)
             exec(compile(text, path, "exec"), vars(module))
+        elif file:
+            (tmp_path / file).write_text(text)
         elif language == "pycon":
             test = doctest.DocTestParser().get_doctest(text, {}, f"block{number}", page, 0)
             test.globs = vars(module)

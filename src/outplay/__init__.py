@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from outplay.explaining.api import compare, explain
     from outplay.explaining.comparison import Comparison
     from outplay.explaining.model import Explanation
+    from outplay.gdl.game import GdlGame
     from outplay.loading.batch import load_batch
     from outplay.loading.games import load
     from outplay.loading.players import load_player
@@ -41,6 +42,7 @@ __all__ = [
     "Comparison",
     "Explanation",
     "Game",
+    "GdlGame",
     "IllegalMoveError",
     "MatchResult",
     "Minimax",
@@ -81,6 +83,7 @@ _HOMES = {
     "explaining.api": ("compare", "explain"),
     "explaining.comparison": ("Comparison",),
     "explaining.model": ("Explanation",),
+    "gdl.game": ("GdlGame",),
     "loading.batch": ("load_batch",),
     "loading.games": ("load",),
     "loading.players": ("load_player",),

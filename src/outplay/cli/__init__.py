@@ -11,6 +11,7 @@ from outplay.cli.analyze import analyze
 from outplay.cli.bench import bench
 from outplay.cli.check import check
 from outplay.cli.explain import explain
+from outplay.cli.ggp import ggp
 from outplay.cli.match import match
 from outplay.cli.output import MISTAKE, Output
 from outplay.cli.perft import perft
@@ -53,9 +54,9 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
-    commands=[play, solve, analyze, explain, match, serve, show, check, perft, bench],
+    commands=[play, solve, analyze, explain, match, serve, ggp, show, check, perft, bench],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
-    epilog=f"""GAME is a Python file, as in rules.py or rules.py:Class, or one of
+    epilog=f"""GAME is a file, as in rules.py, rules.py:Class or rules.kif, or one of
     {", ".join(BUILT_IN)}. Options follow a colon: kalah:pits=4,seeds=3.
 
     \b

@@ -197,7 +197,10 @@ def _check_dependencies(sheet: Sheet) -> None:
 
 
 def _check_recursion(sheet: Sheet) -> None:
-    """Refuse a recursion that only wraps its own result in more brackets, as it would never end."""
+    """Refuse a recursion that only wraps its own result in more brackets, as it would never end.
+
+    One that other conditions might stop is left to the limits on grounding.
+    """
     uses: dict[Relation, list[Relation]] = collections.defaultdict(list)
     for rule in sheet.rules:
         uses[relation_of(rule.head)] += [relation_of(item.atom) for item in rule.body if item.binds]
@@ -206,13 +209,14 @@ def _check_recursion(sheet: Sheet) -> None:
     wrapping, unwrapping = {}, set()
     for rule in sheet.rules:
         own = group_of[relation_of(rule.head)]
+        is_unchecked = all(group_of.get(relation_of(item.atom)) == own for item in rule.body)
         for name, depth in _depths(rule.head).items():
             binders = [
                 (group_of[relation_of(literal.atom)], depths[name])
                 for literal in rule.body
                 if literal.binds and name in (depths := _depths(literal.atom))
             ]
-            if all(group == own and found < depth for group, found in binders):
+            if is_unchecked and all(found < depth for _, found in binders):
                 wrapping[own] = rule, name
             elif any(group == own and found > depth for group, found in binders):
                 unwrapping.add(own)

@@ -1,0 +1,1 @@
+"""A player for the HTTP protocol of general game playing."""
