@@ -12,7 +12,7 @@ from typing import Any
 
 from outplay.compiler.analysis import records
 from outplay.compiler.analysis.types import UNSET
-from outplay.compiler.prelude.registry import MODELS
+from outplay.compiler.prelude.registry import MODELLED
 from outplay.rules.objects import SCALARS, attributes
 
 LINK_SIZE = 2
@@ -152,7 +152,7 @@ def as_class(value: Any, cls: type) -> Any:
 
 def has_class(value: Any, cls: type) -> bool:
     return type(value) is cls or (
-        MODELS.get(type(value)) is cls and type(records.to_model(value)) is cls
+        MODELLED.get(cls) is type(value) and type(records.to_model(value)) is cls
     )
 
 

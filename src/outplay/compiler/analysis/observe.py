@@ -1,7 +1,9 @@
 """Types for existing Python values: sample states, their moves, and constants."""
 
+import importlib
 import itertools
 import math
+import sys
 from collections import defaultdict
 from typing import Any
 
@@ -45,6 +47,8 @@ class Observer:
         self._origins: frozenset[Origin] | None = None
         self._is_state = False
         inference.observe_constant = self.constant
+        if "numpy" in sys.modules:
+            importlib.import_module("outplay.compiler.prelude.arrays")
 
     def model(self, value: Any) -> Any:
         """`to_model`, giving the same stand-in each time."""

@@ -14,6 +14,7 @@ from outplay.compiler.analysis import forms, records
 from outplay.compiler.analysis.forms import Form
 from outplay.compiler.codegen.ir import float_literal, int_literal
 from outplay.compiler.predicates.lanes import Writer, vector
+from outplay.compiler.prelude.registry import MODELLED, is_value_model
 from outplay.rules import shapes
 from outplay.rules.deriving import Derived
 from outplay.rules.shapes import Shape
@@ -102,6 +103,26 @@ def _inner(form: Form, offset: int) -> tuple[forms.SequenceForm, int]:
     return form, offset
 
 
+def _unwrapped(form: Form) -> tuple[Form, int] | None:
+    """A NumPy scalar as its number, or an array as nested lists, and where that starts."""
+    if isinstance(form, forms.TupleForm) and is_value_model(MODELLED.get(form.cls, object)):
+        return (form.items[0], 0) if hasattr(form.cls, "dtype") else None
+    if not (isinstance(form, forms.ObjectForm) and form.cls in MODELLED):
+        return None
+    if (dimensions := getattr(form.cls, "dimensions", None)) is None:
+        return None
+    cells, offset = _inner(form.fields["_cells"], 0)
+    nested = cells.item
+    for length in reversed(dimensions):
+        nested = forms.SequenceForm(list, nested, length, True)
+    return nested, offset + cells.header
+
+
+def _is_bare(form: Form) -> bool:
+    """Whether each value has only one spelling in bytes."""
+    return not (isinstance(form, forms.UnionForm) and any(map(_unwrapped, form.members)))
+
+
 def _fields(form: Form) -> dict[Any, tuple[Form, int]]:
     if isinstance(form, forms.ObjectForm):
         return {name: (inner, form.offsets[name]) for name, inner in form.fields.items()}
@@ -119,7 +140,9 @@ class _Reader(Writer):
         if isinstance(shape, shapes.Either):
             for kind in shape.kinds:
                 self.read(kind, form, places, region)
-        elif isinstance(shape, shapes.Choice) and form.size in (1, 2):
+        elif unwrapped := _unwrapped(form):
+            self.read(shape, unwrapped[0], [place.moved(unwrapped[1]) for place in places], region)
+        elif isinstance(shape, shapes.Choice) and form.size in (1, 2) and _is_bare(form):
             self._choice(shape, form, places, region)  # a union's tag and all, in one comparison
         elif isinstance(form, forms.UnionForm):
             for tag, member in enumerate(form.members):

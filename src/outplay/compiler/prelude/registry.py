@@ -17,17 +17,9 @@ MODELLED: dict[type, type] = {}
 PURE: set[Any] = set()
 """Functions that the compiler may run in CPython, to fold them or to make a table."""
 
-SEPARATE: set[Any] = set()
-"""Prelude functions that are compiled once for each set of types, not expanded at each call."""
-
 
 def pure(function: T) -> T:
     PURE.add(function)
-    return function
-
-
-def separate(function: T) -> T:
-    SEPARATE.add(function)
     return function
 
 

@@ -1,0 +1,178 @@
+"""The primitives of `prelude/arrays/`. Shapes are tuples of ints, so constant ones cost nothing."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from outplay.compiler.analysis.types import Const, Frozen, Int, Ref, Tuple, Type, members_of
+from outplay.compiler.codegen import conversion, flow, integers, sequences
+from outplay.compiler.codegen.emitter import Emitter
+from outplay.compiler.codegen.values import (
+    UNKNOWN,
+    Value,
+    integer,
+    known,
+    layout_class,
+    python_class,
+    tuple_of,
+)
+from outplay.compiler.constructs import attributes, calls, iteration, numbers
+from outplay.compiler.constructs.dispatch import intrinsic
+from outplay.compiler.prelude.arrays import kinds, primitives
+from outplay.compiler.problems import Trap, Unsupported
+
+_REACH = 2**30
+_PLAIN = {bool: kinds.BOOL, int: kinds.INT, float: kinds.FLOAT, str: kinds.TEXT}
+
+
+def _clipped(c: Emitter, number: Value, low: int = -_REACH, high: int = _REACH) -> Value:
+    """The same number, with what is known of its range from elsewhere."""
+    low, high = max(number.range.low, low), min(number.range.high, high)
+    return integers.retype(c, number, Int(low, high)) if low <= high else number
+
+
+def _model(c: Emitter, type_: Type) -> Any:
+    if isinstance(type_, Const) and type(type_.value) is np.ndarray:
+        return type(c.state.observer.model(type_.value))
+    return layout_class(type_)
+
+
+@intrinsic(primitives.strided)
+def _strided(
+    c: Emitter, kind: Value, cells: Value, offset: Value, shape: Value, strides: Value
+) -> Value:
+    shape = tuple_of(_clipped(c, length, 0) for length in shape.items)
+    strides = tuple_of(_clipped(c, stride) for stride in strides.items)
+    cls = kinds.view_class(_one_kind(kind), len(shape.items))
+    return tuple_of([cells, _clipped(c, offset), shape, strides], cls)
+
+
+def _one_kind(kind: Value) -> Any:
+    if known(kind) is UNKNOWN:
+        raise Unsupported("an array whose dtype varies", "give it one dtype")
+    return known(kind)
+
+
+@intrinsic(primitives.view)
+def _view(c: Emitter, array: Value) -> Value:
+    def convert(one: Value) -> Value:
+        if isinstance(one.type, Tuple):
+            return one
+        cls = _model(c, one.type)
+        kind, shape = conversion.constant(c, cls.kind), tuple_of(map(integer, cls.dimensions))
+        cells = attributes.get(c, one, "_cells")
+        return _strided(c, kind, cells, integer(0), shape, _packed_strides(c, shape))
+
+    return flow.by_class(c, array, convert)
+
+
+@intrinsic(primitives.fresh)
+def _fresh(c: Emitter, kind: Value, cells: Value, shape: Value) -> Value:
+    if known(shape) is UNKNOWN:
+        return _strided(c, kind, cells, integer(0), shape, _packed_strides(c, shape))
+    return calls.call_builtin(c, kinds.owner_class(_one_kind(kind), known(shape)), cells)
+
+
+def _kind(c: Emitter, type_: Type) -> Any:
+    cls = _model(c, type_)
+    if issubclass(cls, kinds.Owner | kinds.View):
+        return cls.kind
+    if issubclass(cls, kinds.Scalar):
+        return cls
+    return next((plain for plain in _PLAIN if issubclass(cls, plain)), None)
+
+
+@intrinsic(primitives.kind_of)
+def _kind_of(c: Emitter, value: Value) -> Value:
+    return flow.by_class(c, value, lambda one: conversion.constant(c, _kind(c, one.type)))
+
+
+def _leaves(c: Emitter, type_: Type, depth: int) -> Iterator[tuple[int, Any]]:
+    for one in members_of(type_):
+        cls, kind = _model(c, one), _kind(c, one)
+        if kind is not None:
+            axes = len(cls.dimensions) if issubclass(cls, kinds.Owner) else getattr(cls, "axes", 0)
+            yield depth + axes, _PLAIN.get(kind, kind)
+        elif cls is range:
+            yield depth + 1, kinds.INT
+        elif issubclass(python_class(one), list | tuple):
+            one = c.inference.at_run_time(one)
+            items = one.items if isinstance(one, Tuple) else ()
+            items = (sequences.item_type(one),) if isinstance(one, Ref | Frozen) else items
+            found = [leaf for item in items for leaf in _leaves(c, item, depth + 1)]
+            yield from found or [(depth + 1, kinds.INT)]
+        else:
+            raise Unsupported(f"a {cls.__name__} in an array", "use numbers, or a list of them")
+
+
+@intrinsic(primitives.nesting)
+def _nesting(c: Emitter, value: Value) -> Value:
+    depths, found = zip(*_leaves(c, value.type, 0), strict=True)
+    kind = kinds.kind_for(np.result_type(*[kind.dtype for kind in found]))
+    if len(set(depths)) > 1 or kind is None:
+        raise Unsupported("an array of unlike items", "use a list")
+    return tuple_of([integer(depths[0]), conversion.constant(c, kind)])
+
+
+@intrinsic(primitives.per_axis)
+def _per_axis(c: Emitter, function: Value, count: Value) -> Value:
+    if known(count) is UNKNOWN:
+        raise Unsupported("an array whose axes vary in number", "write the shape as (a, b)")
+    return tuple_of([calls.call(c, function, [integer(n)], {}) for n in range(known(count))])
+
+
+@intrinsic(primitives.indexes)
+def _indexes(c: Emitter, shape: Value) -> Value:
+    lengths = [_clipped(c, length, 0) for length in shape.items]
+
+    def run(body: iteration.Body, outer: list[Value]) -> None:
+        if len(outer) == len(lengths):
+            body(tuple_of(outer))
+            return
+        length = lengths[len(outer)]
+        range_ = Int(0, max(length.range.high - 1, 0))
+        flow.count_to(c, length.ir, lambda n: run(body, [*outer, Value(range_, (n,))]))
+
+    return iteration.iterator(c, lambda body: run(body, []))
+
+
+@intrinsic(primitives.place)
+def _place(c: Emitter, offset: Value, index: Value, strides: Value) -> Value:
+    for number, stride in zip(index.items, strides.items, strict=True):
+        step = integers.multiply(c, _clipped(c, number), _clipped(c, stride))
+        offset = _clipped(c, integers.add(c, _clipped(c, offset), step))
+    return offset
+
+
+@intrinsic(primitives.at)
+def _at(c: Emitter, array: Value, index: Value) -> Value:
+    cells, offset, _, strides = array.items
+    return sequences.get(c, cells, _place(c, offset, index, strides).ir)
+
+
+@intrinsic(primitives.size_of)
+def _size_of(c: Emitter, shape: Value) -> Value:
+    size = integer(1)
+    for length in shape.items:
+        size = integers.multiply(c, size, length)
+        size = integers.assume_within(c, size, Int(0, _REACH), Trap.FINAL, "a huge array")
+    return integer(known(size)) if known(size) is not UNKNOWN else size
+
+
+@intrinsic(primitives.packed_strides)
+def _packed_strides(c: Emitter, shape: Value) -> Value:
+    lengths = shape.items
+    return tuple_of(_size_of(c, tuple_of(lengths[n + 1 :])) for n in range(len(lengths)))
+
+
+@intrinsic(primitives.position)
+def _position(c: Emitter, index: Value, length: Value) -> Value:
+    index = numbers.as_index(c, index)
+    if known(index) is not UNKNOWN and known(length) is not UNKNOWN:
+        c.require("true" if -known(length) <= known(index) < known(length) else "false", IndexError)
+        return integer(known(index) % known(length))
+    checked = sequences.checked_index(c, index, length)
+    return Value(Int(0, max(length.range.high - 1, 0)), (checked,))

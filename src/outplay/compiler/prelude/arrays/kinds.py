@@ -1,0 +1,142 @@
+"""What holds NumPy's values in compiled code.
+
+A *kind* is the class that stands for the scalars of one dtype. An array is an `Owner`, whose class
+fixes its shape, or a `View`, which is held in registers. Both keep plain numbers in a flat list.
+"""
+
+from __future__ import annotations
+
+import dataclasses
+import functools
+import itertools
+from collections.abc import Callable
+from typing import Any, ClassVar, TypeVar
+
+import numpy as np
+
+from outplay.compiler.prelude.registry import MODELLED, MODELS, REPLACEMENTS, pure
+from outplay.compiler.problems import Unsupported
+
+T = TypeVar("T")
+
+_record = dataclasses.dataclass(frozen=True, eq=False, repr=False)
+
+
+class _Model:
+    def __ne__(self, other: Any) -> Any:
+        """Never run. Having it tells the compiler that `!=` is more than `not ==`."""
+        raise NotImplementedError
+
+
+@_record
+class Scalar(_Model):
+    _value: Any
+    is_scalar: ClassVar[bool] = True
+    dtype: ClassVar[Any]
+
+    @classmethod
+    def from_python(cls, value: Any) -> Scalar:
+        return cls(value.item())
+
+    def to_python(self) -> Any:
+        return self.dtype.type(self._value)
+
+
+def _subclass(base: type, name: str, stands_for: type, **members: Any) -> Any:
+    made = type(name, (base,), {"__module__": __name__, **members})
+    MODELLED[made] = stands_for
+    return _record(made) if dataclasses.is_dataclass(base) else made
+
+
+def _kind(dtype: Any) -> Any:
+    limits = np.iinfo(dtype if dtype.kind in "iu" else np.int8)
+    details = {"letter": dtype.kind, "low": limits.min, "high": limits.max, "bits": limits.bits}
+    return _subclass(Scalar, dtype.name, dtype.type, dtype=dtype, **details)
+
+
+_NUMBERS = [f"{sign}int{bits}" for sign in ("", "u") for bits in (8, 16, 32, 64)]
+KINDS = {dtype: _kind(dtype) for dtype in map(np.dtype, ["bool", *_NUMBERS, "float64", "U1"])}
+BOOL, INT, UINT, FLOAT, TEXT = (KINDS[np.dtype(name)] for name in ("?", "i8", "u8", "f8", "U1"))
+SCALARS = {dtype.type: kind for dtype, kind in KINDS.items() if kind is not TEXT}
+
+
+@pure
+def kind_for(dtype: Any) -> Any:
+    """None if arrays of this dtype don't compile. Without a width, `str` means one letter."""
+    return TEXT if dtype is str else KINDS.get(np.dtype(dtype))
+
+
+class Array(_Model):
+    @staticmethod
+    def from_python(array: Any) -> Owner:
+        if array.dtype not in KINDS:
+            raise Unsupported(f"an array of {array.dtype}", "use an int dtype, bool or float")
+        cls = owner_class(KINDS[array.dtype], array.shape)
+        made: Owner = cls(array.ravel().tolist())
+        return made
+
+
+class Owner(Array):
+    kind: ClassVar[Any]
+    dimensions: ClassVar[tuple[int, ...]]
+
+    def __init__(self, cells: list[Any]) -> None:
+        self._cells = cells
+
+    def to_python(self) -> Any:
+        return np.array(self._cells, self.kind.dtype).reshape(self.dimensions)
+
+
+@_record
+class View(Array):
+    _cells: list[Any]
+    _offset: int
+    _shape: tuple[int, ...]
+    _strides: tuple[int, ...]
+    kind: ClassVar[Any]
+
+    def to_python(self) -> Any:
+        steps = [[n * s for n in range(d)] for d, s in zip(self._shape, self._strides, strict=True)]
+        cells = [self._cells[self._offset + sum(place)] for place in itertools.product(*steps)]
+        return np.array(cells, self.kind.dtype).reshape(self._shape)
+
+
+@functools.cache
+def owner_class(kind: Any, shape: tuple[int, ...]) -> Any:
+    name = "_".join(["Owner", kind.__name__, *map(str, shape)])
+    return _subclass(Owner, name, np.ndarray, kind=kind, dimensions=shape)
+
+
+@functools.cache
+def view_class(kind: Any, axes: int) -> Any:
+    return _subclass(View, f"View_{kind.__name__}_{axes}", np.ndarray, kind=kind, axes=axes)
+
+
+def __getattr__(name: str) -> Any:
+    """The classes made above, by name, which is how the cache refers to them."""
+    by_name = {kind.__name__: kind for kind in KINDS.values()}
+    match name.split("_"):
+        case ["Owner", kind, *shape]:
+            return owner_class(by_name[kind], tuple(map(int, shape)))
+        case ["View", kind, axes]:
+            return view_class(by_name[kind], int(axes))
+        case [kind] if kind in by_name:
+            return by_name[kind]
+    raise AttributeError(name)
+
+
+def member(*names: str, of: Any = (np.ndarray, *SCALARS)) -> Callable[[T], T]:
+    """The function replaces these methods or attributes, of arrays and of scalars."""
+
+    def register(function: T) -> T:
+        for cls, name in itertools.product(of, names):
+            owner = next((base for base in cls.__mro__ if name in vars(base)), object)
+            if owner.__module__ == "numpy" and vars(owner)[name] is not None:
+                REPLACEMENTS[vars(owner)[name]] = function
+        return function
+
+    return register
+
+
+MODELS.update(SCALARS)
+MODELS[np.ndarray] = Array

@@ -1,0 +1,62 @@
+"""The operations on shapes and arrays that `constructs/axes.py` compiles directly."""
+
+from collections.abc import Callable, Iterator
+from typing import Any
+
+
+def view(array: Any) -> Any:
+    """Any array as a `View`."""
+    raise NotImplementedError
+
+
+def strided(kind: Any, cells: Any, offset: int, shape: Any, strides: Any) -> Any:
+    """A `View` of `cells`."""
+    raise NotImplementedError
+
+
+def fresh(kind: Any, cells: Any, shape: Any) -> Any:
+    """The array that owns a new list: an `Owner` if its shape is known while compiling."""
+    raise NotImplementedError
+
+
+def kind_of(value: Any) -> Any:
+    """The kind of an array or a scalar; the builtin class of Python's own; otherwise None."""
+    raise NotImplementedError
+
+
+def nesting(value: Any) -> tuple[int, Any]:
+    """The number of axes of `np.array(value)`, and its kind if each class of item turns up."""
+    raise NotImplementedError
+
+
+def per_axis(function: Callable[[int], Any], count: int) -> Any:
+    """`tuple(map(function, range(count)))`, with a length that is known while compiling."""
+    raise NotImplementedError
+
+
+def indexes(shape: Any) -> Iterator[Any]:
+    """Like `np.ndindex`."""
+    raise NotImplementedError
+
+
+def place(offset: int, index: Any, strides: Any) -> int:
+    """The offset plus each index times its stride."""
+    raise NotImplementedError
+
+
+def at(array: Any, index: Any) -> Any:
+    """The plain number in a `View`, with no check."""
+    raise NotImplementedError
+
+
+def size_of(shape: Any) -> int:
+    raise NotImplementedError
+
+
+def packed_strides(shape: Any) -> Any:
+    raise NotImplementedError
+
+
+def position(index: Any, length: int) -> int:
+    """From the end if negative, and IndexError if outside."""
+    raise NotImplementedError

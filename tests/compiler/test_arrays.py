@@ -1,0 +1,94 @@
+"""NumPy's operations, compiled, against NumPy itself."""
+
+import numpy as np
+import pytest
+
+from compiler.harness import agree, refusal
+
+GRID = np.array([[1, -2, 0, 4], [0, 3, -1, 2], [5, 0, 0, -3]], dtype=np.int8)
+PAIRS = [(0, 0), (1, 2), (-1, -3), (2, 3), (3, 1), (1, -5)]
+
+
+def cells(r, c):
+    board = GRID.copy()
+    board[r, c] += 2
+    return board[r, c], board[r][c] * 2, board[r, c] > 1, -board[r, c] / 2, board.shape, len(board)
+
+
+def views_alias(r, c):
+    board = GRID.copy()
+    board.T[c][:2] = 7
+    board[r, ::-1][0] = 9
+    board[1:, 1:] = board[:-1, :-1]
+    return board.tolist(), board[r : r + 2, c:].tolist(), board[..., c].tolist()
+
+
+def masks_and_picks(r, c):
+    board = GRID.copy()
+    board[board < r] = c
+    board[[0, r], [c, 1]] = [8, 9]
+    return board[board > 1].tolist(), board[:, [c, 0]].tolist()
+
+
+def broadcasting(r, c):
+    made = GRID * np.arange(4) + GRID[:, c, None] - r
+    made //= 2
+    return made.tolist(), ((GRID > r) & ~(GRID == c)).tolist(), np.where(GRID, r, 0.5).tolist()
+
+
+def reductions(r, c):
+    part = GRID[r:, c:]
+    return part.sum(), part.any(axis=0).tolist(), np.count_nonzero(part), part.argmax(), part.min()
+
+
+def searches(r, c):
+    rows, columns = np.where(GRID > r)
+    found = [(y, x) for y, x in np.argwhere(GRID == c)]
+    return list(zip(rows, columns, strict=True)), found, list(np.flatnonzero(GRID[r])), c in GRID
+
+
+def turns(r, c):
+    turned = np.rot90(GRID, r)
+    return turned.tolist(), np.fliplr(GRID).diagonal(c).tolist(), np.roll(GRID, c, 1).tolist()
+
+
+def making(r, c):
+    line = np.array([r, c, 3])
+    joined = np.concatenate((line[line != 0], np.zeros(3, dtype=int)))
+    square = np.full((2, 2), r) + np.eye(2)
+    return joined.tolist(), square.trace(), GRID.reshape(2, -1)[1, c], np.sign(line).tolist()
+
+
+def unsigned(r, c):
+    bits = np.array([abs(r), 200], dtype=np.uint8)
+    return (bits + 100).tolist(), (~bits).tolist(), bits.sum(), np.uint64(1) << np.uint64(abs(c))
+
+
+def letters(r, c):
+    board = np.full((3, 4), ".")
+    board[r, c] = "X"
+    return (board == "X").sum(axis=1).tolist(), "".join(board[1]), board.tolist()
+
+
+@pytest.mark.parametrize(
+    "function",
+    [
+        *(cells, views_alias, masks_and_picks, broadcasting, reductions),
+        *(searches, turns, making, unsigned, letters),
+    ],
+)
+def test_agrees_with_numpy(function):
+    agree(function, PAIRS)
+
+
+def test_signed_overflow_is_left_to_numpy():
+    assert "dtype" in refusal(lambda n: (GRID * n).tolist(), 100)
+
+
+def test_a_float_sum_that_rounds_is_left_to_numpy():
+    assert "rounds" in refusal(lambda x: (GRID * x).sum(), 0.1)
+
+
+def test_an_unknown_function_is_named_with_its_line():
+    reason = refusal(lambda n: np.median(GRID * n), 1)
+    assert "median" in reason and "line" in reason
