@@ -1,7 +1,7 @@
 """A position as a person sees it: as text, or as the grid that the game's drawing hooks give."""
 
 import pprint
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -40,6 +40,18 @@ def text_of(game: AnyGame) -> str:
         ]
         lines.append(f"{name} = " + "\n".join(parts).replace("\n", "\n" + " " * (len(name) + 3)))
     return "\n".join(lines)
+
+
+def ending(payoffs: Sequence[float]) -> str:
+    points = ", ".join(f"{payoff:.10g}" for payoff in payoffs)
+    winners = [player for player, payoff in enumerate(payoffs) if payoff == max(payoffs)]
+    if len(payoffs) == 1:
+        return f"Game over, with a payoff of {points}."
+    if len(winners) == len(payoffs):
+        return f"Game over: a draw. Payoffs: {points}."
+    if len(winners) == 1:
+        return f"Game over: player {winners[0]} wins. Payoffs: {points}."
+    return f"Game over: players {' and '.join(map(str, winners))} tie. Payoffs: {points}."
 
 
 def _opened(value: Any, depth: int) -> Any:

@@ -1,11 +1,15 @@
-"""Ctrl-C, in a process of its own."""
+"""Ending a search: by Ctrl-C, in a process of its own, and by the clock."""
 
 import select
 import signal
 import subprocess
 import sys
+import threading
 
 import pytest
+
+import outplay
+from outplay.engine.crew import limited_by
 
 SCRIPT = """
 import signal
@@ -94,3 +98,20 @@ def test_ctrl_c_ends_the_search_and_leaves_the_process_usable(search, tmp_path):
             assert process.communicate(timeout=60)[0] == "stopped [9, 72]\n"
         finally:
             process.kill()
+
+
+def test_a_limit_that_expires_during_the_wait_still_ends_the_search():
+    # CPython's SimpleQueue waits for ever if its timeout runs out before it has begun to wait.
+    def search():
+        for _ in range(20):
+            moments = iter([1e-9])
+            with limited_by(lambda moments=moments: next(moments, 0.0)):
+                player.choose(game)
+
+    game, player = outplay.load("hex"), outplay.MCTS(time=600, memory=1)
+    with limited_by(lambda: 0.0):
+        player.choose(game)
+    thread = threading.Thread(target=search, daemon=True)
+    thread.start()
+    thread.join(60)
+    assert not thread.is_alive()

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import click
 
 from outplay.errors import moves_before
-from outplay.game import CHANCE, AnyGame
+from outplay.game import CHANCE
 
 if TYPE_CHECKING:
     from outplay.loading.batch import BatchLine
@@ -72,17 +72,6 @@ def counter(index: int, items: Sequence[object]) -> str:
     return f"Position {index + 1:,} of {len(items):,}: " if len(items) > 1 else ""
 
 
-def picture(game: AnyGame) -> str:
-    """The game's own drawing, or failing that its attributes."""
-    from outplay.rules.objects import attributes
-
-    cls: Any = type(game)
-    if cls.__str__ is not object.__str__ or cls.__repr__ is not object.__repr__:
-        return str(game)
-    lines = [f"{name} = {value!r}" for name, value in attributes(game).items()]
-    return "\n".join(line if len(line) <= 400 else line[:397] + "..." for line in lines)
-
-
 def who(player: int) -> str:
     return "chance" if player == CHANCE else f"player {player}"
 
@@ -97,15 +86,3 @@ def plies(count: int) -> str:
 
 def effort(nodes: int, seconds: float, compiled: bool) -> str:
     return f"{nodes:,} nodes in {seconds:.3f} s{'' if compiled else ', not compiled'}"
-
-
-def ending(payoffs: Sequence[float]) -> str:
-    points = ", ".join(f"{payoff:.10g}" for payoff in payoffs)
-    winners = [player for player, payoff in enumerate(payoffs) if payoff == max(payoffs)]
-    if len(payoffs) == 1:
-        return f"Game over, with a payoff of {points}."
-    if len(winners) == len(payoffs):
-        return f"Game over: a draw. Payoffs: {points}."
-    if len(winners) == 1:
-        return f"Game over: player {winners[0]} wins. Payoffs: {points}."
-    return f"Game over: players {' and '.join(map(str, winners))} tie. Payoffs: {points}."

@@ -1,6 +1,6 @@
 import click
 
-from outplay.cli.common import ending, json_option, listed, picture, takes_game, who
+from outplay.cli.common import json_option, listed, takes_game, who
 from outplay.cli.output import Output
 from outplay.game import SharedSteps
 
@@ -10,6 +10,7 @@ from outplay.game import SharedSteps
 @json_option
 def show(out: Output, spec: str, position: str | None, moves: str | None, as_json: bool) -> None:
     """Draw a position and list its legal moves."""
+    from outplay.board import ending, text_of
     from outplay.loading.games import load
     from outplay.notation import after_moves, named_moves, play_moves
     from outplay.rules import checked
@@ -20,7 +21,7 @@ def show(out: Output, spec: str, position: str | None, moves: str | None, as_jso
         turn = checked.turn(game)
         payoffs = checked.payoffs(game) if turn == OVER else None
         names = [name for name, _ in named_moves(game)]
-        text = picture(game)
+        text = text_of(game)
         roles = game.roles if isinstance(game, SharedSteps) else []
         legal = [() if turn == OVER else game.moves_of(seat) for seat in range(len(roles))]
     if as_json:

@@ -3,8 +3,9 @@
 import textwrap
 from typing import Any
 
+from outplay.board import ending, text_of
 from outplay.cli.analyze import think, worth
-from outplay.cli.common import ending, listed, picture
+from outplay.cli.common import listed
 from outplay.cli.output import Output
 from outplay.errors import IllegalMoveError
 from outplay.game import CHANCE
@@ -87,7 +88,7 @@ class Table:
 
     def _draw(self) -> None:
         with after_moves(self._record.names):
-            self._out.line(f"\n{picture(self._record.game)}\n")
+            self._out.line(f"\n{text_of(self._record.game)}\n")
 
     def _list_moves(self, most: int | None = None) -> None:
 

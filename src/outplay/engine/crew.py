@@ -74,7 +74,8 @@ class Crew:
         self.broken = False
         """A thread was stopped by force, so nothing that it has touched may be used again."""
         self._halted = False
-        self._mail: queue.SimpleQueue[Callable[[], object] | None] = queue.SimpleQueue()
+        # Not a SimpleQueue, which waits for ever if a short timeout passes before it begins to.
+        self._mail: queue.Queue[Callable[[], object] | None] = queue.Queue()
 
     @property
     def nodes(self) -> int:
@@ -99,7 +100,7 @@ class Crew:
         self._halted = False
         self._signal(0)
         self.limit_nodes(None, 1)
-        mail = self._mail = queue.SimpleQueue()
+        mail = self._mail = queue.Queue()
         task = Task(work, when_done=lambda: mail.put(None))
         try:
             self._serve(clock, tick)

@@ -92,7 +92,11 @@ async def explain_position(
     algorithm: Literal["minimax", "alphabeta", "scout"] = "alphabeta",
 ) -> Response:
     def explain(job: Job, game: AnyGame) -> Response:
-        return explanation_page(outplay.explain(game, depth=depth, algorithm=algorithm))
+        chosen = outplay.explain(game, depth=depth, algorithm=algorithm)
+        try:
+            return explanation_page(chosen, outplay.compare(game, depth=depth).explanations)
+        except outplay.OutplayError:  # minimax's tree may be past the limit where this one isn't
+            return explanation_page(chosen)
 
     searches: Searches = request.app.state.searches
     work = _at(request, Position.model_validate_json(position), explain)

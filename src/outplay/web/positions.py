@@ -7,8 +7,7 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from outplay.board import board_of, cells_of, text_of
-from outplay.cli.common import ending
+from outplay.board import board_of, cells_of, ending, text_of
 from outplay.errors import IllegalMoveError, moves_before
 from outplay.game import CHANCE, AnyGame, move_name, player_count
 from outplay.limits import MAX_PLIES
