@@ -70,8 +70,8 @@ def _get_alike(c: Emitter, owner: Value, name: str, missing: Fallback) -> Value:
     member = class_member((MODELS[cls] if is_internal else cls).__mro__, name)
     if name == "__class__":
         return conversion.constant(c, cls)
-    if name == "__dict__" or isinstance(member, functools.cached_property):
-        raise Unsupported(f"`{name}`", "use plain attributes, and @property")
+    if name == "__dict__":
+        raise Unsupported("`__dict__`", "name the attributes, or use copy.copy()")
 
     def from_class() -> Value:
         return _bind(c, member, owner, name, missing)
@@ -130,6 +130,11 @@ def _bind(c: Emitter, member: Any, owner: Value, name: str, missing: Fallback) -
         return calls.call_special(c, owner, "__getattr__", conversion.constant(c, name))
     if member is UNSET or (isinstance(member, types.MemberDescriptorType) and cls not in MODELS):
         return missing()
+    if isinstance(member, functools.cached_property):
+        value = calls.call_builtin(c, member.func, owner)
+        if isinstance(owner.type, Ref):  # others can't change, so would give the same again
+            instances.put(c, owner, name, value)
+        return value
     if isinstance(member, staticmethod):
         return conversion.constant(c, member.__func__)
     if isinstance(member, classmethod):
@@ -148,16 +153,22 @@ def _bind(c: Emitter, member: Any, owner: Value, name: str, missing: Fallback) -
 
     found = tables.fold(c, read, name, [owner]) or tables.tabulate(c, read, name, [owner])
     if found is None:
-        raise Unsupported(f"{cls.__name__}.{name}")
+        raise Unsupported(f"{cls.__name__}.{name}", "use a plain attribute, method or @property")
     return found
 
 
 def _inherited(c: Emitter, proxy: _Super, name: str, missing: Fallback) -> Value:
     def one(instance: Value) -> Value:
         classes = python_class(instance.type).__mro__
+        if is_class := proxy.after not in classes:
+            classes = getattr(known(instance), "__mro__", ())
         if proxy.after not in classes:
-            raise Unsupported("super() in a class method", "name the base class")
+            raise Unsupported("super() for a class that varies", "name the base class")
         member = class_member(classes[classes.index(proxy.after) + 1 :], name)
+        if is_class and isinstance(member, classmethod):
+            return bound(c, member.__func__, instance)
+        if is_class:
+            return names.outside(c, getattr(super(proxy.after, known(instance)), name), name)
         return _bind(c, member, instance, name, missing)
 
     return flow.by_class(c, proxy.instance, one)

@@ -11,6 +11,7 @@ import collections
 import enum
 import functools
 import inspect
+import operator
 import types
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -19,9 +20,20 @@ from outplay.compiler.analysis.types import UNSET, Atom, Const, Static, Tuple, U
 from outplay.compiler.codegen import conversion, flow, tables
 from outplay.compiler.codegen.emitter import Emitter
 from outplay.compiler.codegen.values import Value, known, python_class
-from outplay.compiler.constructs import attributes, classes, expressions, functions, numbers
+from outplay.compiler.constructs import (
+    advice,
+    attributes,
+    classes,
+    contexts,
+    diverging,
+    expressions,
+    functions,
+    names,
+    numbers,
+)
+from outplay.compiler.constructs import arguments as starred
 from outplay.compiler.constructs.dispatch import INTRINSICS, SPLIT_FIRST, evaluate, syntax
-from outplay.compiler.prelude import iterators
+from outplay.compiler.prelude import enums, iterators
 from outplay.compiler.prelude.registry import PURE, REPLACEMENTS
 from outplay.compiler.problems import Unsupported
 from outplay.rules.survey import is_library, is_library_class
@@ -31,6 +43,7 @@ Keywords = dict[str, Value]
 _PURE_BUILTINS = frozenset(
     {abs, all, any, ascii, bin, bool, chr, dict, divmod, float, format, frozenset, hex, int, len}
     | {list, max, min, ord, pow, range, repr, round, set, slice, sorted, str, sum, tuple}
+    | {issubclass, oct, str.maketrans}
 )
 _PURE_OWNERS = (str, int, float, bool, tuple, frozenset, range, slice, list, dict, set)
 _MUTATORS = frozenset(
@@ -39,23 +52,27 @@ _MUTATORS = frozenset(
     | {"symmetric_difference_update", "__setitem__", "__delitem__", "__init__", "__hash__"}
     | {"__iadd__", "__imul__", "__ior__", "__iand__", "__isub__", "__ixor__"}
 )
+_MAKE_TEXT = (str, repr, format, str.format)
 _LOOKUPS = frozenset({"__getitem__", "__contains__", "get"})
 
 
 @syntax(ast.Call)
 def _call(c: Emitter, node: ast.Call) -> Value:
     callee = evaluate(c, node.func)
-    arguments = expressions.spread(c, node.args)
-    keywords: Keywords = {}
-    for keyword in node.keywords:
-        if keyword.arg is None:
-            raise Unsupported("`**` in a call", "pass the arguments by name")
-        keywords[keyword.arg] = evaluate(c, keyword.value)
-    if not isinstance(arguments, Value):
-        return call(c, callee, arguments, keywords)
-    if known(callee) is zip:
-        return call_builtin(c, iterators.transpose, arguments)
-    return functions.call_with_list(c, callee, arguments, keywords)
+    star = next((n for n, a in enumerate(node.args) if isinstance(a, ast.Starred)), len(node.args))
+    first = [evaluate(c, argument) for argument in node.args[:star]]
+    rest = expressions.spread(c, node.args[star:])
+    keywords = starred.named(c, node.keywords, callee)
+    if isinstance(rest, Value):
+        return flow.by_class(
+            c, callee, lambda one: starred.call_with_list(c, one, first, rest, keywords)
+        )
+    return diverging.result_of(
+        c,
+        node,
+        lambda: call(c, callee, first + rest, keywords),
+        lambda use: functions.call_and_use(c, callee, first + rest, keywords, use),
+    )
 
 
 def call(c: Emitter, callee: Value, arguments: Sequence[Value], keywords: Keywords) -> Value:
@@ -77,10 +94,14 @@ def call(c: Emitter, callee: Value, arguments: Sequence[Value], keywords: Keywor
                 k: conversion.constant(c, v, type_.origins) for k, v in partial.keywords.items()
             }
             return _call_object(c, partial.func, [*given, *arguments], named | keywords)
+        case Const(value=operator.itemgetter() | operator.attrgetter() | operator.methodcaller()):
+            maker, details = type_.value.__reduce__()
+            parts = [conversion.constant(c, item, type_.origins) for item in details]
+            return call(c, call(c, conversion.constant(c, maker), parts, {}), arguments, keywords)
     return call(c, attributes.get(c, callee, "__call__"), arguments, keywords)
 
 
-def call_builtin(c: Emitter, function: Any, *arguments: Value, **keywords: Value) -> Value:
+def call_builtin(c: Emitter, function: Any, /, *arguments: Value, **keywords: Value) -> Value:
     """Call a function, of any kind, that the compiler itself has chosen."""
     return _call_object(c, function, arguments, keywords)
 
@@ -90,6 +111,8 @@ def call_special(c: Emitter, owner: Value, name: str, *arguments: Value) -> Valu
 
     def on_class(one: Value) -> Value:
         method = attributes.class_member(python_class(one.type).__mro__, name)
+        if method is UNSET and name == "__iter__" and attributes.has_own_method(one, "__getitem__"):
+            method = iterators.by_index
         if method is UNSET or method is None:
             if isinstance(one.type, Static):
                 raise Unsupported(f"{name} on an iterator", "wrap it in list()")
@@ -141,12 +164,22 @@ def _is_pure(function: Any, arguments: Sequence[Value]) -> bool:
     return function in _PURE_BUILTINS or function in PURE or in_pure_module
 
 
+def _is_bound_builtin(function: Any) -> bool:
+    """Such as `lookup = TABLE.get`, at the top of a module."""
+    return isinstance(function, types.BuiltinMethodType | types.MethodWrapperType) and not (
+        function.__self__ is None or isinstance(function.__self__, type | types.ModuleType)
+    )
+
+
 def _call_object(
     c: Emitter, function: Any, arguments: Sequence[Value], keywords: Keywords
 ) -> Value:
     if isinstance(function, types.MethodType):
         owner = conversion.constant(c, function.__self__)
         return _call_object(c, function.__func__, [owner, *arguments], keywords)
+    if _is_bound_builtin(function):
+        owner = names.outside(c, function.__self__, f"the object behind {function.__name__}")
+        return call(c, attributes.get(c, owner, function.__name__), arguments, keywords)
     is_pure = _is_pure(function, arguments)
     operands = [*arguments, *keywords.values()]
     key = (function, *keywords)
@@ -169,7 +202,7 @@ def _call_object(
     if function in INTRINSICS and (result := _intrinsic(c, function, arguments, keywords)):
         return result
     has_code = function in REPLACEMENTS or function in PURE
-    prefers_table = tables.has_open_atom(operands) or function in (str, format) or not has_code
+    prefers_table = tables.has_open_atom(operands) or function in _MAKE_TEXT or not has_code
     is_keyed = is_lookup and not isinstance(known(arguments[0]), list | tuple)
     if (
         is_pure
@@ -214,19 +247,20 @@ def _call_python(
 ) -> Value:
     if hasattr(function, "cache_info") or isinstance(function, staticmethod):
         return _call_object(c, function.__wrapped__, arguments, keywords)
+    if contexts.is_manager_function(function):
+        return contexts.call_manager_function(c, function, arguments, keywords)
+    if isinstance(function, enum.EnumType):
+        return call_builtin(c, enums.member_with, conversion.constant(c, function), *arguments)
     if isinstance(function, type) and not is_library_class(function):
         return classes.construct(c, function, arguments, keywords)
     if isinstance(function, types.FunctionType):
         if written_out := classes.generated_method(function, arguments):
             return _call_object(c, written_out, arguments, keywords)
-        if not is_library(function.__globals__.get("__name__")):
+        is_ordering = "_from_" in function.__code__.co_name and function.__module__ == "functools"
+        if is_ordering or not is_library(function.__globals__.get("__name__")):
             return functions.call(c, functions.target_of(c, function), arguments, keywords)
     if not callable(function):
         c.fail(TypeError)
     if not hasattr(function, "__name__"):
         return call_special(c, conversion.constant(c, function), "__call__", *arguments)
-    name = getattr(function, "__qualname__", function.__name__)
-    module = getattr(function, "__module__", None) or "builtins"
-    shown = name if module == "builtins" else f"{module.lstrip('_')}.{name}"
-    advice = "remove it" if function is print else "write it as a plain loop or helper function"
-    raise Unsupported(f"{shown}(), called this way,", advice)
+    raise advice.no_version_of(function, function in INTRINSICS)

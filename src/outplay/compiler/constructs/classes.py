@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import dataclasses
+import inspect
 import types
 from collections.abc import Sequence
 from typing import Any
 
 from outplay.compiler.analysis.records import record_fields
-from outplay.compiler.analysis.types import UNSET, Tuple
+from outplay.compiler.analysis.types import UNSET, Ref, Tuple
 from outplay.compiler.codegen import conversion, flow, instances
 from outplay.compiler.codegen.emitter import Emitter
 from outplay.compiler.codegen.values import Value, known, python_class, tuple_of
@@ -20,8 +21,17 @@ from outplay.rules.objects import is_plain_class
 
 Keywords = dict[str, Value]
 
+_THAW = "work the value out before making the object, or make it a @property"
+_OF_NAMED_TUPLES = {
+    "_replace": dataclasses.replace,
+    "_make": records.make,
+    "_asdict": records.as_dict,
+    "__repr__": records.Dataclass.__repr__,
+}
+
 
 def _is_generated(function: Any) -> bool:
+    function = inspect.unwrap(function)  # a __repr__ is wrapped, against recursion
     return isinstance(function, types.FunctionType) and function.__code__.co_filename == "<string>"
 
 
@@ -30,8 +40,8 @@ def generated_method(function: types.FunctionType, arguments: Sequence[Value]) -
     if not arguments:
         return None
     cls, name = python_class(arguments[0].type), function.__name__
-    if function.__globals__.get("__name__") == "collections" and name in ("_replace", "_make"):
-        return dataclasses.replace if name == "_replace" else records.make
+    if function.__globals__.get("__name__") == "collections":
+        return _OF_NAMED_TUPLES.get(name)
     if dataclasses.is_dataclass(cls) and _is_generated(function):
         return getattr(records.Dataclass, name, None) if name in vars(records.Dataclass) else None
     return None
@@ -45,14 +55,18 @@ def construct(c: Emitter, cls: type, arguments: Sequence[Value], keywords: Keywo
         or attributes.class_member(cls.__mro__[:-1], "__new__") is not UNSET
         or type(cls).__call__ is not type.__call__
     ):
-        raise Unsupported(f"making a {cls.__name__}, with its special base class or __new__,")
+        raise Unsupported(
+            f"making a {cls.__name__}, with its special base class or __new__,",
+            "use a plain class that keeps the data in an attribute",
+        )
     made, progress = instances.begin(c, cls)
     with c.within(constructing=(*c.scope.constructing, (made, progress))):
         initialiser = attributes.class_member(cls.__mro__, "__init__")
         if dataclasses.is_dataclass(cls) and _is_generated(initialiser):
-            for name, value in _field_values(c, cls, arguments, keywords).items():
+            values, passed_on = _field_values(c, cls, arguments, keywords)
+            for name, value in values.items():
                 instances.put(c, made, name, value)
-            _post_init(c, made)
+            _post_init(c, made, passed_on)
         else:
             calls.call_builtin(c, initialiser, made, *arguments, **keywords)
     instances.finish(c, made, progress)
@@ -62,25 +76,30 @@ def construct(c: Emitter, cls: type, arguments: Sequence[Value], keywords: Keywo
 def _construct_record(
     c: Emitter, cls: Any, fields: tuple[str, ...], arguments: Sequence[Value], keywords: Keywords
 ) -> Value:
+    passed_on: list[Value] = []
     if issubclass(cls, tuple):
         if "__new__" in vars(cls) and "_fields" not in vars(cls):
-            raise Unsupported(f"{cls.__name__}.__new__")
+            raise Unsupported(
+                f"{cls.__name__}.__new__", "do its work in a function or class method"
+            )
         defaults = {name: names.outside(c, v, name) for name, v in cls._field_defaults.items()}
         values = defaults | _given(c, fields, fields, arguments, keywords)
     elif _is_generated(cls.__init__):
-        values = _field_values(c, cls, arguments, keywords)
+        values, passed_on = _field_values(c, cls, arguments, keywords)
     else:
-        raise Unsupported(f"the hand-written __init__ of the frozen {cls.__name__}")
+        raise Unsupported(f"the hand-written __init__ of the frozen {cls.__name__}", _THAW)
     if values.keys() != set(fields):
+        if not issubclass(cls, tuple):
+            raise Unsupported(f"a field that the frozen {cls.__name__} sets later", _THAW)
         c.fail(TypeError)
     made = tuple_of([values[name] for name in fields], cls)
-    _post_init(c, made)
+    _post_init(c, made, passed_on)
     return made
 
 
-def _post_init(c: Emitter, made: Value) -> None:
+def _post_init(c: Emitter, made: Value, passed_on: list[Value]) -> None:
     if hasattr(python_class(made.type), "__post_init__"):
-        calls.call_special(c, made, "__post_init__")
+        calls.call_special(c, made, "__post_init__", *passed_on)
 
 
 def _given(
@@ -96,10 +115,13 @@ def _given(
     return given | keywords
 
 
-def _field_values(c: Emitter, cls: Any, arguments: Sequence[Value], keywords: Keywords) -> Keywords:
-    fields = dataclasses.fields(cls)
-    if any("InitVar" in str(field.type) for field in cls.__dataclass_fields__.values()):
-        raise Unsupported("a dataclass with an InitVar", "write __init__ yourself")
+def _field_values(
+    c: Emitter, cls: Any, arguments: Sequence[Value], keywords: Keywords
+) -> tuple[Keywords, list[Value]]:
+    """Those of the fields, and those of the InitVars."""
+    stored = dataclasses.fields(cls)
+    parameters = inspect.signature(cls.__init__).parameters
+    fields = [f for f in cls.__dataclass_fields__.values() if f in stored or f.name in parameters]
     settable = [field.name for field in fields if field.init]
     positional = [field.name for field in fields if field.init and not field.kw_only]
     values = _given(c, positional, settable, arguments, keywords)
@@ -113,11 +135,20 @@ def _field_values(c: Emitter, cls: Any, arguments: Sequence[Value], keywords: Ke
                 values[field.name] = calls.call_builtin(c, field.default_factory)
         elif field.init:
             c.fail(TypeError)
-    return values
+    passed_on = [values.pop(field.name) for field in fields if field not in stored]
+    return values, passed_on
 
 
 @intrinsic(object.__init__)
 def _initialise_nothing(c: Emitter, made: Value) -> Value:
+    return names.none(c)
+
+
+@intrinsic(object.__setattr__)
+def _set_directly(c: Emitter, owner: Value, name: Value, value: Value) -> Value:
+    if not isinstance(owner.type, Ref) or not isinstance(known(name), str):
+        raise Unsupported("object.__setattr__() on a frozen object", _THAW)
+    instances.put(c, owner, known(name), value)
     return names.none(c)
 
 

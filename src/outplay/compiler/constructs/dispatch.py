@@ -21,11 +21,10 @@ SPLIT_FIRST: set[Any] = {str, format, repr, ord, chr, len}
 """Builtins that are compiled once for each member of a union among their arguments."""
 
 _NAMES = {
-    ast.With: "a `with` statement",
-    ast.Global: "a `global` statement",
-    ast.ClassDef: "a class defined inside a function",
-    ast.Await: "`await`",
-    ast.Starred: "`*` in this position",
+    ast.ClassDef: ("a class defined inside a function", "move it to the top of the file"),
+    ast.Await: ("`await`", "call a plain function"),
+    ast.Starred: ("`*` in this position", "unpack it into names first"),
+    ast.TryStar: ("`except*`", "use a plain `except`"),
 }
 
 
@@ -61,9 +60,8 @@ def located(c: Emitter, node: Any, handler: Callable[[Emitter, Any], Any]) -> An
 
 
 def _refuse(c: Emitter, node: ast.AST) -> None:
-    name = _NAMES.get(type(node), f"this kind of syntax ({type(node).__name__})")
-    advice = "keep the value in an attribute of self" if isinstance(node, ast.Global) else ""
-    raise Unsupported(name, advice)
+    other = f"this kind of syntax ({type(node).__name__})", "use plainer statements"
+    raise Unsupported(*_NAMES.get(type(node), other))
 
 
 def evaluate(c: Emitter, node: ast.expr) -> Value:

@@ -10,7 +10,15 @@ from outplay.compiler.codegen import conversion, flow, integers, sequences, tabl
 from outplay.compiler.codegen.emitter import Emitter
 from outplay.compiler.codegen.flow import Junction
 from outplay.compiler.codegen.values import Value, tuple_of
-from outplay.compiler.constructs import calls, comparisons, containers, control, iteration, names
+from outplay.compiler.constructs import (
+    calls,
+    comparisons,
+    containers,
+    control,
+    diverging,
+    iteration,
+    names,
+)
 from outplay.compiler.constructs.dispatch import evaluate, syntax
 from outplay.compiler.prelude import primitives
 
@@ -22,9 +30,12 @@ def _constant(c: Emitter, node: ast.Constant) -> Value:
 
 @syntax(ast.IfExp)
 def _conditional(c: Emitter, node: ast.IfExp) -> Value:
-    return control.choose(
-        c, node.test, lambda: evaluate(c, node.body), lambda: evaluate(c, node.orelse)
-    )
+    def choose(use: Callable[[Value], Value | None]) -> Value:
+        return control.choose(
+            c, node.test, lambda: use(evaluate(c, node.body)), lambda: use(evaluate(c, node.orelse))
+        )
+
+    return diverging.result_of(c, node, lambda: choose(lambda value: value), choose)
 
 
 @syntax(ast.BoolOp)

@@ -12,15 +12,17 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from outplay.compiler.analysis.source import FunctionNode, outline, syntax_of
-from outplay.compiler.analysis.types import Static, Tuple, is_static
-from outplay.compiler.codegen import integers, sequences
+from outplay.compiler.analysis.types import Atom, Static, Tuple, is_static
+from outplay.compiler.codegen import conversion, flow
 from outplay.compiler.codegen.emitter import Emitter, Frame
 from outplay.compiler.codegen.flow import Junction
-from outplay.compiler.codegen.values import Value, integer, known, tuple_of
-from outplay.compiler.constructs import calls, control, iteration, names, subroutines
+from outplay.compiler.codegen.values import Value, known, tuple_of
+from outplay.compiler.constructs import arguments as starred
+from outplay.compiler.constructs import calls, control, diverging, iteration, names, subroutines
 from outplay.compiler.constructs.dispatch import evaluate, execute, syntax
-from outplay.compiler.prelude.registry import SEPARATE
-from outplay.compiler.problems import Place, Unsupported
+from outplay.compiler.prelude.registry import REPLACEMENTS
+from outplay.compiler.problems import Unsupported
+from outplay.rules.survey import is_library
 
 Consumer = Callable[[Value], None]
 
@@ -52,7 +54,7 @@ class Target:
         return Frame(path, variables, *details)
 
 
-def _positional(node: FunctionNode) -> list[str]:
+def positional(node: FunctionNode) -> list[str]:
     return [argument.arg for argument in (*node.args.posonlyargs, *node.args.args)]
 
 
@@ -62,27 +64,48 @@ def target_of(c: Emitter, function: types.FunctionType) -> Target:
 
 def _read_function(c: Emitter, function: types.FunctionType) -> Target:
     node, code = syntax_of(function), function.__code__
+    diverging.survey(node)
     cells = {}
     for name, cell in zip(code.co_freevars, function.__closure__ or (), strict=True):
         with contextlib.suppress(ValueError):  # an empty cell
             cells[name] = cell.cell_contents
     given = dict(
-        zip(reversed(_positional(node)), reversed(function.__defaults__ or ()), strict=False)
+        zip(reversed(positional(node)), reversed(function.__defaults__ or ()), strict=False)
     )
     given |= function.__kwdefaults__ or {}
     defaults = {
         name: names.outside(c, value, f"the default of {name}") for name, value in given.items()
     }
     owner = ["", *code.co_qualname.split(".")][-2]
-    is_prelude = function.__globals__.get("__name__", "").startswith("outplay.compiler.")
+    module = function.__globals__.get("__name__", "")
+    is_prelude = module.startswith("outplay.compiler.") or is_library(module)
     scope = code.co_filename, function.__globals__, cells, owner, is_prelude
     return Target(node, *scope, defaults, function=function)
 
 
 @syntax(ast.Lambda)
+def _lambda(c: Emitter, node: ast.Lambda) -> Value:
+    """One that captures nothing is a constant, so it can be stored or chosen between."""
+    frame, closure = c.frame, _closure(c, node)
+    assert isinstance(closure.type, Static)
+    target = closure.type.thing
+    captures = any(
+        names.variable(frame, name) or name in frame.cells for name in outline(node).names_used
+    )
+    if captures or frame.is_prelude or target.defaults or "._" in ast.unparse(node):
+        return closure
+
+    def make() -> Any:
+        made = eval(compile(ast.Expression(node), frame.file, "eval"), frame.globals)
+        c.inference.remember(("target", made), lambda: replace(target, parent=None, function=made))
+        return made
+
+    return conversion.constant(c, c.inference.remember(("lambda", node, id(frame.globals)), make))
+
+
 def _closure(c: Emitter, node: FunctionNode) -> Value:
     arguments, frame = node.args, c.frame
-    given = list(zip(reversed(_positional(node)), reversed(arguments.defaults), strict=False))
+    given = list(zip(reversed(positional(node)), reversed(arguments.defaults), strict=False))
     given += [
         (a.arg, d) for a, d in zip(arguments.kwonlyargs, arguments.kw_defaults, strict=True) if d
     ]
@@ -93,36 +116,53 @@ def _closure(c: Emitter, node: FunctionNode) -> Value:
 
 @syntax(ast.FunctionDef)
 def _define(c: Emitter, node: ast.FunctionDef) -> None:
-    if node.decorator_list:
-        raise Unsupported("a decorator on a nested function", "move the function to the top level")
-    names.store(c, node.name, _closure(c, node))
+    decorators = [evaluate(c, decorator) for decorator in node.decorator_list]
+    function = _closure(c, node)
+    for decorator in reversed(decorators):
+        function = calls.call(c, decorator, [function], {})
+    names.store(c, node.name, function)
 
 
 def _bind(
     c: Emitter, target: Target, arguments: Sequence[Value], keywords: dict[str, Value]
 ) -> dict[str, Value]:
-    spec, positional = target.node.args, _positional(target.node)
-    if spec.kwarg:
-        place = None if target.is_prelude else Place(target.file, spec.kwarg.lineno)
-        raise Unsupported(f"`**{spec.kwarg.arg}`", "name the parameters", place)
-    wanted = positional + [argument.arg for argument in spec.kwonlyargs]
-    given = dict(zip(positional, arguments, strict=False))
-    spare = arguments[len(positional) :]
-    bound = target.defaults | given | keywords
-    if (spare and not spec.vararg) or given.keys() & keywords.keys() or bound.keys() != set(wanted):
+    spec, in_order = target.node.args, positional(target.node)
+    wanted = in_order + [argument.arg for argument in spec.kwonlyargs]
+    given = dict(zip(in_order, arguments, strict=False))
+    spare = arguments[len(in_order) :]
+    by_name = wanted[len(spec.posonlyargs) :]
+    unknown = {name: value for name, value in keywords.items() if name not in by_name}
+    matched = {name: value for name, value in keywords.items() if name in by_name}
+    bound = target.defaults | given | matched
+    if (
+        (spare and not spec.vararg)
+        or (unknown and not spec.kwarg)
+        or given.keys() & matched.keys()
+        or bound.keys() != set(wanted)
+    ):
         if target.is_prelude:
-            raise Unsupported(
-                f"{getattr(target.node, 'name', '').strip('_')}() with these arguments"
-            )
+            name = getattr(target.node, "name", "a builtin").strip("_")
+            raise Unsupported(f"{name}() with these arguments", "leave out the optional ones")
         c.fail(TypeError)
     bound = {name: bound[name] for name in wanted}
-    return bound | {spec.vararg.arg: tuple_of(spare)} if spec.vararg else bound
+    if spec.vararg:
+        bound[spec.vararg.arg] = tuple_of(spare)
+    if spec.kwarg:
+        bound[spec.kwarg.arg] = starred.gathered(c, target, unknown)
+    return bound
 
 
 def call(
-    c: Emitter, target: Target, arguments: Sequence[Value], keywords: dict[str, Value]
+    c: Emitter,
+    target: Target,
+    arguments: Sequence[Value],
+    keywords: dict[str, Value],
+    spare: Value | None = None,
 ) -> Value:
+    """`spare` is a tuple of varying length, for the end of the `*` parameter."""
     bound = _bind(c, target, arguments, keywords)
+    if spare and (vararg := target.node.args.vararg):
+        bound[vararg.arg] = calls.call_special(c, bound[vararg.arg], "__add__", spare)
     if outline(target.node).is_generator:
         site = c.site
         return iteration.iterator(c, lambda body: _run_generator(c, target, bound, body, site))
@@ -144,9 +184,7 @@ def _should_expand(c: Emitter, target: Target, bound: dict[str, Value]) -> bool:
         return True
     if c.inference.knows(("returns an iterator", target.node)):
         return True
-    if target.is_prelude:
-        return target.function not in SEPARATE
-    return outline(target.node).size <= _LARGEST_EXPANDED
+    return target.is_prelude or outline(target.node).size <= _LARGEST_EXPANDED
 
 
 def _run_generator(
@@ -158,14 +196,64 @@ def _run_generator(
         expand(c, target, bound, c.path_to(c.site, made_at, target.node), body)
 
 
+class _UsingEach(Junction):
+    """Uses the result of each `return` on its own path."""
+
+    def __init__(self, c: Emitter, use: Consumer) -> None:
+        super().__init__(c)
+        self._use = use
+
+    def add(self, result: Value | None = None) -> None:
+        assert result is not None
+        self._use(result)
+        super().add()
+
+
+def call_and_use(
+    c: Emitter, callee: Value, arguments: Sequence[Value], keywords: dict[str, Value], use: Consumer
+) -> None:
+    """`use(callee(...))`, without joining the results of different functions or `return`s."""
+
+    def one(function: Value, given: list[Value]) -> None:
+        if isinstance(function.type, Tuple) and function.type.cls is types.MethodType:
+            one(function.items[0], [function.items[1], *given])
+        elif isinstance(function.type, Atom) and len(function.type.symbols) > 1:
+            flow.split_atom(c, function, id, lambda chosen: one(chosen, given))
+        elif (found := target_and_self(c, function)) and _returns_plainly(c, found[0]):
+            bound, path = _bind(c, found[0], given, keywords), c.path_to(c.site, found[0].node)
+            expand(c, found[0], bound, path, returns=_UsingEach(c, use))
+        else:
+            use(calls.call(c, function, given, keywords))
+
+    flow.split(c, callee, lambda function: one(function, list(arguments)))
+
+
+def _returns_plainly(c: Emitter, target: Target) -> bool:
+    return not (outline(target.node).is_generator or _is_recursive(c, target))
+
+
+def leave_with(c: Emitter, result: Value) -> None:
+    """`return`, with a value that has been worked out already."""
+    frame = c.frame
+    assert frame.returns is not None
+    if frame.cleanups:
+        raise Unsupported("this `return` inside `try` with `finally`", "return after the `try`")
+    frame.returns.jump(result)
+
+
 def expand(
-    c: Emitter, target: Target, bound: dict[str, Value], path: int, consumer: Consumer | None = None
+    c: Emitter,
+    target: Target,
+    bound: dict[str, Value],
+    path: int,
+    consumer: Consumer | None = None,
+    returns: Junction | None = None,
 ) -> Value:
     """Generate the body here. What it yields, or else each item it returns, goes to `consumer`."""
     if len(c.scope.calls) > _DEEPEST:
         raise Unsupported("data or calls nested this deeply")
     node, frame = target.node, target.frame(path)
-    frame.returns, frame.consumer = Junction(c), consumer
+    frame.returns, frame.consumer = returns or Junction(c), consumer
     frame.streams = not outline(node).is_generator
 
     def body() -> None:
@@ -182,19 +270,27 @@ def expand(
     return result
 
 
-def _target_and_self(c: Emitter, callee: Value) -> tuple[Target, list[Value]] | None:
+def target_and_self(c: Emitter, callee: Value) -> tuple[Target, list[Value]] | None:
     given = []
     if isinstance(callee.type, Tuple) and callee.type.cls is types.MethodType:
         callee, *given = callee.items
     if isinstance(callee.type, Static) and isinstance(callee.type.thing, Target):
         return callee.type.thing, given
     function = known(callee)
-    return (target_of(c, function), given) if isinstance(function, types.FunctionType) else None
+    if isinstance(callee.type, Atom):
+        function = REPLACEMENTS.get(function, function)
+    if not isinstance(function, types.FunctionType):
+        return None
+    return (
+        None
+        if is_library(function.__globals__.get("__name__"))
+        else (target_of(c, function), given)
+    )
 
 
 def stream(c: Emitter, callee: Value, consumer: Consumer) -> None:
     """Call with no arguments and use each item, without building the list if that can be helped."""
-    found = _target_and_self(c, callee)
+    found = target_and_self(c, callee)
     if found is None or outline(found[0].node).is_generator:
         iteration.iterate(c, calls.call(c, callee, [], {}), consumer)
     else:
@@ -206,7 +302,7 @@ def stream(c: Emitter, callee: Value, consumer: Consumer) -> None:
 
 def stream_entries(c: Emitter, callee: Value, consumer: Consumer) -> None:
     """Call with no arguments and use each item of the dict, without building a plain display."""
-    found = _target_and_self(c, callee)
+    found = target_and_self(c, callee)
     if found and (pairs := _returning_pairs(found[0].node)):
         target = replace(found[0], node=pairs)
         bound = _bind(c, target, found[1], {})
@@ -233,24 +329,6 @@ def _returning_pairs(node: FunctionNode) -> FunctionNode | None:
         statement = ast.Expr(ast.Yield(ast.Tuple([key, value], ast.Load())))
         changed.body.append(ast.fix_missing_locations(ast.copy_location(statement, value)))
     return changed if last.value.keys else None
-
-
-def call_with_list(
-    c: Emitter, callee: Value, arguments: Value, keywords: dict[str, Value]
-) -> Value:
-    """`f(*items)` where only `f` can tell how many items there must be."""
-    cls = known(callee)
-    if isinstance(cls, type) and hasattr(cls, "__match_args__"):
-        count = len(cls.__match_args__)
-    elif (found := _target_and_self(c, callee)) and not found[0].node.args.vararg:
-        count = len(_positional(found[0].node)) - len(found[1])
-    else:
-        raise Unsupported("`*` on a sequence of varying length", "unpack it into names first")
-    count -= len(keywords)
-    c.require(integers.compare(c, "==", sequences.length(c, arguments), integer(count)), TypeError)
-    return calls.call(
-        c, callee, [sequences.get(c, arguments, str(n)) for n in range(count)], keywords
-    )
 
 
 @syntax(ast.Yield)

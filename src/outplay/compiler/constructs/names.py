@@ -123,6 +123,13 @@ def _import_from(c: Emitter, node: ast.ImportFrom) -> None:
         store(c, alias.asname or alias.name, outside(c, getattr(module, alias.name), alias.name))
 
 
+@syntax(ast.Global)
+def _global(c: Emitter, node: ast.Global) -> None:
+    """Reading a global needs nothing more, and `store` refuses to change one."""
+    if any(variable(c.frame, name) or name in c.frame.cells for name in node.names):
+        raise Unsupported("`global` on a name that an outer function also has", "rename one")
+
+
 @syntax(ast.Nonlocal, ast.Pass)
 def _nothing(c: Emitter, node: ast.stmt) -> None:
     pass

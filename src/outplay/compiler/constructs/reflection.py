@@ -17,7 +17,9 @@ from outplay.compiler.problems import Trap, Unsupported
 
 def _known(value: Value, what: str) -> Any:
     if known(value) is UNKNOWN:
-        raise Unsupported(f"{what} that isn't a constant")
+        raise Unsupported(
+            f"{what} that isn't a constant", "name the class, or compare type(x) with it"
+        )
     return known(value)
 
 

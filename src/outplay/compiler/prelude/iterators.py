@@ -1,8 +1,6 @@
-"""Builtins that make iterators, `itertools`, and the functions that make functions."""
+"""Builtins that make iterators, and `itertools`."""
 
-import functools
 import itertools
-import operator
 from collections.abc import Iterator
 from typing import Any
 
@@ -17,7 +15,6 @@ from outplay.compiler.prelude.primitives import (
     numbered,
     poll,
     successor,
-    unsupported,
 )
 from outplay.compiler.prelude.registry import replaces
 
@@ -25,6 +22,16 @@ from outplay.compiler.prelude.registry import replaces
 @replaces(iter)
 def _iter(values: Any) -> Iterator[Any]:
     yield from values
+
+
+def by_index(values: Any) -> Iterator[Any]:
+    """How Python iterates over an object that has `__getitem__` but no `__iter__`."""
+    for index in _count():
+        try:
+            value = values[index]
+        except IndexError:
+            return
+        yield value
 
 
 @replaces(enumerate)
@@ -42,7 +49,10 @@ def _enumerate(iterable: Any, start: int = 0) -> Iterator[tuple[int, Any]]:
 @replaces(reversed)
 def _reversed(values: Any) -> Iterator[Any]:
     if not is_sequence(values):
-        yield from values.__reversed__()
+        if hasattr(type(values), "__reversed__"):
+            yield from values.__reversed__()
+        else:
+            yield from (values[index] for index in range(len(values) - 1, -1, -1))
         return
     for index in range(len(values) - 1, -1, -1):
         if index >= len(values):  # the loop's body has shortened it
@@ -64,6 +74,9 @@ def _all_reach(columns: Any, index: int) -> bool:
 
 @replaces(zip)
 def _zip(*iterables: Any, strict: bool = False) -> Iterator[Any]:
+    if not is_known(len(iterables)):
+        yield from transpose(iterables, strict)
+        return
     if len(iterables) == 0:
         return
     for others in ahead(lambda: map_fixed(_indexable, iterables[1:])):
@@ -79,12 +92,14 @@ def _zip(*iterables: Any, strict: bool = False) -> Iterator[Any]:
             raise ValueError
 
 
-def transpose(rows: Any) -> Iterator[Any]:
+def transpose(rows: Any, strict: bool = False) -> Iterator[Any]:
     """`zip(*rows)`, where the number of rows isn't known."""
     index = 0
     while len(rows) > 0 and all(index < len(row) for row in rows):
         yield as_tuple([row[index] for row in rows])
         index = successor(index)
+    if strict and any(len(row) > index for row in rows):
+        raise ValueError
 
 
 @replaces(map)
@@ -113,7 +128,9 @@ def _starmap(function: Any, values: Any) -> Iterator[Any]:
 
 @replaces(itertools.chain)
 def _chain(*iterables: Any) -> Iterator[Any]:
-    if len(iterables) > 0:
+    if not is_known(len(iterables)):
+        yield from itertools.chain.from_iterable(iterables)
+    elif len(iterables) > 0:
         yield from iterables[0]
         yield from _chain(*iterables[1:])
 
@@ -138,6 +155,8 @@ def _nested(pools: Any, chosen: Any) -> Iterator[Any]:
 
 @replaces(itertools.product)
 def _product(*iterables: Any, repeat: int = 1) -> Iterator[Any]:
+    if not is_known(len(iterables)):
+        return _odometer([list(values) for values in iterables] * repeat)
     pools = map_fixed(_pool, iterables)
     if is_known(repeat):
         return _nested(pools * repeat, ())
@@ -296,6 +315,23 @@ def _zip_longest(*iterables: Any, fillvalue: Any = None) -> Iterator[Any]:
             yield map_fixed(lambda x: item(x, n) if n < len(x) else fillvalue, columns)  # noqa: B023
 
 
+def _batched(iterable: Any, n: int) -> Iterator[Any]:
+    if n < 1:
+        raise ValueError
+    batch = []
+    for value in iterable:
+        batch.append(value)
+        if len(batch) == n:
+            yield tuple(batch)
+            batch.clear()
+    if batch:
+        yield tuple(batch)
+
+
+if hasattr(itertools, "batched"):  # from Python 3.12
+    replaces(itertools.batched)(_batched)
+
+
 @replaces(itertools.groupby)
 def _groupby(iterable: Any, key: Any = None) -> Iterator[Any]:
     for values in ahead(lambda: [(x if key is None else key(x), x) for x in iterable]):
@@ -306,22 +342,3 @@ def _groupby(iterable: Any, key: Any = None) -> Iterator[Any]:
                 stop += 1
             yield label, (item(values, index)[1] for index in range(start, stop))
             start = stop
-
-
-@replaces(functools.partial)
-def _partial(function: Any, *given: Any) -> Any:
-    return lambda *rest: function(*given, *rest)
-
-
-@replaces(operator.itemgetter)
-def _itemgetter(*keys: Any) -> Any:
-    return lambda x: x[keys[0]] if len(keys) == 1 else map_fixed(lambda key: x[key], keys)
-
-
-@replaces(operator.attrgetter)
-def _attrgetter(*names: str) -> Any:
-    if any(map_fixed(lambda name: "." in name, names)):
-        unsupported("attrgetter() with a dotted name", "use a lambda")
-    return lambda x: (
-        getattr(x, names[0]) if len(names) == 1 else map_fixed(lambda n: getattr(x, n), names)
-    )

@@ -2,6 +2,7 @@
 
 import collections
 import copy
+import dataclasses
 import enum
 from typing import Any
 
@@ -12,9 +13,10 @@ from outplay.compiler.prelude.primitives import (
     each_class,
     holds_mutables,
     is_tree,
+    map_fixed,
     unsupported,
 )
-from outplay.compiler.prelude.registry import replaces
+from outplay.compiler.prelude.registry import pure, replaces
 
 
 def _compare(first: Any, second: Any, test: Any) -> Any:
@@ -23,7 +25,21 @@ def _compare(first: Any, second: Any, test: Any) -> Any:
     return test(compared_fields(first), compared_fields(second))
 
 
+@pure
+def _field_names(cls: Any, only_shown: bool) -> Any:
+    if issubclass(cls, tuple):
+        return cls._fields  # type: ignore[attr-defined]
+    return tuple(f.name for f in dataclasses.fields(cls) if f.repr or not only_shown)
+
+
 class Dataclass:
+    def __repr__(self) -> str:
+        cls = type(self)
+        shown = map_fixed(lambda name: f"{name}={getattr(self, name)!r}", _field_names(cls, True))
+        return (
+            f"{cls.__name__ if isinstance(self, tuple) else cls.__qualname__}({', '.join(shown)})"
+        )
+
     def __eq__(self, other: Any) -> Any:
         return _compare(self, other, lambda a, b: a == b)
 
@@ -44,6 +60,31 @@ def make(cls: Any, values: Any) -> Any:
     return cls(*values)
 
 
+def as_dict(record: Any) -> Any:
+    return dict(map_fixed(lambda n: (n, getattr(record, n)), _field_names(type(record), False)))
+
+
+def _plain(value: Any, convert: Any) -> Any:
+    if hasattr(value, "__dataclass_fields__"):
+        return convert(value)
+    if type(value) is list or type(value) is tuple:
+        return type(value)([each_class(_plain, part, convert) for part in value])
+    if not _is_immutable(value):
+        unsupported("astuple() or asdict() of such a field", "name the fields")
+    return value
+
+
+@replaces(dataclasses.astuple)
+def _astuple(record: Any) -> Any:
+    names = _field_names(type(record), False)
+    return map_fixed(lambda name: each_class(_plain, getattr(record, name), _astuple), names)
+
+
+@replaces(dataclasses.asdict)
+def _asdict(record: Any) -> Any:
+    return {name: each_class(_plain, value, _asdict) for name, value in as_dict(record).items()}
+
+
 def _is_immutable(value: Any) -> bool:
     return value is None or isinstance(value, int | float | str | enum.Enum | range | frozenset)
 
@@ -62,7 +103,7 @@ def _copy_one(value: Any) -> Any:
 
 
 @replaces(copy.deepcopy)
-def _deepcopy(value: Any) -> Any:
+def _deepcopy(value: Any, memo: Any = None) -> Any:
     assume(is_tree(value), "deepcopy() of data that holds one object twice")
     return _deep(value)
 
@@ -79,5 +120,5 @@ def _deep_one(value: Any) -> Any:
     if type(value) is tuple:
         return tuple([_deep(part) for part in value])
     if hasattr(value, "__deepcopy__") and not hasattr(value, "__array_interface__"):
-        unsupported("a __deepcopy__ method", "call a copy method of your own")
+        return value.__deepcopy__({})
     return clone(value, _deep)

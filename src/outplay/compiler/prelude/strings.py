@@ -3,57 +3,9 @@
 from collections.abc import Iterator
 from typing import Any
 
-from outplay.compiler.prelude.primitives import (
-    as_text,
-    assume,
-    collect,
-    each_class,
-    item,
-    numbered,
-    unsupported,
-)
-from outplay.compiler.prelude.registry import methods_of, pure, replaces
+from outplay.compiler.prelude.primitives import as_text, assume, collect, each_class, item, numbered
+from outplay.compiler.prelude.registry import methods_of, replaces
 from outplay.compiler.prelude.sequences import Sequence, slice_range
-
-_DIGITS = "0123456789abcdef"
-
-
-def _digits(number: int, base: int, prefix: str) -> Any:
-    letters, rest = [], abs(number)
-    while True:
-        letters.append(item(_DIGITS[:base], rest % base))
-        rest //= base
-        if not rest:
-            break
-    letters.extend(prefix[::-1])
-    if number < 0:
-        letters.append("-")
-    letters.reverse()
-    return as_text(letters)
-
-
-@replaces(str)
-def _str(value: Any = "") -> Any:
-    return each_class(_to_text, value)
-
-
-def _to_text(value: Any) -> Any:
-    if type(value) is str:
-        return value
-    if type(value) is int:
-        return _digits(value, 10, "")
-    return value.__str__()
-
-
-@replaces(format)
-def _format(value: Any, spec: str = "") -> Any:
-    if spec == "" or (spec == "d" and type(value) is int):
-        return str(value)
-    unsupported("a format specification on a computed value", "use str(), or a tuple as the move")
-
-
-replaces(bin)(lambda number: _digits(number, 2, "0b"))
-replaces(hex)(lambda number: _digits(number, 16, "0x"))
 
 
 @replaces(chr)
@@ -90,29 +42,6 @@ def _occurrences(text: str, part: str) -> Iterator[int]:
             yield start
 
 
-@pure
-def _template(text: str) -> tuple[tuple[str, Any, str], ...]:
-    """The pieces of a format string: a literal, then which argument and its specification."""
-    from string import Formatter
-
-    pieces = []
-    for count, (literal, name, spec, conversion) in enumerate(Formatter().parse(text)):
-        is_simple = not conversion and (not name or name.isdigit())
-        position = None if name is None else (int(name) if name else count) if is_simple else "?"
-        pieces.append((literal, position, spec or ""))
-    return tuple(pieces)
-
-
-def _filled(pieces: Any, values: Any) -> Any:
-    if len(pieces) == 0:
-        return ""
-    literal, position, spec = pieces[0]
-    if position == "?":
-        unsupported("str.format with names or conversions", "use an f-string")
-    field = "" if position is None else format(values[position], spec)
-    return literal + field + _filled(pieces[1:], values)
-
-
 def _mapped(text: str, change: Any) -> Any:
     assume(all(letter.isascii() for letter in text), "changing the case of text beyond ASCII")
     return as_text(collect((item(change(letter), 0) for letter in text), len(text)))
@@ -125,12 +54,6 @@ class _Text(Sequence):
 
     def __str__(self: Any) -> Any:
         return self
-
-    def __mod__(self: Any, values: Any) -> Any:
-        unsupported("%-formatting of computed values", "use an f-string")
-
-    def format(self: Any, *values: Any) -> Any:
-        return _filled(_template(self), values)
 
     def join(self: Any, pieces: Any) -> Any:
         letters: list[str] = []
@@ -153,9 +76,13 @@ class _Text(Sequence):
                 return position
         return -1
 
-    def rfind(self: Any, part: str) -> int:
+    def rfind(self: Any, part: str, start: Any = None, stop: Any = None) -> int:
         _require_text(part)
-        return next((n for n in range(len(self), -1, -1) if _occurs_at(self, part, n)), -1)
+        within = slice_range(slice(start, stop), len(self))
+        if start is not None and start > len(self):
+            return -1
+        positions = range(within.stop - len(part), within.start - 1, -1)
+        return next((n for n in positions if _occurs_at(self, part, n)), -1)
 
     def index(self: Any, part: Any, start: Any = None, stop: Any = None) -> int:
         position: int = self.find(part, start, stop)
@@ -163,20 +90,25 @@ class _Text(Sequence):
             raise ValueError
         return position
 
-    def rindex(self: Any, part: str) -> Any:
-        if part not in self:
+    def rindex(self: Any, part: str, start: Any = None, stop: Any = None) -> int:
+        position: int = self.rfind(part, start, stop)
+        if position < 0:
             raise ValueError
-        return self.rfind(part)
+        return position
 
-    def count(self: Any, part: Any) -> int:
+    def count(self: Any, part: Any, start: Any = None, stop: Any = None) -> int:
+        if start is not None and start > len(self):
+            return 0
+        text = self if start is None and stop is None else self[start:stop]
         if isinstance(part, str) and len(part) == 1:
-            return Sequence.count(self, item(part, 0))
-        return sum(1 for _ in _occurrences(self, part))
+            return Sequence.count(text, item(part, 0))
+        return sum(1 for _ in _occurrences(text, part))
 
-    def startswith(self: Any, prefix: Any) -> bool:
+    def startswith(self: Any, prefix: Any, start: int = 0) -> bool:
+        at = max(start + len(self), 0) if start < 0 else start
         if isinstance(prefix, tuple):
-            return any(_occurs_at(self, one, 0) for one in prefix)
-        return _occurs_at(self, prefix, 0)
+            return any(_occurs_at(self, one, at) for one in prefix)
+        return _occurs_at(self, prefix, at)
 
     def endswith(self: Any, suffix: Any) -> bool:
         if isinstance(suffix, tuple):
@@ -209,6 +141,34 @@ class _Text(Sequence):
             raise ValueError
         return _split(self, sep, maxsplit)
 
+    def rsplit(self: Any, sep: Any = None, maxsplit: int = -1) -> list[str]:
+        backwards = self[::-1].split(None if sep is None else sep[::-1], maxsplit)
+        return [piece[::-1] for piece in reversed(backwards)]
+
+    def splitlines(self: Any) -> list[str]:
+        assume(all(x == "\n" or x.isprintable() for x in self), "splitlines() at other than \\n")
+        lines = _split(self, "\n", -1)
+        if not lines[-1]:
+            lines.pop()
+        return lines
+
+    def translate(self: Any, table: Any) -> Any:
+        letters: list[str] = []
+        for letter in self:
+            try:
+                new = table[ord(letter)]
+            except LookupError:
+                new = letter
+            if new is not None:
+                letters.extend(each_class(lambda x: x if isinstance(x, str) else chr(x), new))
+        return as_text(letters)
+
+    def rpartition(self: Any, sep: str) -> tuple[str, str, str]:
+        if not sep:
+            raise ValueError
+        at = self.rfind(sep)
+        return ("", "", self) if at < 0 else (self[:at], sep, self[at + len(sep) :])
+
     def partition(self: Any, sep: str) -> tuple[str, str, str]:
         if not sep:
             raise ValueError
@@ -236,6 +196,12 @@ class _Text(Sequence):
     def rjust(self: Any, width: int, fillchar: str = " ") -> Any:
         return chr(ord(fillchar)) * (width - len(self)) + self
 
+    def center(self: Any, width: int, fillchar: str = " ") -> Any:
+        gap = max(width - len(self), 0)
+        return self.rjust(len(self) + (gap >> 1) + (gap & width & 1), fillchar).ljust(
+            width, fillchar
+        )
+
     def zfill(self: Any, width: int) -> Any:
         sign = 1 if self[:1] in ("+", "-") else 0
         return self[:sign] + "0" * (width - len(self)) + self[sign:]
@@ -245,6 +211,26 @@ class _Text(Sequence):
 
     def lower(self: Any) -> Any:
         return _mapped(self, str.lower)
+
+    casefold = lower
+
+    def capitalize(self: Any) -> Any:
+        return self[:1].upper() + self[1:].lower()
+
+    def title(self: Any) -> Any:
+        return "".join(
+            self[n].lower() if n and self[n - 1].isalpha() else self[n].upper()
+            for n in range(len(self))
+        )
+
+    def isalnum(self: Any) -> bool:
+        return len(self) > 0 and all(letter.isalnum() for letter in self)
+
+    def isdecimal(self: Any) -> bool:
+        return len(self) > 0 and all(letter.isdecimal() for letter in self)
+
+    def isnumeric(self: Any) -> bool:
+        return len(self) > 0 and all(letter.isnumeric() for letter in self)
 
     def swapcase(self: Any) -> Any:
         return _mapped(self, str.swapcase)

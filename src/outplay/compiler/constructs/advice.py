@@ -1,0 +1,46 @@
+"""What to say about a library function that has no compiled version."""
+
+from typing import Any
+
+from outplay.compiler.problems import Unsupported
+
+_BY_NAME = {
+    "print": "remove it, or move it to __str__",
+    "open": "read the file once, at the top of the module or in __init__",
+    "eval": "write the expression out, or look a function up in a dict",
+    "exec": "write the statements out",
+    "hash": "use the value itself, as a tuple, in place of its hash",
+    "id": "compare with `is`, or give each object a number",
+    "vars": "name the attributes, or use copy.copy()",
+    "delattr": "set the attribute to None",
+    "bytes": "use tuple()",
+    "complex": "use a pair (x, y)",
+    "float.__repr__": "keep the number as a number, or use a tuple as the move",
+    "object.__repr__": "give the class a __repr__ or a __str__",
+    "itertools.tee": "make a list, and loop over it twice",
+    "math.fsum": "use sum()",
+}
+_BY_MODULE = {
+    "re": "use `in`, find(), split() or slices",
+    "json": "use copy.deepcopy() for a copy, or a tuple for a key",
+    "pickle": "use copy.deepcopy() for a copy, or a tuple for a key",
+    "logging": "remove it",
+    "warnings": "remove it",
+    "time": "count moves instead: rules must not depend on the clock",
+    "fractions": "use integers over a common denominator, or floats",
+    "decimal": "use integers or floats",
+    "statistics": "use sum(), len() and sorted()",
+    "queue": "use collections.deque or heapq",
+}
+
+
+def no_version_of(function: Any, has_other_forms: bool) -> Unsupported:
+    name = getattr(function, "__qualname__", function.__name__)
+    owner = getattr(function, "__objclass__", function)
+    module = (getattr(owner, "__module__", None) or "builtins").lstrip("_")
+    shown = name if module == "builtins" else f"{module}.{name}"
+    advice = _BY_NAME.get(shown) or _BY_MODULE.get(module.partition(".")[0])
+    return Unsupported(
+        f"{shown}(), called this way," if has_other_forms else f"{shown}()",
+        advice or "write it as a plain loop or helper function",
+    )

@@ -1,0 +1,225 @@
+"""Values as text: `str`, `repr`, `format`, `str.format` and `%`.
+
+Templates and specifications are parsed while compiling. Only filling them in is left to run time.
+"""
+
+import re
+import string
+from typing import Any
+
+from outplay.compiler.prelude.primitives import (
+    as_text,
+    assume,
+    each_class,
+    is_known,
+    item,
+    unsupported,
+)
+from outplay.compiler.prelude.registry import pure, replaces
+
+_DIGITS = "0123456789abcdef"
+_SPECIFICATION = re.compile(r"(?:(.)?([<>=^]))?([-+ ]?)(#?)(0?)(\d*)(?:\.(\d+))?([bdosxX]?)", re.S)
+_PERCENT_FIELD = re.compile(r"%(?:\(([^()]*)\))?([-+ 0#]*)(\d*)(\.\d+)?(.?)", re.S)
+
+
+def _digits(number: int, base: int) -> Any:
+    letters, rest = [], abs(number)
+    while True:
+        letters.append(item(_DIGITS[:base], rest % base))
+        rest //= base
+        if not rest:
+            break
+    letters.reverse()
+    return as_text(letters)
+
+
+def _signed(number: int, base: int, prefix: str) -> Any:
+    return ("-" + prefix if number < 0 else prefix) + _digits(number, base)
+
+
+replaces(bin)(lambda number: _signed(number, 2, "0b"))
+replaces(oct)(lambda number: _signed(number, 8, "0o"))
+replaces(hex)(lambda number: _signed(number, 16, "0x"))
+replaces(int.__repr__)(lambda number: _signed(number, 10, ""))
+
+
+@replaces(str)
+def _str(value: Any = "") -> Any:
+    return each_class(_to_text, value)
+
+
+def _to_text(value: Any) -> Any:
+    if type(value) is str:
+        return value
+    return repr(value) if type(value).__str__ is object.__str__ else value.__str__()
+
+
+@replaces(repr)
+def _repr(value: Any) -> Any:
+    return each_class(lambda one: one.__repr__(), value)
+
+
+@replaces(str.__repr__)
+def _quoted(text: str) -> Any:
+    assume(all(x.isprintable() and x not in "'\\" for x in text), "repr() of text with escapes")
+    return "'" + text + "'"
+
+
+@replaces(list.__repr__)
+def _list_repr(values: Any) -> Any:
+    return "[" + ", ".join(repr(value) for value in values) + "]"
+
+
+@replaces(tuple.__repr__)
+def _tuple_repr(values: Any) -> Any:
+    return "(" + ", ".join(repr(value) for value in values) + (",)" if len(values) == 1 else ")")
+
+
+@pure
+def _specification(spec: str, is_text: bool) -> Any:
+    """Fill, alignment, sign, prefix, width, precision, base and case; None for the rarer forms."""
+    found = _SPECIFICATION.fullmatch(spec)
+    format("" if is_text else 0, spec)  # raises what the real call would
+    if not found:
+        return None
+    fill, align, sign, alternate, zero, width, precision, kind = found.groups()
+    base = {"b": 2, "o": 8, "x": 16, "X": 16}.get(kind, 10)
+    return (
+        fill or zero or " ",
+        align or ("<" if is_text else "=" if zero else ">"),
+        sign.strip("-"),
+        "0" + kind if alternate and base != 10 else "",
+        int(width or 0),
+        precision and int(precision),
+        base,
+        kind == "X",
+    )
+
+
+@replaces(format)
+def _format(value: Any, spec: str = "") -> Any:
+    return each_class(_format_one, value, spec)
+
+
+def _format_one(value: Any, spec: str) -> Any:
+    if type(value) not in (str, int, bool, float):
+        return value.__format__(spec)
+    if is_known(spec) and spec == "":
+        return str(value)
+    if isinstance(value, float) or not is_known(spec):
+        unsupported(
+            "formatting a computed float, or with a computed specification,",
+            "use str(n).rjust(width) on integers, or a tuple as the move",
+        )
+    parts = _specification(spec, isinstance(value, str))
+    if parts is None:
+        unsupported("this format specification", "keep to fill, alignment, sign, width and base")
+    fill, align, sign, prefix, width, precision, base, is_upper = parts
+    if isinstance(value, str):
+        return _padded("", value[:precision], fill, align, width)
+    digits = _digits(value, base)
+    lead = ("-" if value < 0 else sign) + prefix
+    return _padded(lead, digits.upper() if is_upper else digits, fill, align, width)
+
+
+def _padded(lead: str, body: str, fill: str, align: str, width: int) -> Any:
+    gap = max(width - len(lead) - len(body), 0)
+    if align == "=":
+        return lead + fill * gap + body
+    before = gap if align == ">" else gap >> 1 if align == "^" else 0
+    return fill * before + lead + body + fill * (gap - before)
+
+
+@replaces(object.__format__)
+def _format_object(value: Any, spec: str) -> Any:
+    if spec:
+        raise TypeError
+    return str(value)
+
+
+def _linked(pieces: list[Any]) -> Any:
+    """Nested pairs, as each part of a short tuple stays known while compiling."""
+    return (pieces[0], _linked(pieces[1:])) if pieces else None
+
+
+@pure
+def _brace_template(text: str) -> Any:
+    """Each piece is a literal, then which argument, its conversion and its specification."""
+    pieces: list[Any] = []
+    count = 0
+    for literal, name, spec, conversion in string.Formatter().parse(text):
+        if set(name or "") & set(".[") or "{" in (spec or ""):
+            return False
+        key = None if name is None else int(name) if name.isdigit() else name or count
+        count += name == ""
+        pieces.append((literal, key, conversion, spec))
+    return _linked(pieces)
+
+
+@pure
+def _percent_template(text: str) -> Any:
+    """The same pieces, and how many of them take an argument by position."""
+    pieces: list[Any] = []
+    count = done = 0
+    for found in _PERCENT_FIELD.finditer(text):
+        name, flags, width, precision, kind = found.groups()
+        literal, done = text[done : found.start()], found.end()
+        if found[0] == "%%":
+            pieces.append((literal + "%", None, None, ""))
+            continue
+        if kind in ("s", "r"):
+            spec = ("<" if "-" in flags else ">") + width + (precision or "")
+        elif kind in ("d", "i", "o", "x", "X") and not precision:
+            sign = "+" if "+" in flags else " " if " " in flags else ""
+            zero = "0" if "0" in flags and "-" not in flags else ""
+            spec = "<" * ("-" in flags) + sign + "#" * ("#" in flags) + zero + width
+            kind = kind.replace("i", "d")
+            spec += kind
+        else:
+            return False, 0
+        pieces.append((literal, count if name is None else name, kind, spec))
+        count += name is None
+    return _linked([*pieces, (text[done:], None, None, "")]), count
+
+
+def _converted(value: Any, conversion: Any) -> Any:
+    if conversion is None:
+        return value
+    if conversion in "sra":
+        return str(value) if conversion == "s" else repr(value)
+    if not isinstance(value, int) and not (isinstance(value, float) and conversion == "d"):
+        raise TypeError
+    return int(value)
+
+
+def _fields(pieces: Any, values: Any, named: Any) -> Any:
+    if pieces is False:
+        unsupported("this kind of field in a template", "use an f-string")
+    if pieces is None:
+        return ()
+    (literal, key, conversion, spec), rest = pieces
+    if key is None:
+        return literal, *_fields(rest, values, named)
+    value = named[key] if isinstance(key, str) else values[key]
+    return literal, format(_converted(value, conversion), spec), *_fields(rest, values, named)
+
+
+def _require_constant(template: str) -> None:
+    if not is_known(template):
+        unsupported("a template that isn't a constant", "use an f-string")
+
+
+@replaces(str.format)
+def _fill_braces(template: str, /, *values: Any, **named: Any) -> Any:
+    _require_constant(template)
+    return "".join(_fields(_brace_template(template), values, named))
+
+
+@replaces(str.__mod__)
+def _fill_percents(template: str, given: Any) -> Any:
+    _require_constant(template)
+    pieces, count = _percent_template(template)
+    values = given if isinstance(given, tuple) else (given,)
+    if pieces and len(values) != count and (count or not isinstance(given, dict | list)):
+        raise TypeError
+    return "".join(_fields(pieces, values, given))

@@ -1,0 +1,61 @@
+"""The parts of `heapq` that rank and merge, and distances."""
+
+import heapq
+import itertools
+import math
+from typing import Any
+
+from outplay.compiler.prelude.primitives import assume
+from outplay.compiler.prelude.registry import replaces
+
+_LONGEST_CHECKED_SIDE = 1000
+
+
+@replaces(heapq.nsmallest)
+def _nsmallest(n: int, iterable: Any, key: Any = None) -> Any:
+    return sorted(iterable, key=key)[: max(n, 0)]
+
+
+@replaces(heapq.nlargest)
+def _nlargest(n: int, iterable: Any, key: Any = None) -> Any:
+    return sorted(iterable, key=key, reverse=True)[: max(n, 0)]
+
+
+@replaces(heapq.heapreplace)
+def _heapreplace(heap: list[Any], value: Any) -> Any:
+    if not heap:
+        raise IndexError
+    heap.append(value)  # a pop moves the last item to the top, and settles it from there
+    return heapq.heappop(heap)
+
+
+@replaces(heapq.heappushpop)
+def _heappushpop(heap: list[Any], value: Any) -> Any:
+    return _heapreplace(heap, value) if heap and heap[0] < value else value
+
+
+@replaces(heapq.merge)
+def _merge(*iterables: Any, key: Any = None, reverse: bool = False) -> Any:
+    def ranked(values: list[Any]) -> Any:
+        ordered = sorted(values, key=key, reverse=reverse)
+        assume(ordered == values, "heapq.merge() of unsorted items")
+        return ordered
+
+    runs = [ranked(list(values)) for values in iterables]
+    return iter(sorted(itertools.chain.from_iterable(runs), key=key, reverse=reverse))
+
+
+@replaces(math.hypot)
+def _hypot(x: Any, y: Any) -> float:
+    # Elsewhere CPython's careful rounding may differ from a plain square root in the last bit.
+    assume(
+        x == int(x) and y == int(y) and max(abs(x), abs(y)) <= _LONGEST_CHECKED_SIDE,
+        "math.hypot() or math.dist() of anything but small whole numbers",
+    )
+    return math.sqrt(x * x + y * y)
+
+
+@replaces(math.dist)
+def _dist(p: Any, q: Any) -> float:
+    assume(len(p) == 2 and len(q) == 2, "math.dist() in other than two dimensions")
+    return _hypot(p[0] - q[0], p[1] - q[1])
