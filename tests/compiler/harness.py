@@ -82,6 +82,8 @@ def spelled(value):
         return type(value).__name__, sorted(map(repr, map(spelled, value)))
     if type(value) in (list, tuple):
         return type(value).__name__, [spelled(item) for item in value]
+    if isinstance(value, dict):
+        return type(value).__name__, [spelled(entry) for entry in value.items()]
     return repr(value)
 
 

@@ -89,11 +89,13 @@ class Builder:
             raise Unsupported("a state that keeps taking new shapes")
         games = [step.game for step in self._steps]
         moves = [move for step in self._steps for move in step.moves]
+        features = features_of(root, self._estimate is not None)
+        details = self._assumptions, player_count(root), features, self._sample.has_chance
         try:
             ir, interface = translate(
                 games, moves, self._estimate, self._lasting, self._assumptions
             )
-            code = jit.cached_object(ir)
+            return CompiledRules(Program(jit.cached_object(ir), interface, *details), root)
         except Unsupported:
             raise
         except Exception as error:
@@ -104,9 +106,6 @@ class Builder:
                 f"something that trips the compiler ({type(error).__name__})",
                 "please report it, with the traceback that OUTPLAY_DEBUG=1 gives",
             ) from error
-        features = features_of(root, self._estimate is not None)
-        details = self._assumptions, player_count(root), features, self._sample.has_chance
-        return CompiledRules(Program(code, interface, *details), root)
 
     def learn(self, rules: CompiledRules, code: int, steps: list[Step]) -> None:
         """Widen what made native code stop at the last of `steps`, which CPython got through."""

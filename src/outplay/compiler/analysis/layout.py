@@ -13,6 +13,7 @@ from outplay.compiler.analysis import forms
 from outplay.compiler.analysis.types import (
     BOOL,
     CREATED,
+    GROWN,
     ITEM,
     MUTATED,
     RESIZED,
@@ -175,7 +176,8 @@ class Layout:
         item = self.form(box.slots[ITEM].type, True)
         lengths = box.lengths or Int(0, 0)
         steady = lengths.low == lengths.high > 0 and RESIZED not in box.facts
-        if steady and self.is_flat(box):
+        # An append that no sample reaches, as for a new key of a board, is taken never to happen.
+        if steady and self.is_flat(box) and (self._room == 1 or GROWN not in box.facts):
             return forms.SequenceForm(list, item, lengths.high, True)
         spare = 0 if lengths.low == lengths.high > 0 else max(lengths.high // 2, 6)
         return forms.SequenceForm(list, item, (lengths.high + spare) * self._room, False)

@@ -186,7 +186,8 @@ class Box:
 # The facts that a box can gain.
 CREATED = "created"  # by compiled code, or as a constant
 MUTATED = "mutated"  # or compared by identity: either way, a copy won't do
-RESIZED = "resized"
+GROWN = "grown"
+RESIZED = "resized"  # in any other way
 SHARED = "shared"  # one object is in two places of the state
 
 

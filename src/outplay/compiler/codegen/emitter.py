@@ -44,8 +44,8 @@ class Frame:
     """Whether what the function returns goes to `consumer` too, item by item."""
     loops: list[tuple[Junction, Junction, int]] = field(default_factory=list)
     """Where `break` and `continue` go, and how many cleanups were open outside the loop."""
-    cleanups: list[list[ast.stmt]] = field(default_factory=list)
-    """The open `finally` blocks."""
+    cleanups: list[tuple[list[ast.stmt], Scope]] = field(default_factory=list)
+    """The open `finally` blocks, each with the scope outside its `try`."""
     iterators: int = 0
 
 

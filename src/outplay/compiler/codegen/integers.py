@@ -19,7 +19,6 @@ from outplay.compiler.problems import Trap
 
 _OVERFLOW = "arithmetic beyond 64 bits"
 _TOO_WIDE = "an integer of thousands of bits"
-_EXACT_AS_FLOAT = Int(-(2**53), 2**53)
 _PREDICATES = {"<": "lt", "<=": "le", ">": "gt", ">=": "ge"}
 
 
@@ -278,9 +277,3 @@ def bit_count(c: Emitter, value: Value) -> Value:
 def bit_length(c: Emitter, value: Value) -> Value:
     zeros, own = _count_bits(c, value, "ctlz", ("i1", "false"))
     return Value(Int(0, own.needed_bits), (c.op(f"sub nsw i64 {own.bits}, {zeros.ir}"),))
-
-
-def to_double(c: Emitter, value: Value, *, exactly: bool = False) -> str:
-    limit = _EXACT_AS_FLOAT if exactly else INT64
-    value = assume_within(c, value, limit, Trap.FINAL, "mixing a float with a very large integer")
-    return c.op(f"sitofp i64 {value.ir} to double")

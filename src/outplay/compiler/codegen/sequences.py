@@ -14,6 +14,7 @@ from outplay.compiler.analysis.layout import (
 )
 from outplay.compiler.analysis.types import (
     CREATED,
+    GROWN,
     ITEM,
     LENGTH,
     RESIZED,
@@ -84,7 +85,8 @@ def length(c: Emitter, sequence: Value) -> Value:
 def _set_length(c: Emitter, sequence: Value, count: str) -> None:
     alias = _alias(sequence.type, "length")
     if form := _flat_form(c, sequence.type):
-        memory.write(c, Value(Int(0, form.capacity), (count,)), sequence.ir, alias)
+        if not form.fixed:
+            memory.write(c, Value(Int(0, form.capacity), (count,)), sequence.ir, alias)
     else:
         c.store("i64", count, c.at(sequence.ir, LENGTH_FIELD), alias)
 
@@ -191,16 +193,16 @@ def list_from(c: Emitter, items: list[Value]) -> Value:
     return made
 
 
-def _note_resized(c: Emitter, sequence: Value) -> None:
+def _note(c: Emitter, sequence: Value, fact: str) -> None:
     assert isinstance(sequence.type, Ref)
-    c.inference.note(sequence.type.box, RESIZED)
+    c.inference.note(sequence.type.box, fact)
 
 
 def append(c: Emitter, sequence: Value, item: Value, *, has_room: bool = False) -> None:
     """With `has_room`, for a new list that was made with its final size."""
     count = length(c, sequence)
     if not has_room:
-        _note_resized(c, sequence)
+        _note(c, sequence, GROWN)
         _make_room(c, sequence, count)
     put(c, sequence, count.ir, item)
     _set_length(c, sequence, c.op(f"add nsw i64 {count.ir}, 1"))
@@ -225,7 +227,7 @@ def _make_room(c: Emitter, sequence: Value, count: Value) -> None:
 
 
 def truncate(c: Emitter, sequence: Value, count: Value) -> None:
-    _note_resized(c, sequence)
+    _note(c, sequence, RESIZED)
     count = integers.retype(c, count, LENGTH)
     if form := _flat_form(c, sequence.type):
         dropped = c.op(f"sub i64 {length(c, sequence).ir}, {count.ir}")

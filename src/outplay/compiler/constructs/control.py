@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import functools
 from collections.abc import Callable
 
 from outplay.compiler.codegen import flow, integers
@@ -133,7 +134,9 @@ def _clean_up(c: Emitter, down_to: int) -> None:
     try:
         for depth in reversed(range(down_to, len(pending))):
             frame.cleanups = pending[:depth]
-            execute(c, pending[depth])
+            statements, scope = pending[depth]
+            with c.within(scope):
+                execute(c, statements)
     finally:
         frame.cleanups = pending
 
@@ -194,16 +197,29 @@ def _try(c: Emitter, node: ast.Try) -> None:
     if not node.finalbody:
         _try_except(c, node)
         return
-    if c.scope.handlers or any(isinstance(n, ast.Yield | ast.YieldFrom) for n in ast.walk(node)):
-        raise Unsupported(
-            "`finally` inside another `try`, or around `yield`,", "undo in plain code"
-        )
-    c.frame.cleanups.append(node.finalbody)
-    try:
-        _try_except(c, node)
-    finally:
-        c.frame.cleanups.pop()
-    execute(c, node.finalbody)
+    if any(isinstance(n, ast.Yield | ast.YieldFrom) for n in ast.walk(node)):
+        raise Unsupported("`finally` around `yield`", "undo in plain code")
+    after, outer = Junction(c), c.scope.handlers
+    detours = tuple((classes, Junction(c)) for classes, _ in outer)
+
+    def attempt() -> None:
+        c.frame.cleanups.append((node.finalbody, c.scope))
+        try:
+            with c.within(handlers=detours):
+                _try_except(c, node)
+        finally:
+            c.frame.cleanups.pop()
+        execute(c, node.finalbody)
+
+    def pass_on(detour: Junction, handler: Junction) -> None:
+        detour.enter()
+        execute(c, node.finalbody)
+        handler.jump()
+
+    after.add_path(attempt)
+    for (_, detour), (_, handler) in zip(detours, outer, strict=True):
+        after.add_path(functools.partial(pass_on, detour, handler))
+    after.enter()
 
 
 def _try_except(c: Emitter, node: ast.Try) -> None:

@@ -45,6 +45,7 @@ _ON_INTEGERS = {
     "xor": integers.bit_xor,
 }
 _UNARY = {ast.USub: "neg", ast.UAdd: "pos", ast.Invert: "invert"}
+_NEGATIVE_POWER = "an int to a negative power"
 _LARGEST_FOLDED_POWER = 10_000
 
 
@@ -141,12 +142,21 @@ def _on_numbers(c: Emitter, name: str, left: Value, right: Value) -> Value:
 
 
 def _integer_power(c: Emitter, base: Value, exponent: Value) -> Value:
+    if exponent.range.low < 0:
+        is_zero = integers.compare(c, "==", base, integer(0))
+        divides = integers.both(c, is_zero, integers.compare(c, "<", exponent, integer(0)))
+        c.require(integers.negate(c, divides), ZeroDivisionError)
     if exponent.range.high < 0:
         return floats.library_call(c, "pow", base, exponent)
     natural = Int(0, exponent.range.high)
-    exponent = integers.assume_within(
-        c, exponent, natural, Trap.FINAL, "an int to a negative power"
-    )
+    if exponent.range.low < 0 and c.is_relaxed(_NEGATIVE_POWER):
+        return flow.branch(
+            c,
+            integers.compare(c, "<", exponent, integer(0)),
+            lambda: floats.library_call(c, "pow", base, exponent),
+            lambda: _integer_power(c, base, integers.retype(c, exponent, natural)),
+        )
+    exponent = integers.assume_within(c, exponent, natural, Trap.RANGE, _NEGATIVE_POWER)
     if known(base) == 2:
         return integers.shift_left(c, integer(1), exponent)
     if known(exponent) in (1, 2, 3):

@@ -9,12 +9,15 @@ from __future__ import annotations
 
 import ast
 import contextlib
+import types
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+from outplay.compiler.analysis.appending import as_generator
+from outplay.compiler.analysis.types import Static, Tuple, boxes_in
 from outplay.compiler.codegen import moves
 from outplay.compiler.codegen.emitter import Emitter
-from outplay.compiler.codegen.values import Value
+from outplay.compiler.codegen.values import Value, known, tuple_of
 from outplay.compiler.constructs import functions, iteration, names
 from outplay.compiler.constructs.dispatch import intrinsic
 from outplay.compiler.prelude import table
@@ -35,9 +38,25 @@ class _Pending:
 def _moves_from(c: Emitter, method: Value) -> Value:
     def run(body: iteration.Body) -> None:
         c.move_writers.append(iteration.unscoped(body))
-        functions.stream(c, method, body)
+        functions.stream(c, _yielding(c, method) or method, body)
 
     return iteration.iterator(c, run)
+
+
+def _yielding(c: Emitter, method: Value) -> Value | None:
+    """A method that appends moves to a list and returns it, as one that yields them."""
+    if not (isinstance(method.type, Tuple) and method.type.cls is types.MethodType):
+        return None
+    if boxes_in(c.state.move.type):
+        return None  # a mutable move could still change after it is in the list
+    function, owner = known(method.items[0]), method.items[1]
+    if not isinstance(function, types.FunctionType):
+        return None
+    target = functions.target_of(c, function)
+    if (node := as_generator(target.node)) is None:
+        return None
+    generator = Value(Static(replace(target, node=node, function=None)))
+    return tuple_of([generator, owner], types.MethodType)
 
 
 @intrinsic(table.write_move)
@@ -62,7 +81,11 @@ def _store(c: Emitter, index: str, place: str, code: str) -> None:
 
 def only_yields(node: ast.If) -> bool:
     match node:
-        case ast.If(body=[ast.Expr(ast.Yield())], orelse=[]):
+        case ast.If(
+            body=[ast.Expr(ast.Yield())]
+            | [ast.Expr(ast.Yield()), ast.Assign([ast.Name()], ast.Constant())],
+            orelse=[],
+        ):
             return sum(isinstance(n, ast.Yield | ast.YieldFrom) for n in ast.walk(node)) == 1
     return False
 

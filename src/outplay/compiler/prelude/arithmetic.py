@@ -31,7 +31,7 @@ def float_divmod(x: float, y: float) -> tuple[float, float]:
         quotient -= 1.0
     if quotient == 0:
         return math.copysign(0.0, x / y), remainder
-    floor = float(math.floor(quotient))
+    floor = float(math.floor(quotient)) if abs(quotient) < 2**52 else quotient
     return (floor + 1.0 if quotient - floor > 0.5 else floor), remainder
 
 
@@ -44,6 +44,8 @@ def _divmod(x: Any, y: Any) -> Any:
 def _pow(base: Any, exp: Any, mod: Any = None) -> Any:
     if mod is None:
         return base**exp
+    if mod == 0:
+        raise ValueError
     assume(exp >= 0, "a modular inverse")
     result = 1 % mod
     base %= mod
@@ -78,7 +80,8 @@ def _to_int(value: Any, base: int) -> Any:
 
 @replaces(float)
 def _float(value: Any = 0.0) -> Any:
-    return float(value + 0) if isinstance(value, int | float) else value.__float__()
+    is_plain = isinstance(value, int) or type(value) is float
+    return float(value + 0) if is_plain else value.__float__()
 
 
 @replaces(round)
@@ -88,12 +91,14 @@ def _round(number: Any, ndigits: Any = None) -> Any:
     if not isinstance(number, float) or ndigits is None:
         unsupported("round() of this")
     assume(0 <= ndigits <= 12, "round() to so many digits")
+    if not abs(number) < 2**52:
+        return number
     scale = 10**ndigits
     scaled = number * scale
     # CPython rounds the exact decimal value. Away from a tie, the scaled float agrees with that.
+    assume(abs(scaled) < 1e11, "round() of a large number")
     if abs(scaled - math.floor(scaled) - 0.5) < 1e-4:
         assume(number * 4096 == math.floor(number * 4096), "round() of a near tie")
-    assume(abs(scaled) < 1e11, "round() of a large number")
     return math.copysign(round(scaled) / scale, number)
 
 

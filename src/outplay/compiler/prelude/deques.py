@@ -84,9 +84,9 @@ class Deque:
             self.appendleft(value)
 
     def insert(self, index: int, value: Any) -> None:
-        self._items.insert(index, value)
-        if self._is_overfull():
+        if len(self._items) == self._limit:
             raise IndexError
+        self._items.insert(index, value)
 
     def pop(self) -> Any:
         return self._items.pop()
@@ -111,8 +111,8 @@ class Deque:
     def count(self, value: Any) -> int:
         return self._items.count(value)
 
-    def index(self, value: Any) -> int:
-        return self._items.index(value)
+    def index(self, value: Any, start: Any = None, stop: Any = None) -> int:
+        return self._items.index(value, start, stop)
 
     def copy(self) -> Deque:
         return Deque(list(self._items), self._limit)

@@ -9,7 +9,7 @@ from typing import Any
 
 from outplay.compiler.prelude.hashing import code_of, first_place
 from outplay.compiler.prelude.lists import delete_range, insert_at
-from outplay.compiler.prelude.primitives import MISSING, item, numbered, put, unsupported
+from outplay.compiler.prelude.primitives import MISSING, assume, item, numbered, put
 from outplay.compiler.prelude.registry import models, replaces
 
 
@@ -24,11 +24,15 @@ class _Values:
         return len(self.mapping)
 
     def __iter__(self) -> Iterator[Any]:
-        count = len(self.mapping)
+        keys = self.mapping._keys
+        count = len(keys)
         for position in range(count):
+            last = item(keys, count - 1)
             yield self._entry(position)
-            if len(self.mapping) != count:
+            if len(keys) != count:
                 raise RuntimeError
+            # What CPython does then depends on the dict's history.
+            assume(item(keys, count - 1) == last, "replacing a key in a loop over the dict")
 
     def __reversed__(self) -> Any:
         return reversed(list(self))
@@ -43,7 +47,7 @@ class _Keys(_Values):
         return key in self.mapping
 
     def __eq__(self, other: Any) -> Any:
-        return set(self) == (set(other) if isinstance(other, _Keys) else other)
+        return set(self) == _members(other)
 
     def __or__(self, other: Any) -> Any:
         return set(self).union(other)
@@ -57,7 +61,29 @@ class _Keys(_Values):
     def __rsub__(self, other: Any) -> Any:
         return set(other).difference(self)
 
-    __ror__, __rand__ = __or__, __and__
+    def __xor__(self, other: Any) -> Any:
+        return set(self).symmetric_difference(other)
+
+    def __le__(self, other: Any) -> Any:
+        return set(self) <= _members(other)
+
+    def __lt__(self, other: Any) -> Any:
+        return set(self) < _members(other)
+
+    def __ge__(self, other: Any) -> Any:
+        return set(self) >= _members(other)
+
+    def __gt__(self, other: Any) -> Any:
+        return set(self) > _members(other)
+
+    def isdisjoint(self, other: Any) -> bool:
+        return not any(value in self for value in other)
+
+    __ror__, __rand__, __rxor__ = __or__, __and__, __xor__
+
+
+def _members(other: Any) -> Any:
+    return set(other) if isinstance(other, _Keys) else other
 
 
 @dataclass(frozen=True, eq=False)
@@ -158,7 +184,13 @@ class Dict:
     def __or__(self, other: Any) -> Any:
         if not isinstance(other, dict):
             return NotImplemented
-        made = self.copy()
+        if isinstance(other, collections.defaultdict) and not isinstance(
+            self, collections.defaultdict
+        ):
+            made = other._empty_like()  # type: ignore[attr-defined]
+            made.update(self)
+        else:
+            made = self.copy()
         made.update(other)
         return made
 
@@ -280,6 +312,8 @@ class Counter(Dict):
             self[key] += sign * count
 
     def _combined(self, other: Any, combine: Any) -> Any:
+        if not isinstance(other, collections.Counter):
+            return NotImplemented
         made = Counter()
         for key in [*self, *(key for key in other if key not in self)]:
             if (count := combine(self[key], other[key])) > 0:
@@ -307,13 +341,33 @@ class Counter(Dict):
         return self._combined(other, lambda mine, theirs: mine - theirs)
 
     def __or__(self, other: Any) -> Any:
-        return self._combined(other, max)
+        if isinstance(other, collections.Counter):
+            return self._combined(other, max)
+        return dict(self) | other
 
     def __and__(self, other: Any) -> Any:
         return self._combined(other, min)
 
+    def _keep_positive(self) -> Any:
+        for key in [key for key, count in self.items() if not count > 0]:
+            self.pop(key)
+        return self
+
+    def __iadd__(self, other: Any) -> Any:
+        for key, count in other.items():
+            self[key] += count
+        return self._keep_positive()
+
+    def __isub__(self, other: Any) -> Any:
+        for key, count in other.items():
+            self[key] -= count
+        return self._keep_positive()
+
     def __ior__(self, other: Any) -> Any:
-        unsupported("|= on a Counter", "write a = a | b")
+        for key, count in other.items():
+            if count > self[key]:
+                self[key] = count
+        return self._keep_positive()
 
     def update(self, other: Any = ()) -> None:
         self._count(other, 1)

@@ -5,6 +5,7 @@ Unlike a hash table, it is the same whatever the order of insertion, so equal st
 
 import dataclasses
 import enum
+import math
 import zlib
 from typing import Any
 
@@ -12,6 +13,7 @@ from outplay.compiler.prelude.primitives import compared_fields, each_class, ite
 from outplay.compiler.prelude.registry import pure
 
 _MASK = 0x3FFFFFFF
+_PRIME = 0x3FFFFFDD
 _NOT_A_NUMBER = 0x2AAAAAAA
 
 
@@ -35,9 +37,11 @@ def is_hashed_by_fields(cls: Any) -> bool:
 
 def _code_of_one(value: Any) -> Any:
     if isinstance(value, int):
-        return value + 0 if -_MASK <= value <= _MASK else value % 0x3FFFFFDD
+        return value + 0 if -_MASK <= value <= _MASK else value % _PRIME
     if isinstance(value, float):
-        return _code_of_one(int(value)) if abs(value) < 1e18 else _NOT_A_NUMBER
+        if not math.isfinite(value):
+            return _NOT_A_NUMBER
+        return _code_of_one(int(value)) if abs(value) < 1e18 else int(value % _PRIME)
     if type(value).__hash__ is None:
         raise TypeError
     if isinstance(value, frozenset):

@@ -1,0 +1,162 @@
+"""Random programs, each a small game, and the comparison of one compiled with itself in CPython."""
+
+import dataclasses
+import importlib.util
+import random
+import re
+import sys
+import textwrap
+import warnings
+
+from compiler import grammar
+from compiler.harness import spelled
+
+from outplay import prepare
+from outplay.errors import SlowRulesWarning
+from outplay.native.memory import Block
+from outplay.rules.context import Context
+
+_MOVES, _PLIES, _LINES = 8, 4, 40
+_STATEMENTS = 4
+_ERRORS = (
+    *("ZeroDivisionError", "OverflowError", "IndexError", "KeyError", "ValueError", "TypeError"),
+    *("AttributeError", "AssertionError", "StopIteration", "RuntimeError"),
+)
+_GAME = """
+CASES = {cases}
+
+class Game:
+    players = 1
+    player = 0
+
+    def __init__(self):
+        self.ply = 0
+        self.result = None
+        self.errors = [0] * {count}
+{state}
+    def legal_moves(self):
+        return range(len(CASES))
+
+    def is_over(self):
+        return self.ply == {plies}
+
+    def payoff(self, player):
+        _ = {read}  # the compiler keeps only the attributes that are read
+        return 0
+
+    def play(self, move):
+        self.ply += 1
+        {arguments} = CASES[move]
+{body}
+"""
+
+
+def _filled(template, chooser, depth):
+    def fill(hole):
+        kind = hole[2]
+        goes_on = kind in grammar.BRANCHES and chooser.random() < depth
+        option = chooser.choice((grammar.BRANCHES if goes_on else grammar.LEAVES)[kind])
+        text = _filled(option.replace(r"\n", "\n").replace(r"\t", "    "), chooser, depth - 0.6)
+        return hole[1] + text.replace("\n", "\n" + hole[1])
+
+    return re.sub(r"( *)<([a-z]+)>", fill, template)
+
+
+@dataclasses.dataclass(frozen=True)
+class Program:
+    statements: tuple[str, ...]
+    cases: tuple[tuple, ...]
+    keeps_state: bool
+    """Whether the variables are attributes that last from move to move, or temporaries."""
+
+    @classmethod
+    def from_seed(cls, seed):
+        chooser = random.Random(seed)
+        statements = [_filled("<statement>", chooser, 1.9) for _ in range(_STATEMENTS)]
+        cases = [tuple(map(chooser.choice, grammar.ARGUMENTS.values())) for _ in range(_MOVES)]
+        return cls(tuple(statements), tuple(cases), seed % 2 == 1)
+
+    def game_source(self):
+        """Each statement notes its exception, and a temporary ends up in the state to be seen."""
+        body = "".join(_guarded(*pair) for pair in enumerate(self.statements))
+        used = {n: v for n, v in grammar.VARIABLES.items() if re.search(rf"\${n}\b", body)}
+        body = body.replace("$result", "self.result")
+        if self.keeps_state:
+            state = [f"self.{name} = {first}\n" for name, (first, _) in used.items()]
+        else:
+            state = [f"self.{name} = None\n" for name in used]
+            before = [f"{name} = {first}\n" for name, (_, first) in used.items()]
+            body = "".join([*before, body, *(f"self.{n} = copy.copy({n})\n" for n in used)])
+        return _GAME.format(
+            cases=self.cases,
+            count=len(self.statements),
+            state=textwrap.indent("".join(state), " " * 8),
+            plies=_PLIES,
+            read=", ".join(f"self.{name}" for name in ("result", "errors", *used)),
+            arguments=", ".join(grammar.ARGUMENTS),
+            body=textwrap.indent(body.replace("$", "self." * self.keeps_state), " " * 8),
+        )
+
+    def load(self, folder):
+        source = grammar.PREAMBLE + self.game_source()
+        path = folder / f"program_{len(sys.modules)}_{abs(hash(source))}.py"
+        path.write_text(source)
+        spec = importlib.util.spec_from_file_location(path.stem, path)
+        module = sys.modules[path.stem] = importlib.util.module_from_spec(spec)
+        with warnings.catch_warnings(action="ignore"):
+            spec.loader.exec_module(module)
+        return module.Game
+
+
+def _guarded(number, statement):
+    handlers = "".join(
+        f"except {error}:\n    self.errors[{number}] = {code}\n"
+        for code, error in enumerate(_ERRORS, 1)
+    )
+    body = textwrap.indent(f"{statement}\nself.errors[{number}] = 0\n", "    ")
+    return f"try:\n{body}{handlers}"
+
+
+def _first_difference(game_class, rules):
+    """Along more lines of play than the compiler has sampled."""
+    chooser, context, state = random.Random(0), Context(), Block(rules.table.state_size)
+    for _ in range(_LINES):
+        game, line = game_class(), chooser.choices(range(_MOVES), k=_PLIES)
+        rules.write_state(game, state.address)
+        for ply, move in enumerate(line):
+            code = context.trail[ply] = rules.move_code(move)
+            context.fields.trail_length = ply + 1
+            context.call(rules.table.play, state.address, code)
+            game.play(move)
+            fields = rules.read_fields(bytes(state.bytes))
+            for name, python in vars(game).items():
+                native = fields.get(name, getattr(game_class(), name))
+                if spelled(native) != spelled(python):
+                    return f"after {line[: ply + 1]}, {name} is {native!r}, not {python!r}"
+    return None
+
+
+def verdict(game_class):
+    """One of "agrees", "refused", "differs" and "crashes", and the details."""
+
+    def job(rules):
+        if rules.slow_reason is None:
+            difference = _first_difference(game_class, rules)
+            return ("differs", difference) if difference else ("agrees", "")
+        # The compiler's own safety nets turn these two into refusals.
+        if "differs from CPython" in rules.slow_reason:
+            return "differs", rules.slow_reason
+        return "crashes" if "trips the" in rules.slow_reason else "refused", rules.slow_reason
+
+    with warnings.catch_warnings(action="ignore", category=SlowRulesWarning):
+        return prepare.run(game_class(), job)
+
+
+def smallest(program, folder, kind):
+    """The program without the statements that its verdict doesn't need."""
+    for statement in program.statements:
+        others = tuple(other for other in program.statements if other != statement)
+        smaller = dataclasses.replace(program, statements=others)
+        if others and verdict(smaller.load(folder))[0] == kind:
+            program = smaller
+    return program

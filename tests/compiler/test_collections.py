@@ -1,0 +1,116 @@
+"""Sets, dicts and deques, and the faults that random programs have found."""
+
+import itertools
+from collections import Counter, defaultdict, deque
+
+from compiler.harness import agree, refusal
+
+PAIRS = list(itertools.product((0, 1, 3), (-1, 0, 2)))
+
+
+def test_small_numbers_leave_a_set_in_the_order_that_cpython_gives():
+    def order(numbers):
+        members = set(numbers)
+        seen = list(members), next(iter(members)), min(members, key=lambda n: n % 2)
+        return seen, members.pop(), members.pop()
+
+    agree(order, [((5, 3, 7),), ((6, 0),), ((30, 4, 17, 9, 2, 11),)])
+
+
+def test_a_huge_float_finds_the_equal_int():
+    def find(x, shift):
+        return x in {1 << shift, -(1 << shift), 3}
+
+    agree(find, [(2.0**60, 60), (-(2.0**61), 61), (2.0**61, 60), (3.0, 1)])
+
+
+def test_a_union_of_two_kinds_of_dict_has_the_kind_that_cpython_gives():
+    def unions(a, b):
+        plain, counts, lenient = {a: b}, Counter([a, 1]), defaultdict(int, {b: a})
+        return counts | plain, plain | counts, plain | lenient, lenient | plain
+
+    agree(unions, PAIRS)
+
+
+def test_counters_change_in_place():
+    def change(a, b):
+        counts = alias = Counter([a, b, 1])
+        counts -= Counter([a, a])
+        counts += Counter([b])
+        counts |= Counter([1, 1])
+        return alias
+
+    agree(change, PAIRS)
+
+
+def test_keys_act_as_a_set():
+    def compare(a, b):
+        keys = {a: 0, b: 1}.keys()
+        return keys ^ {0}, keys <= {0, 1, 2}, keys > {a}, {a} < keys, keys.isdisjoint([2, 3])
+
+    agree(compare, PAIRS)
+
+
+def test_replacing_a_key_during_a_loop_is_left_to_cpython():
+    def shift(a):
+        table = {a: 0, a + 1: 1}
+        for key in table:
+            table[key + 5] = table.pop(key)
+        return table
+
+    assert "replacing a key" in refusal(shift, 1)
+
+
+def test_a_full_deque_is_unchanged_by_a_failed_insert():
+    def insert(a, b):
+        recent = deque([1, 2], maxlen=a)
+        try:
+            recent.insert(b, 7)
+        except IndexError:
+            return "full", list(recent)
+        return "room", list(recent)
+
+    agree(insert, PAIRS)
+
+
+def test_a_modulus_of_zero():
+    agree(lambda a, b: pow(a, 3, b), PAIRS)
+
+
+def test_rounding_and_dividing_huge_floats():
+    agree(lambda x: (round(x, 1), x // 0.1), [(1e18,), (-1e300,), (2.25,)])
+
+
+def test_finally_runs_before_an_outer_handler_and_outside_its_own():
+    def log(a, b):
+        steps = []
+
+        def attempt():
+            try:
+                steps.append(6 // a)
+                return 1
+            except IndexError:
+                steps.append("wrong handler")
+            finally:
+                steps.append((1, 2)[b])
+
+        try:
+            steps.append(attempt())
+        except (ZeroDivisionError, IndexError):
+            steps.append("outer")
+        return steps
+
+    agree(log, PAIRS)
+
+
+def test_floats_mix_with_integers_of_any_width():
+    def mix(n, x):
+        return n + x, n < x, n == x, x <= n
+
+    numbers = (3, 2**53 + 1, 2**63 - 1, 2**64, -(2**70) - 3, 2**100 + 2**47, 2**100 + 2**47 + 1)
+    floats = (3.0, 2.0**53, 2.0**63, 2.0**64, -(2.0**70), -1e300)
+    agree(mix, list(itertools.product(numbers, floats)))
+
+
+def test_a_power_whose_exponent_may_be_negative():
+    agree(lambda a, b: a**b, PAIRS)
