@@ -103,10 +103,9 @@ def test_ctrl_c_ends_the_search_and_leaves_the_process_usable(search, tmp_path):
 def test_a_limit_that_expires_during_the_wait_still_ends_the_search():
     # CPython's SimpleQueue waits for ever if its timeout runs out before it has begun to wait.
     def search():
-        for _ in range(20):
-            moments = iter([1e-9])
-            with limited_by(lambda moments=moments: next(moments, 0.0)):
-                player.choose(game)
+        moments = iter([1e-9] * 100_000)
+        with limited_by(lambda: next(moments, 0.0)):
+            player.choose(game)
 
     game, player = outplay.load("hex"), outplay.MCTS(time=600, memory=1)
     with limited_by(lambda: 0.0):
