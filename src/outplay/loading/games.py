@@ -8,6 +8,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
+from outplay.adapters import easyai
+from outplay.adapters.live import adapted
 from outplay.errors import OptionError, OutplayError
 from outplay.game import REQUIRED_METHODS, AnyGame, has_method, require_game
 from outplay.games import BUILT_IN
@@ -16,20 +18,24 @@ from outplay.loading.files import decode, read_bytes
 from outplay.loading.modules import load_module
 from outplay.loading.options import arguments_for, split_options, suggestion
 from outplay.notation import play_moves
+from outplay.rules.snapshot import copy_game
 
 _Found = tuple[Callable[..., AnyGame], str, str]
 """What makes the game, its name in messages, and its options as written."""
 
 
 def load(
-    game: str | os.PathLike[str],
+    game: str | os.PathLike[str] | AnyGame,
     /,
     *,
     position: str | None = None,
     moves: str | None = None,
     **options: Any,
 ) -> AnyGame:
-    """A game such as `"kalah:pits=4"` or `"rules.py:Class"`, at `position` and after `moves`."""
+    """A game such as `"kalah:pits=4"` or `"rules.py:Class"`, at `position` and after `moves`.
+
+    Given a live game, whether Outplay's, easyAI's or OpenSpiel's, it starts from a copy of that.
+    """
     return find_game(game, **options).at(position, moves)
 
 
@@ -41,7 +47,7 @@ class GameMaker:
     arguments: dict[str, Any]
 
     def at(self, position: str | None = None, moves: str | None = None) -> AnyGame:
-        game = self.make(**self.arguments)
+        game = adapted(self.make(**self.arguments))
         require_game(game)
         if position is not None and has_method(game, "from_text"):
             game = self._from_text(type(game), position.strip())
@@ -72,7 +78,13 @@ class GameMaker:
         return game
 
 
-def find_game(game: str | os.PathLike[str], /, **options: Any) -> GameMaker:
+def find_game(game: str | os.PathLike[str] | AnyGame, /, **options: Any) -> GameMaker:
+    if not isinstance(game, str | os.PathLike):
+        live = adapted(game)
+        require_game(live)
+        if options:
+            raise OptionError(f"a game that is already made takes no options: {', '.join(options)}")
+        return GameMaker(lambda: copy_game(live), {})
     text = os.fspath(game).strip()
     for form in _FORMS:
         if found := form(text):
@@ -82,7 +94,7 @@ def find_game(game: str | os.PathLike[str], /, **options: Any) -> GameMaker:
     known = [*BUILT_IN, *([f"{name}.py"] if os.path.isfile(f"{name}.py") else [])]
     raise OptionError(
         f"there is no game {name!r}{suggestion(name, known)} Name a file, as in rules.py or "
-        f"rules.kif, or one of {', '.join(BUILT_IN)}"
+        f"rules.kif, an OpenSpiel game, as in openspiel:go, or one of {', '.join(BUILT_IN)}"
     )
 
 
@@ -99,9 +111,24 @@ def _python_file(text: str) -> _Found | None:
         return None
     module = load_module(spec.path)
     if spec.name:
-        return member_named(module, spec.path, spec.name), spec.name, spec.options
-    cls = most_derived(module, spec.path, REQUIRED_METHODS, "game")
-    return cls, cls.__name__, spec.options
+        make = member_named(module, spec.path, spec.name)
+    else:
+        classes = [item for item in vars(module).values() if inspect.isclass(item)]
+        ours = any(has_method(cls, "legal_moves") for cls in classes)
+        theirs = not ours and any(map(easyai.is_easyai, classes))
+        methods = easyai.METHODS if theirs else REQUIRED_METHODS
+        make = most_derived(module, spec.path, methods, "game")
+    name = spec.name or make.__name__
+    return easyai.maker(make) if easyai.is_easyai(make) else make, name, spec.options
+
+
+def _openspiel(text: str) -> _Found | None:
+    library, _, name = text.partition(":")
+    if library.strip().lower() not in ("openspiel", "open_spiel"):
+        return None
+    from outplay.adapters.catalogue import find_openspiel_game  # slow to import
+
+    return find_openspiel_game(name)
 
 
 def _rule_sheet(text: str) -> _Found | None:
@@ -113,5 +140,5 @@ def _rule_sheet(text: str) -> _Found | None:
     return lambda: GdlGame(rules, match[1]), match[1], match[2] or ""
 
 
-_FORMS = (_built_in, _python_file, _rule_sheet)
+_FORMS = (_built_in, _openspiel, _python_file, _rule_sheet)
 """Each takes a GAME, and returns None if it is of another form."""

@@ -5,11 +5,13 @@ twice. Either would serve stale rules, so these files are compiled from source, 
 forgotten once any has changed. Until then a game, a bot and an estimate share their modules.
 """
 
+import ast
 import hashlib
 import importlib
 import importlib.util
 import linecache
 import os
+import re
 import sys
 import threading
 from collections.abc import Iterator, Sequence
@@ -18,7 +20,9 @@ from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from pathlib import Path
 from types import CodeType, ModuleType
 
+from outplay.adapters.libraries import advising_on_imports
 from outplay.blame import is_users_file
+from outplay.loading.demos import without_demo
 from outplay.loading.files import decode, read_bytes, wide_encoding
 
 _lock = threading.RLock()
@@ -35,7 +39,7 @@ def load_module(path: str | os.PathLike[str]) -> ModuleType:
             _forget_all()
         if file not in _modules:
             name = _name_for(file)
-            with _finder.looking_in(file.parent):
+            with _finder.looking_in(file.parent), advising_on_imports():
                 _run(name, file)
         return _modules[file]
 
@@ -100,6 +104,9 @@ class _Loader(SourceFileLoader):
         linecache.cache[self.path] = (len(data), None, lines, self.path)
         if "\0" in self._text:
             raise SyntaxError("this is not a text file", (self.path, 1, 0, ""))
+        if re.search(r"^\s*(from|import)\s+easyAI\b", self._text, re.M):
+            script = without_demo(ast.parse(self._text, self.path))
+            return compile(script, self.path, "exec", dont_inherit=True)
         return compile(self._text, self.path, "exec", dont_inherit=True)
 
     def exec_module(self, module: ModuleType) -> None:

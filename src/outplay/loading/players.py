@@ -18,6 +18,7 @@ PLAYERS = {
     "mcts": "outplay.mcts.player:MCTS",
     "auto": "outplay.auto:Auto",
     "random": "outplay.players:Random",
+    "openspiel-mcts": "outplay.adapters.mcts:OpenSpielMCTS",
 }
 DEFAULT_PLAYER = "auto"
 

@@ -4,6 +4,8 @@ import contextlib
 import ctypes
 import functools
 import itertools
+import operator
+from array import array
 from collections.abc import Callable, Iterator
 from typing import Any
 
@@ -16,12 +18,13 @@ from outplay.rules.facts import Facts
 from outplay.rules.freezing import Freezer, UnreadableState, freeze
 from outplay.rules.hook import BitSets, Interned
 from outplay.rules.objects import SCALARS, attributes
+from outplay.rules.positions import Position, quick_copy
 from outplay.rules.sampling import Sample, copy_move, sample_widely, table_digest
-from outplay.rules.snapshot import copy_game
+from outplay.rules.snapshot import _lasting, copy_game
 from outplay.rules.table import FUNCTIONS, Feature, Misfit, Rules, Selection, Table, features_of
 
-_Callback = ctypes.CFUNCTYPE(*[ctypes.c_int64] * 6)
-_SELECTIONS = {
+_MOST_REMEMBERED, _REMEMBERED_BYTES = 50_000, 64 << 20
+_SELECTIONS: dict[int, Callable[[AnyGame], list[Any]]] = {
     Selection.LEGAL: checked.legal_moves,
     Selection.WORTH_SEARCHING: checked.moves_worth_searching,
     Selection.TACTICAL: checked.tactical_moves,
@@ -88,15 +91,22 @@ class Bridge(Rules):
         self._estimate = estimate
         self._jobs = 0
         self._states: dict[int, AnyGame] = {}
+        self._positions: dict[int, Position] = {}
+        self._uncopied: dict[int, Any] = {}
         self._codes: dict[Any, int] = {}
         self._moves: list[Any] = []
         self._unique_keys = itertools.count(1)
         self._features = features_of(game, estimate is not None)
-        self._has_key = has_method(game, "position_key")
+        # An adapter may offer a key that suits the bridge, but that the compiler shouldn't see.
+        hooks = [name for name in ("position_key", "_bridge_key") if has_method(game, name)]
+        self._key_of = operator.methodcaller(hooks[0]) if hooks else lambda position: position
         self._table_names = set(sample.tables)
         self._tables: dict[int, Any] = {}
         self._digests: dict[int, bytes] = {}
         self.bytes_per_state = _rough_size(game, self._table_names)
+        self._most_remembered = min(_MOST_REMEMBERED, _REMEMBERED_BYTES // self.bytes_per_state)
+        self._room = self._most_remembered
+        self._ranks = bool(self._features & Feature.PRIORITY)
         self._library = _shims().duplicate()
         self._callbacks = [self._connect(name, count) for name, count in FUNCTIONS.items()]
         self.table = Table(
@@ -113,14 +123,14 @@ class Bridge(Rules):
 
         def callback(context: int, *arguments: int) -> int:
             try:
-                return method(*arguments[:count]) or 0
+                return method(*arguments) or 0
             except BaseException as error:
                 stuck = isinstance(error, _Interrupted)
                 Fields.from_address(context).exit = Exit.INTERRUPTED if stuck else Exit.FIRST_FAULT
                 self.failure = error
                 return 0
 
-        pointer = _Callback(callback)
+        pointer = ctypes.CFUNCTYPE(*[ctypes.c_int64] * (2 + count))(callback)  # ignores the rest
         slot = ctypes.c_void_p.from_address(self._library.address(f"{name}.callback"))
         slot.value = ctypes.cast(pointer, ctypes.c_void_p).value
         return pointer
@@ -144,7 +154,8 @@ class Bridge(Rules):
                 table = known[digest] if digest in known else copy_game([own[name]])[0]
                 sharing[id(own[name])] = self._tables[id(table)] = table
                 self._digests[id(table)] = digest
-        self._states[address] = copy_game(game, sharing)
+        self._place(address, Position(copy_game(game, sharing)))
+        self._uncopied = _lasting[type(game)] | self._tables
 
     @contextlib.contextmanager
     def in_use(self) -> Iterator[None]:
@@ -155,6 +166,8 @@ class Bridge(Rules):
             self._jobs -= 1
             if not self._jobs:
                 self._states.clear()
+                self._positions.clear()
+                self._room = self._most_remembered
         # The tables that states share must really have stayed constant.
         if any(table_digest(self._tables[key]) != digest for key, digest in self._digests.items()):
             raise Misfit
@@ -184,44 +197,74 @@ class Bridge(Rules):
             ctypes.c_ulong(thread_id), ctypes.py_object(_Interrupted)
         )
 
-    def _write_moves(self, moves: list[Any], address: int) -> int:
-        (ctypes.c_int64 * len(moves)).from_address(address)[:] = [self.move_code(m) for m in moves]
-        return len(moves)
+    def _place(self, state: int, position: Position) -> int | None:
+        self._positions[state], self._states[state] = position, position.game
+        return position.turn
+
+    def _after(self, position: Position, move: int, in_place: bool) -> Position:
+        game = position.game
+        if not in_place:
+            game = quick_copy(game, self._uncopied.copy())
+        game.play(self.move_value(move))
+        return Position(game, checked.turn(game))
+
+    def _pack_moves(self, moves: list[Any]) -> bytes:
+        return array("q", map(self.move_code, moves)).tobytes()
 
     def _on_turn(self, state: int) -> int:
         return checked.turn(self._states[state])
 
     def _on_moves(self, state: int, out: int) -> int:
-        return self._write_moves(checked.legal_moves(self._states[state]), out)
+        codes = self._pack_moves(checked.legal_moves(self._states[state]))
+        ctypes.memmove(out, codes, len(codes))
+        return len(codes) >> 3
 
     def _on_ranked_moves(self, state: int, selection: int, out: int, priorities: int) -> int:
-        game = self._states[state]
-        moves = _SELECTIONS[Selection(selection)](game)
-        if self._features & Feature.PRIORITY:
-            _write_floats(priorities, *(checked.move_priority(game, move) for move in moves))
-        return self._write_moves(moves, out)
+        position = self._positions[state]
+        if position.ranked is None or position.ranked[0] != selection:
+            game = position.game
+            moves = _SELECTIONS[selection](game)
+            ranks = [checked.move_priority(game, move) for move in moves] if self._ranks else ()
+            position.ranked = selection, self._pack_moves(moves), array("d", ranks).tobytes()
+        _, codes, packed_ranks = position.ranked
+        ctypes.memmove(out, codes, len(codes))
+        if packed_ranks:
+            ctypes.memmove(priorities, packed_ranks, len(packed_ranks))
+        return len(codes) >> 3
 
-    def _on_play(self, state: int, move: int) -> int:
-        game = self._states[state]
-        game.play(self.move_value(move))
-        return checked.turn(game)
+    def _on_play(self, state: int, move: int) -> int | None:
+        position = self._positions[state]
+        return self._place(state, self._after(position, move, in_place=not position.shared))
 
-    def _on_advance(self, state: int, child: int, move: int) -> int:
-        self._on_copy(state, child)
-        return self._on_play(child, move)
+    def _on_advance(self, state: int, child: int, move: int) -> int | None:
+        parent = self._positions[state]
+        position = parent.children.get(move)
+        if position is None:
+            position = self._after(parent, move, in_place=False)
+            if self._room:
+                self._room -= 1
+                parent.children[move], position.shared = position, True
+        return self._place(child, position)
 
     def _on_copy(self, state: int, target: int) -> None:
-        self._states[target] = copy_game(self._states[state], self._tables)
+        position = self._positions[state]
+        position.shared = True
+        self._place(target, position)
 
     def _on_payoffs(self, state: int, out: int) -> None:
         _write_floats(out, *checked.payoffs(self._states[state]))
 
     def _on_estimate(self, state: int, player: int, out: int) -> None:
-        _write_floats(out, checked.estimate(self._states[state], player, self._estimate))
+        position = self._positions[state]
+        if position.estimate is None or position.estimate[0] != player:
+            position.estimate = player, checked.estimate(position.game, player, self._estimate)
+        ctypes.c_double.from_address(out).value = position.estimate[1]
 
     def _on_key(self, state: int) -> int:
-        game = self._states[state]
-        return self._key(game, checked.banked_margin(game))
+        position = self._positions[state]
+        if position.key is None:
+            position.key = self._key(position.game, checked.banked_margin(position.game))
+        return position.key
 
     def _on_unbanked_key(self, state: int, out: int) -> int:
         game = self._states[state]
@@ -231,7 +274,7 @@ class Bridge(Rules):
     def _key(self, game: AnyGame, banked: float) -> int:
         freezer = Freezer(self._digests)
         try:
-            freezer.add((game.position_key() if self._has_key else game, banked + 0.0))
+            freezer.add((self._key_of(game), banked + 0.0))
         except UnreadableState:
             freezer.add(next(self._unique_keys))  # no transpositions, but never a wrong one
         return int.from_bytes(freezer.digest(8), "little", signed=True)

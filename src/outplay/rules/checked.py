@@ -9,7 +9,7 @@ from typing import Any
 
 from outplay.errors import RulesError
 from outplay.game import CHANCE, AnyGame, Estimate, has_method, player_count
-from outplay.limits import MAX_INTEGER_PAYOFF, MAX_MOVES, MAX_PREDICATES
+from outplay.limits import MAX_INTEGER_PAYOFF, MAX_MOVES, MAX_PLAYERS, MAX_PREDICATES
 from outplay.rules.table import OVER
 
 
@@ -25,7 +25,10 @@ def turn(game: AnyGame) -> int:
     """The player to move, `CHANCE` or `OVER`."""
     if game.is_over():
         return OVER
-    player, count = game.player, player_count(game)
+    player, count = game.player, getattr(game, "players", 2)
+    if type(player) is int and type(count) is int and CHANCE <= player < count <= MAX_PLAYERS:
+        return player
+    count = player_count(game)
     if not isinstance(player, int | numbers.Integral) or not CHANCE <= int(player) < count:
         raise broken(
             game, "player", f"is {player!r}, but must be from 0 to {count - 1}, or outplay.CHANCE"
@@ -35,6 +38,8 @@ def turn(game: AnyGame) -> int:
 
 def _moves(game: AnyGame, member: str) -> list[Any]:
     offered = getattr(game, member)()
+    if type(offered) is list and len(offered) <= MAX_MOVES:
+        return offered[:]
     if not isinstance(offered, Iterable):
         raise broken(game, member, f"returned {offered!r}; it must return or yield the moves")
     moves = list(itertools.islice(offered, MAX_MOVES + 1))
@@ -66,6 +71,8 @@ def tactical_moves(game: AnyGame) -> list[Any]:
 
 
 def _number(game: AnyGame, member: str, value: Any, *, finite: bool = False) -> float:
+    if type(value) is int and abs(value) <= MAX_INTEGER_PAYOFF:
+        return float(value)
     if not isinstance(value, str | bytes) and hasattr(value, "__float__"):
         try:
             number = float(value)
@@ -80,7 +87,7 @@ def _number(game: AnyGame, member: str, value: Any, *, finite: bool = False) -> 
 def payoffs(game: AnyGame) -> list[float]:
     values = [game.payoff(player) for player in range(player_count(game))]
     for value in values:
-        if isinstance(value, numbers.Integral) and abs(int(value)) > MAX_INTEGER_PAYOFF:
+        if isinstance(value, (int, numbers.Integral)) and abs(int(value)) > MAX_INTEGER_PAYOFF:
             raise broken(game, "payoff", f"returned {value}; the limit on whole payoffs is 2**52")
     return [_number(game, "payoff", value, finite=True) for value in values]
 

@@ -1,0 +1,29 @@
+"""An Outplay player in OpenSpiel's own loops and tournaments."""
+
+from typing import Any
+
+import pyspiel
+
+from outplay.adapters.openspiel import OpenSpielGame
+from outplay.errors import OptionError
+from outplay.game import has_method
+from outplay.loading.players import load_player
+
+
+class OutplayBot(pyspiel.Bot):  # type: ignore[misc]
+    """Reads the whole position at each step, so it needs no telling about other moves."""
+
+    def __init__(self, player: Any) -> None:
+        pyspiel.Bot.__init__(self)
+        self._player = load_player(player) if player is None or isinstance(player, str) else player
+        if isinstance(self._player, type) or not has_method(self._player, "choose"):
+            raise OptionError(
+                f"{player!r} is not a player. Give an object with choose(game), or text such as "
+                '"scout:depth=4"'
+            )
+
+    def step(self, state: Any) -> int:
+        return int(self._player.choose(OpenSpielGame(state)))
+
+    def restart_at(self, state: Any) -> None:
+        """OpenSpiel's default refuses."""

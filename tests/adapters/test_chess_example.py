@@ -1,0 +1,16 @@
+from pathlib import Path
+
+import outplay
+
+EXAMPLE = Path(__file__).parents[2] / "examples" / "chess_game.py"
+FEN = "r5rk/5p1p/5R2/4B3/8/8/7P/7K w"
+
+
+def test_mate_in_three(chess):
+    game = outplay.load(EXAMPLE, position=FEN)
+    analysis = outplay.Scout(depth=5, compile=False).analyze(game)
+    assert (analysis.value, analysis.plies) == (1, 5)
+    board = chess.Board(FEN)
+    for name in outplay.line_names(game, analysis.pv):
+        board.push_san(name)
+    assert board.is_checkmate()
