@@ -2,11 +2,11 @@
 
 import itertools
 import warnings
-from collections.abc import Generator
+from collections.abc import Generator, Iterable
 from time import perf_counter
 
 from outplay.arena import referee
-from outplay.arena.plan import Plan
+from outplay.arena.plan import Plan, Ticket
 from outplay.arena.pool import play_in_workers
 from outplay.arena.referee import PlayedGame
 from outplay.arena.shipping import CannotShip, pack
@@ -16,29 +16,36 @@ _TRIAL_SECONDS = 0.3
 _WORKER_START_SECONDS = 1.5
 
 
-def play_all(plan: Plan, jobs: int | None) -> Generator[PlayedGame, None, None]:
-    """Every game, in the order of the tickets. Closing the generator ends any workers."""
-    done = 0
+def play_all(
+    plan: Plan, jobs: int | None, tickets: Iterable[Ticket] | None = None, cluster: object = None
+) -> Generator[PlayedGame, None, None]:
+    """The games of `tickets`, or of the whole plan, in order. Closing this ends any workers."""
+    waiting = iter(plan.tickets() if tickets is None else tickets)
     threads = max(entrant.threads for entrant in plan.entrants)
-    workers = min(jobs or all_threads() // threads, plan.total)
+    first = list(itertools.islice(waiting, jobs or max(all_threads() // threads, 1)))
+    workers, waiting = len(first), itertools.chain(first, waiting)
     if workers > 1 and jobs is None:
-        done = yield from _play_while_quicker(plan, workers)
-    if workers > 1 and done < plan.total:
-        tickets = itertools.islice(plan.tickets(), done, None)
+        dropped = yield from _play_while_quicker(plan, waiting, workers)
+        workers, waiting = workers if dropped else 0, itertools.chain(dropped, waiting)
+    if workers > 1:
+        waiting, again = itertools.tee(waiting)
         try:
-            for played in play_in_workers(pack(plan), tickets, min(workers, plan.total - done)):
-                done += 1
+            for played in play_in_workers(pack(plan), waiting, workers):
+                next(again)
                 yield played
         except CannotShip as problem:
             message = f"the games are played one at a time, because {problem}"
             warnings.warn(message, RuntimeWarning, stacklevel=3)
+        waiting = again
     with referee.keeping_generators():
-        for ticket in itertools.islice(plan.tickets(), done, None):
+        for ticket in waiting:
             yield referee.play(plan, ticket)
 
 
-def _play_while_quicker(plan: Plan, workers: int) -> Generator[PlayedGame, None, int]:
-    """Play here until it shows that workers would repay their start. Return how many games."""
+def _play_while_quicker(
+    plan: Plan, tickets: Iterable[Ticket], workers: int
+) -> Generator[PlayedGame, None, list[Ticket]]:
+    """Play here until it shows that workers would repay their start. Return the game dropped."""
     started, done = perf_counter(), 0
 
     def reconsider() -> None:
@@ -48,11 +55,11 @@ def _play_while_quicker(plan: Plan, workers: int) -> Generator[PlayedGame, None,
             raise referee.Abandoned
 
     with referee.keeping_generators():
-        for ticket in plan.tickets():
+        for ticket in tickets:
             try:
                 played = referee.play(plan, ticket, reconsider)
             except referee.Abandoned:
-                break
+                return [ticket]
             done += 1
             yield played
-    return done
+    return []
