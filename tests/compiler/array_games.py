@@ -111,3 +111,45 @@ class Sliding:
 
     def payoff(self, player):
         return self.board.max()
+
+
+class Turning(Sliding):
+    """The state is left holding a view."""
+
+    def play(self, direction):
+        self.board = np.rot90(self.board, direction)
+        self.board[0, 0] = (self.board[0, 1] + 1) % 3
+        self.left -= 1
+
+
+class Rebuilding(Sliding):
+    """The state is left holding an array that was made from lists."""
+
+    def play(self, direction):
+        rows = [sorted(row, reverse=direction < 2) for row in self.board.tolist()]
+        self.board = np.array(rows).T if direction % 2 else np.array(rows)
+        self.left -= 1
+
+
+class Letters:
+    def __init__(self):
+        self.board = np.full((3, 3), " ")
+        self.player = 0
+        self.winner = None
+
+    def legal_moves(self):
+        return list(zip(*np.where(self.board == " "), strict=True))
+
+    def play(self, move):
+        r, c = move
+        self.board[r, c] = "XO"[self.player]
+        for line in (self.board[r], self.board[:, c], np.diag(self.board)):
+            if line[0] != " " and np.all(line == line[0]):
+                self.winner = line[0]
+        self.player = 1 - self.player
+
+    def is_over(self):
+        return self.winner is not None or " " not in self.board
+
+    def payoff(self, player):
+        return 0 if self.winner is None else 1 if self.winner == "XO"[player] else -1

@@ -2,7 +2,6 @@
 
 import numpy as np
 import pytest
-
 from compiler.harness import agree, refusal
 
 GRID = np.array([[1, -2, 0, 4], [0, 3, -1, 2], [5, 0, 0, -3]], dtype=np.int8)
@@ -33,7 +32,7 @@ def masks_and_picks(r, c):
 def broadcasting(r, c):
     made = GRID * np.arange(4) + GRID[:, c, None] - r
     made //= 2
-    return made.tolist(), ((GRID > r) & ~(GRID == c)).tolist(), np.where(GRID, r, 0.5).tolist()
+    return made.tolist(), ((r < GRID) & ~(c == GRID)).tolist(), np.where(GRID, r, 0.5).tolist()
 
 
 def reductions(r, c):
@@ -42,8 +41,8 @@ def reductions(r, c):
 
 
 def searches(r, c):
-    rows, columns = np.where(GRID > r)
-    found = [(y, x) for y, x in np.argwhere(GRID == c)]
+    rows, columns = np.where(r < GRID)
+    found = [(y, x) for y, x in np.argwhere(c == GRID)]
     return list(zip(rows, columns, strict=True)), found, list(np.flatnonzero(GRID[r])), c in GRID
 
 
@@ -70,11 +69,33 @@ def letters(r, c):
     return (board == "X").sum(axis=1).tolist(), "".join(board[1]), board.tolist()
 
 
+def joining(r, c):
+    wide = np.concatenate([GRID, GRID * r], axis=1)
+    return wide.tolist(), np.hstack((GRID[r], [c])).tolist(), np.pad(GRID[r:], 1).tolist()
+
+
+def lines(r, c):
+    windows = np.lib.stride_tricks.sliding_window_view(GRID, (2, 2))
+    runs = np.convolve(GRID[r], [1, c], "same")
+    return windows.sum(axis=(2, 3)).tolist(), runs.tolist(), np.unique(GRID[r]).tolist()
+
+
+def counting(r, c):
+    counts = np.bincount(np.abs(GRID[r]), minlength=3)
+    return counts.tolist(), np.delete(GRID[r], c).tolist(), np.diff(np.sort(GRID[r])).tolist()
+
+
+def scalars_among_builtins(r, c):
+    cell = GRID[r, c]
+    return {1: "a"}.get(cell), "abcdef"[cell], max(GRID[r]), len(set(GRID[r])), float(cell / 2)
+
+
 @pytest.mark.parametrize(
     "function",
     [
         *(cells, views_alias, masks_and_picks, broadcasting, reductions),
         *(searches, turns, making, unsigned, letters),
+        *(joining, lines, counting, scalars_among_builtins),
     ],
 )
 def test_agrees_with_numpy(function):

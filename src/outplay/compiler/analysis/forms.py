@@ -121,7 +121,8 @@ class AtomForm(Form):
 
 
 def _atom_key(value: Any) -> Any:
-    return value if type(value) is str else id(value)
+    is_text = type(value) is str or (isinstance(value, str) and hasattr(type(value), "dtype"))
+    return value if is_text else id(value)
 
 
 @dataclass(frozen=True)

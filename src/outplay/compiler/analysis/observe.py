@@ -34,6 +34,7 @@ from outplay.rules.survey import is_library_class
 
 LONGEST_IN_REGISTERS = 8
 _MOST_WORDS = 48
+_MOST_SHAPES = 8
 _DEEPEST = 24
 
 
@@ -94,6 +95,8 @@ class Observer:
             else:
                 value = value if cls in (bool, float) else self.model(value)
                 groups[type(value)].append(value)
+        if self._is_state and sum(hasattr(cls, "dimensions") for cls in groups) > _MOST_SHAPES:
+            raise Unsupported("an array in the state that keeps changing shape", "use a list")
         found = [self._of_class(cls, group, depth) for cls, group in groups.items()]
         return self._inference.join_all(found)
 

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from outplay.compiler.analysis.types import Const, Frozen, Int, Ref, Tuple, Type, members_of
-from outplay.compiler.codegen import conversion, flow, integers, sequences
+from outplay.compiler.codegen import conversion, flow, instances, integers, sequences
 from outplay.compiler.codegen.emitter import Emitter
 from outplay.compiler.codegen.values import (
     UNKNOWN,
@@ -19,7 +19,7 @@ from outplay.compiler.codegen.values import (
     python_class,
     tuple_of,
 )
-from outplay.compiler.constructs import attributes, calls, iteration, numbers
+from outplay.compiler.constructs import calls, iteration, numbers
 from outplay.compiler.constructs.dispatch import intrinsic
 from outplay.compiler.prelude.arrays import kinds, primitives
 from outplay.compiler.problems import Trap, Unsupported
@@ -63,8 +63,12 @@ def _view(c: Emitter, array: Value) -> Value:
             return one
         cls = _model(c, one.type)
         kind, shape = conversion.constant(c, cls.kind), tuple_of(map(integer, cls.dimensions))
-        cells = attributes.get(c, one, "_cells")
-        return _strided(c, kind, cells, integer(0), shape, _packed_strides(c, shape))
+        if isinstance(one.type, Const):
+            own = c.state.observer.model(one.type.value)._cells
+            cells = conversion.constant(c, own, one.type.origins)
+        else:
+            cells = instances.get(c, one, "_cells")
+        return _strided(c, kind, cells, integer(0), shape, packed_strides(c, shape))
 
     return flow.by_class(c, array, convert)
 
@@ -72,7 +76,7 @@ def _view(c: Emitter, array: Value) -> Value:
 @intrinsic(primitives.fresh)
 def _fresh(c: Emitter, kind: Value, cells: Value, shape: Value) -> Value:
     if known(shape) is UNKNOWN:
-        return _strided(c, kind, cells, integer(0), shape, _packed_strides(c, shape))
+        return _strided(c, kind, cells, integer(0), shape, packed_strides(c, shape))
     return calls.call_builtin(c, kinds.owner_class(_one_kind(kind), known(shape)), cells)
 
 
@@ -90,12 +94,15 @@ def _kind_of(c: Emitter, value: Value) -> Value:
     return flow.by_class(c, value, lambda one: conversion.constant(c, _kind(c, one.type)))
 
 
+def _axes(cls: Any) -> int:
+    return len(cls.dimensions) if issubclass(cls, kinds.Owner) else getattr(cls, "axes", 0)
+
+
 def _leaves(c: Emitter, type_: Type, depth: int) -> Iterator[tuple[int, Any]]:
     for one in members_of(type_):
         cls, kind = _model(c, one), _kind(c, one)
         if kind is not None:
-            axes = len(cls.dimensions) if issubclass(cls, kinds.Owner) else getattr(cls, "axes", 0)
-            yield depth + axes, _PLAIN.get(kind, kind)
+            yield depth + _axes(cls), _PLAIN.get(kind, kind)
         elif cls is range:
             yield depth + 1, kinds.INT
         elif issubclass(python_class(one), list | tuple):
@@ -124,23 +131,26 @@ def _per_axis(c: Emitter, function: Value, count: Value) -> Value:
     return tuple_of([calls.call(c, function, [integer(n)], {}) for n in range(known(count))])
 
 
+def for_each_index(c: Emitter, lengths: list[Value], body: iteration.Body, *outer: Value) -> None:
+    if not lengths:
+        body(tuple_of(outer))
+        return
+    range_ = Int(0, max(lengths[0].range.high - 1, 0))
+    flow.count_to(
+        c,
+        lengths[0].ir,
+        lambda n: for_each_index(c, lengths[1:], body, *outer, Value(range_, (n,))),
+    )
+
+
 @intrinsic(primitives.indexes)
 def _indexes(c: Emitter, shape: Value) -> Value:
     lengths = [_clipped(c, length, 0) for length in shape.items]
-
-    def run(body: iteration.Body, outer: list[Value]) -> None:
-        if len(outer) == len(lengths):
-            body(tuple_of(outer))
-            return
-        length = lengths[len(outer)]
-        range_ = Int(0, max(length.range.high - 1, 0))
-        flow.count_to(c, length.ir, lambda n: run(body, [*outer, Value(range_, (n,))]))
-
-    return iteration.iterator(c, lambda body: run(body, []))
+    return iteration.iterator(c, lambda body: for_each_index(c, lengths, body))
 
 
 @intrinsic(primitives.place)
-def _place(c: Emitter, offset: Value, index: Value, strides: Value) -> Value:
+def place(c: Emitter, offset: Value, index: Value, strides: Value) -> Value:
     for number, stride in zip(index.items, strides.items, strict=True):
         step = integers.multiply(c, _clipped(c, number), _clipped(c, stride))
         offset = _clipped(c, integers.add(c, _clipped(c, offset), step))
@@ -148,9 +158,9 @@ def _place(c: Emitter, offset: Value, index: Value, strides: Value) -> Value:
 
 
 @intrinsic(primitives.at)
-def _at(c: Emitter, array: Value, index: Value) -> Value:
+def cell_at(c: Emitter, array: Value, index: Value) -> Value:
     cells, offset, _, strides = array.items
-    return sequences.get(c, cells, _place(c, offset, index, strides).ir)
+    return sequences.get(c, cells, place(c, offset, index, strides).ir)
 
 
 @intrinsic(primitives.size_of)
@@ -163,7 +173,7 @@ def _size_of(c: Emitter, shape: Value) -> Value:
 
 
 @intrinsic(primitives.packed_strides)
-def _packed_strides(c: Emitter, shape: Value) -> Value:
+def packed_strides(c: Emitter, shape: Value) -> Value:
     lengths = shape.items
     return tuple_of(_size_of(c, tuple_of(lengths[n + 1 :])) for n in range(len(lengths)))
 
@@ -176,3 +186,16 @@ def _position(c: Emitter, index: Value, length: Value) -> Value:
         return integer(known(index) % known(length))
     checked = sequences.checked_index(c, index, length)
     return Value(Int(0, max(length.range.high - 1, 0)), (checked,))
+
+
+@intrinsic(np.ndarray.__getitem__)
+def _get_cell(c: Emitter, array: Value, key: Value) -> Value | None:
+    """What the prelude would do for an index of plain ints, which is too common to expand."""
+    index = key.items if isinstance(key.type, Tuple) and key.type.cls is tuple else [key]
+    cls = _model(c, array.type)
+    if len(index) != _axes(cls) or not all(isinstance(part.type, Int) for part in index):
+        return None
+    array = _view(c, array)
+    pairs = zip(index, array.items[2].items, strict=True)
+    cell = cell_at(c, array, tuple_of([_position(c, *pair) for pair in pairs]))
+    return cell if cls.kind is kinds.TEXT else tuple_of([cell], cls.kind)

@@ -14,6 +14,9 @@ MODELS: dict[type, Any] = {}
 MODELLED: dict[type, type] = {}
 """The reverse of `MODELS`."""
 
+SETTLERS: list[Callable[..., Any]] = []
+"""Each rewrites a union before it is packed, where two of its members can spell one value."""
+
 PURE: set[Any] = set()
 """Functions that the compiler may run in CPython, to fold them or to make a table."""
 

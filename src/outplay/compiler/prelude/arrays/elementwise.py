@@ -1,4 +1,4 @@
-"""Arithmetic, comparisons and logic, cell by cell. NumPy itself is asked for each result's dtype."""
+"""Arithmetic, comparisons and logic, cell by cell. NumPy is asked for each result's dtype."""
 
 import math
 import operator
@@ -43,6 +43,11 @@ def _sign(a: Any) -> Any:
     return a if isinstance(a, float) and math.isnan(a) else (a > 0) - (a < 0)
 
 
+def _root(a: Any) -> float:
+    assume(a >= 0, "the square root of a negative number")
+    return math.sqrt(a)
+
+
 def _invert(a: Any) -> Any:
     return not a if isinstance(a, bool) else ~a
 
@@ -83,6 +88,7 @@ _UNARY: dict[Any, Any] = {
     np.invert: ("__invert__", _invert),
     np.logical_not: ("", operator.not_),
     np.sign: ("", _sign),
+    np.sqrt: ("", _root),
     np.square: ("", lambda a: a * a),
 }
 

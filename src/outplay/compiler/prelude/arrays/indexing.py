@@ -63,9 +63,8 @@ def _parts(key: Any, axes: int) -> Any:
 def _are_integers(key: Any) -> bool:
     if len(key) == 0:
         return True
-    if isinstance(key[0], bool | np.bool_):
-        unsupported("True or False as an array's index", "use int()")
-    return isinstance(key[0], _INTEGERS) and _are_integers(key[1:])
+    assume(not isinstance(key[0], bool | np.bool_), "True or False as an array's index")
+    return _are_integers(key[1:]) and isinstance(key[0], _INTEGERS)
 
 
 def _spelled_out(key: Any, shape: Any) -> Any:

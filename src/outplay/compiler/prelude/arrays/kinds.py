@@ -138,5 +138,13 @@ def member(*names: str, of: Any = (np.ndarray, *SCALARS)) -> Callable[[T], T]:
     return register
 
 
+class _Letter:
+    """A cell of an array of letters is a plain `str`."""
+
+    is_scalar = True
+    from_python = str
+
+
 MODELS.update(SCALARS)
+MODELS[np.str_] = _Letter
 MODELS[np.ndarray] = Array

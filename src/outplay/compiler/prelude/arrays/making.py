@@ -33,9 +33,11 @@ def _full_like(a: Any, fill_value: Any, dtype: Any = None) -> Any:
     return _filled(array._shape, fill_value, cells.chosen_kind(dtype, kind_of(array)))
 
 
-replaces(np.zeros)(lambda shape, dtype=None: _filled(shape, 0, cells.chosen_kind(dtype, FLOAT)))
+replaces(np.zeros, np.empty)(
+    lambda shape, dtype=None: _filled(shape, 0, cells.chosen_kind(dtype, FLOAT))
+)
 replaces(np.ones)(lambda shape, dtype=None: _filled(shape, 1, cells.chosen_kind(dtype, FLOAT)))
-replaces(np.zeros_like)(lambda a, dtype=None: _full_like(a, 0, dtype))
+replaces(np.zeros_like, np.empty_like)(lambda a, dtype=None: _full_like(a, 0, dtype))
 replaces(np.ones_like)(lambda a, dtype=None: _full_like(a, 1, dtype))
 
 

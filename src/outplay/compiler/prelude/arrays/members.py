@@ -26,6 +26,7 @@ member("__bool__", of=SCALARS)(lambda self: bool(self._value))
 member("__int__", of=SCALARS)(lambda self: int(self._value))
 member("__float__", of=SCALARS)(lambda self: float(self._value))
 member("__str__", of=SCALARS)(lambda self: str(self._value))
+member("__round__", of=SCALARS)(lambda self: round(self._value))
 
 
 @member("__len__", of=_ARRAYS)

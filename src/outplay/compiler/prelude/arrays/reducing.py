@@ -12,12 +12,13 @@ from outplay.compiler.prelude.arrays.primitives import (
     indexes,
     kind_of,
     packed_strides,
+    per_axis,
     place,
     size_of,
     view,
 )
 from outplay.compiler.prelude.primitives import assume, each_class, successor, unsupported
-from outplay.compiler.prelude.registry import replaces
+from outplay.compiler.prelude.registry import pure, replaces
 
 
 def _reduced(a: Any, axis: Any, kind_from: Any, reduce: Any) -> Any:
@@ -29,15 +30,28 @@ def _reduced_one(a: Any, axis: Any, kind_from: Any, reduce: Any) -> Any:
     kind = kind_from(kind_of(array))
     if axis is None:
         return kind(cells.cast(kind, reduce(array)))
-    axis = cells.axis_of(array, axis)
-    others = cells.without(array._strides, axis)
-    shape, strides = (array._shape[axis],), (array._strides[axis],)
+    asked = axis if isinstance(axis, tuple) else (axis,)
+    axes = per_axis(lambda n: cells.axis_of(array, asked[n]), len(asked))
+    others = _others(len(array._shape), axes)
+    shape, strides = _taken(array._shape, axes), _taken(array._strides, axes)
+    steps = _taken(array._strides, others)
 
     def along(index: Any) -> Any:
-        line = cells.restrided(array, place(array._offset, index, others), shape, strides)
+        line = cells.restrided(array, place(array._offset, index, steps), shape, strides)
         return cells.cast(kind, reduce(line))
 
-    return cells.result(kind, cells.without(array._shape, axis), along)
+    return cells.result(kind, _taken(array._shape, others), along)
+
+
+@pure
+def _others(count: int, axes: tuple[int, ...]) -> tuple[int, ...]:
+    if len(set(axes)) < len(axes):
+        raise ValueError
+    return tuple([axis for axis in range(count) if axis not in axes])
+
+
+def _taken(items: Any, axes: Any) -> Any:
+    return per_axis(lambda n: items[axes[n]], len(axes))
 
 
 def _widest(kind: Any) -> Any:
@@ -140,6 +154,8 @@ def _register_extreme(name: str, is_max: bool) -> None:
     @replaces(getattr(np, f"arg{name}"))
     @member(f"arg{name}")
     def where(a: Any, axis: Any = None) -> Any:
+        if isinstance(axis, tuple):
+            raise TypeError
         return _reduced(a, axis, lambda _: INT, lambda array: _best(array, is_max)[0])
 
 

@@ -5,19 +5,18 @@ from typing import Any
 
 import numpy as np
 
-from outplay.compiler.prelude.arrays import cells, elementwise
+from outplay.compiler.prelude.arrays import cells
 from outplay.compiler.prelude.arrays.kinds import INT, member
 from outplay.compiler.prelude.arrays.primitives import (
     at,
     kind_of,
-    nesting,
     packed_strides,
     per_axis,
     place,
     size_of,
     view,
 )
-from outplay.compiler.prelude.primitives import assume, is_known, unsupported
+from outplay.compiler.prelude.primitives import assume, unsupported
 from outplay.compiler.prelude.registry import replaces
 
 
@@ -144,59 +143,6 @@ def _roll(a: Any, shift: Any, axis: Any = None) -> Any:
         return at(array, cells.replaced(index, axis, (index[axis] - steps) % array._shape[axis]))
 
     return cells.result(kind_of(array), array._shape, source)
-
-
-def _joined(first: Any, second: Any, axis: int) -> Any:
-    if cells.without(first._shape, axis) != cells.without(second._shape, axis):
-        raise ValueError
-    kind, cut = elementwise.common_kind(kind_of(first), kind_of(second)), first._shape[axis]
-
-    def source(index: Any) -> Any:
-        if index[axis] < cut:
-            return cells.cast(kind, at(first, index))
-        return cells.cast(kind, at(second, cells.replaced(index, axis, index[axis] - cut)))
-
-    shape = cells.replaced(first._shape, axis, cut + second._shape[axis])
-    return cells.result(kind, shape, source)
-
-
-@replaces(np.concatenate)
-def _concatenate(arrays: Any, axis: int = 0) -> Any:
-    if isinstance(arrays, list) and not is_known(len(arrays)):
-        return _concatenate_list(arrays, axis)
-    first = cells.as_view(arrays[0])
-    if len(arrays) == 1:
-        return cells.copied(first)
-    rest = cells.as_view(arrays[1] if len(arrays) == 2 else _concatenate(arrays[1:], axis))
-    if len(first._shape) != len(rest._shape):
-        raise ValueError
-    return _joined(first, rest, cells.axis_of(first, axis))
-
-
-def _concatenate_list(arrays: list[Any], axis: int) -> Any:
-    if nesting(arrays)[0] != 2 or axis != 0:
-        unsupported("concatenate() of a list of 2-D arrays", "pass them as a tuple")
-    return cells.converted([cell for part in arrays for cell in part], None)
-
-
-@replaces(np.append)
-def _append(arr: Any, values: Any) -> Any:
-    made = view(_joined(view(_flatten(arr)), view(_flatten(values)), 0))
-    return cells.restrided(made, 0, (len(made._cells),), (1,))  # in a loop, its length must vary
-
-
-@replaces(np.stack)
-def _stack(arrays: Any) -> Any:
-    return cells.converted(arrays, None)
-
-
-@replaces(np.sort)
-def _sort(a: Any) -> Any:
-    array = cells.as_view(a)
-    if len(array._shape) != 1:
-        unsupported("sorting an array that isn't 1-D", "sort each row")
-    assume(all(cell == cell for cell in cells.values(array)), "NaN in an array")
-    return cells.build(kind_of(array), array._shape, sorted(cells.values(array)))
 
 
 @replaces(np.unravel_index)
