@@ -3,13 +3,18 @@
 import functools
 import itertools
 import math
+import os
 import random
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from outplay.arena.entrants import Entrant
-from outplay.game import AnyGame, player_count
+from outplay.arena.entrants import Entrant, enter
+from outplay.engine import options
+from outplay.game import AnyGame, player_count, require_game
+from outplay.limits import MAX_PLIES
+from outplay.loading.games import load
+from outplay.rules.snapshot import copy_game
 
 
 class Ticket(NamedTuple):
@@ -33,6 +38,10 @@ class Plan:
     seed: int
     opening_plies: int
     max_plies: int
+    hang_seconds: float | None = None
+    """A player that takes longer over a move forfeits."""
+    spec: str | None = None
+    """The GAME as it was written, if it was, from which a stored game can be replayed."""
 
     @functools.cached_property
     def seats(self) -> int:
@@ -62,3 +71,32 @@ class Plan:
 
     def generator(self, purpose: str, number: int) -> random.Random:
         return random.Random(f"{self.seed} {purpose} {number}")
+
+
+def make_plan(
+    game: AnyGame,
+    players: Sequence[Any],
+    *,
+    games: int,
+    seed: int = 0,
+    opening_plies: int = 0,
+    max_plies: int = MAX_PLIES,
+    hang_seconds: float | None = None,
+) -> Plan:
+    """Check what the user gave. `game` is a live game or a GAME."""
+    spec = os.fspath(game).strip() if isinstance(game, str | os.PathLike) else None
+    game = game if spec is None else load(spec)
+    require_game(game)
+    max_plies = options.whole_number("max_plies", max_plies, 1)
+    if hang_seconds is not None:
+        options.positive_number("hang_seconds", hang_seconds)
+    return Plan(
+        game=copy_game(game),
+        rotations=-(-options.whole_number("games", games, 1) // player_count(game)),
+        seed=options.seed(seed) or 0,
+        opening_plies=options.whole_number("opening_plies", opening_plies, 0, max_plies - 1),
+        max_plies=max_plies,
+        hang_seconds=hang_seconds,
+        spec=spec,
+        entrants=enter(game, players),
+    )

@@ -1,4 +1,5 @@
 import dataclasses
+from typing import Any
 
 import click
 
@@ -15,6 +16,8 @@ from outplay.limits import MAX_PLIES
 @click.option("--jobs", type=int, help="Games to play at once.  [default: by the cores]")
 @click.option("--opening-plies", default=2, show_default=True, help="Random moves to start with.")
 @click.option("--max-plies", default=MAX_PLIES, show_default=True, help="A longer game is a draw.")
+@click.option("--cluster", metavar="ADDRESS", help="Play on the Dask scheduler at this address.")
+@click.option("--hang-seconds", type=float, help="A player that takes longer over a move forfeits.")
 @json_option
 def match(
     out: Output,
@@ -23,7 +26,7 @@ def match(
     moves: str | None,
     players: tuple[str, ...],
     as_json: bool,
-    **options: int,
+    **options: Any,
 ) -> None:
     """Play many games between players, and rate them.
 
