@@ -28,6 +28,7 @@ PAGES = [
     "docs/matches.md",
     "docs/web.md",
     "docs/explain.md",
+    "docs/adapters.md",
 ]
 DOCS = sorted(ROOT.glob("docs/*.md"))
 BLOCK = re.compile(r"(?:as\s`(\w+\.\w+)`:\n\n)?^```(\w+)\n(.*?)^```", re.M | re.S)

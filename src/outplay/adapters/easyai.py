@@ -87,10 +87,10 @@ def wrap(original: Any) -> EasyAIGame:
     # An AI's algorithm, with its table, is no part of the position.
     players = getattr(original, "players", None) or ()
     game = copy_game(original, {id(p.AI_algo): None for p in players if hasattr(p, "AI_algo")})
-    vars(game).pop("ai_move", None)
+    game.__dict__.pop("ai_move", None)
     if not hasattr(game, "current_player") and hasattr(game, "nplayer"):
         own, game = vars(game), object.__new__(_old_style(type(game)))
-        vars(game).update(own)
+        game.__dict__.update(own)
     if (mover := getattr(game, "current_player", None)) not in (1, 2):
         raise RulesError(f"{name} must set self.current_player to 1 or 2, but it is {mover!r}")
     return (ScoredEasyAIGame if has_method(game, "scoring") else EasyAIGame)(game)

@@ -1,7 +1,6 @@
 """The table of functions for an OpenSpiel game: always the bridge, as its rules are C++."""
 
 import threading
-from collections.abc import Hashable
 
 from outplay.adapters.openspiel import OpenSpielGame
 from outplay.game import Estimate
@@ -12,7 +11,7 @@ _MOST_KEPT = 64
 _REASON = "OpenSpiel's own rules are called through Python"
 
 _lock = threading.Lock()
-_tables: dict[Hashable, Bridge] = {}
+_tables: dict[tuple[object, ...], Bridge] = {}
 
 
 def table_for(game: OpenSpielGame, estimate: Estimate | None) -> Bridge:

@@ -99,6 +99,7 @@ class Bridge(Rules):
         self._features = features_of(game, estimate is not None)
         # An adapter may offer a key that suits the bridge, but that the compiler shouldn't see.
         hooks = [name for name in ("position_key", "_bridge_key") if has_method(game, name)]
+        self._key_of: Callable[[AnyGame], Any]
         self._key_of = operator.methodcaller(hooks[0]) if hooks else lambda position: position
         self._table_names = set(sample.tables)
         self._tables: dict[int, Any] = {}
