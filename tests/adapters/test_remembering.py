@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 import outplay
+from outplay.games.kalah import Kalah
 from outplay.rules import bridge
 from outplay.rules.positions import quick_copy
 
@@ -31,10 +32,9 @@ def test_answers_are_the_same_however_little_is_remembered(monkeypatch, player):
     for most in 0, 7, 10_000:
         monkeypatch.setattr(bridge, "_MOST_REMEMBERED", most)
 
-        def estimate(game, player):  # a new function gets a new bridge
-            return game.estimate(player)
+        class Fresh(Kalah):
+            """A new class gets a new bridge."""
 
-        searcher = outplay.load_player(player, estimate=estimate, compile=False)
-        analysis = searcher.analyze(outplay.load("kalah:pits=3,seeds=3"))
+        analysis = outplay.load_player(player, compile=False).analyze(Fresh(pits=3, seeds=3))
         answers.append((analysis.value, analysis.pv, analysis.nodes))
     assert answers[0] == answers[1] == answers[2]
