@@ -253,7 +253,7 @@ set(<ints>) ; frozenset(<ints>) ; (<set> <algebra> <set>) ; {v % 3 for v in <int
     "ints": """
 <list> ; <tuple> ; <deque> ; <dict> ; <dict>.values() ; range(<small>, <small>) ; reversed(<list>)
 range(<small>, <small>, <small>) ; range(6)[<slice>] ; reversed(<deque>) ; reversed(<dict>)
-map(<function>, <ints>) ; filter(<function>, <ints>) ; (v - 1 for v in <ints> if v) ; running(<ints>)
+map(<function>, <ints>) ; filter(<function>, <ints>) ; (-v for v in <ints> if v) ; running(<ints>)
 countdown(<small>) ; (p - q for p, q in zip(<ints>, <ints>)) ; itertools.chain(<ints>, <ints>)
 (p * q for p, q in enumerate(<ints>, <small>)) ; itertools.accumulate(<ints>) ; $tally.elements()
 itertools.islice(<ints>, <small>) ; itertools.takewhile(<function>, <ints>) ; map(len, <strs>)

@@ -114,3 +114,58 @@ def test_floats_mix_with_integers_of_any_width():
 
 def test_a_power_whose_exponent_may_be_negative():
     agree(lambda a, b: a**b, PAIRS)
+
+
+def test_a_quotient_that_is_divided_again():
+    def shrink(n, divisors):
+        for divisor in divisors:
+            n //= divisor
+        return n
+
+    agree(shrink, [(100, (-3, 2)), (-(2**63), (-1,)), (-7, (2, -1, -1))])
+
+
+def test_an_intersection_keeps_the_members_that_cpython_keeps():
+    def common(a, b):
+        members = {True, 0, a}
+        members &= {1.0, b}
+        return members, {1} & {True, a + 4}, {1}.intersection([1.0, b], (True, a))
+
+    agree(common, PAIRS)
+
+
+def test_unpacking_takes_only_one_item_too_many():
+    def spare(count):
+        stack = [1, 2, 3, 4, 5]
+        try:
+            _, _ = (stack.pop() for _ in range(count))
+        except ValueError:
+            stack.append(0)
+        return stack
+
+    agree(spare, [(1,), (2,), (5,)])
+
+
+def test_shrinking_during_a_backward_loop_raises():
+    def drain(a, b):
+        table, queue = {1: 2, a: b}, deque([a, b])
+        for key in reversed(table):
+            if b > 0:
+                del table[key]
+        for _ in reversed(queue):
+            if b < 0:
+                queue.pop()
+        return list(reversed(table.items())), list(reversed(queue))
+
+    agree(drain, PAIRS)
+
+
+def test_a_list_that_failed_to_sort_is_left_to_cpython():
+    def salvage(last):
+        values = [3, 2, last, 1]
+        try:
+            values.sort()
+        except TypeError:
+            return values
+
+    assert "failed to sort" in refusal(salvage, None)

@@ -113,10 +113,15 @@ def _modular(c: Emitter, name: str, left: Value, right: Value, range_: Int) -> V
     result = Value(
         range_, (c.op(f"{name} i{bits} {resize(c, left, bits)}, {resize(c, right, bits)}"),)
     )
-    widest = int_of_width(3 * c.inference.assumptions.word_bits, range_.signed)
-    return (
-        result if range_.within(widest) else assume_within(c, result, widest, Trap.WIDTH, _TOO_WIDE)
-    )
+    return _bounded(c, result)
+
+
+def _bounded(c: Emitter, result: Value) -> Value:
+    """Without a limit on width, inference wouldn't end where a result is fed back."""
+    widest = int_of_width(3 * c.inference.assumptions.word_bits, result.range.signed)
+    if result.range.within(widest):
+        return result
+    return assume_within(c, result, widest, Trap.WIDTH, _TOO_WIDE)
 
 
 def _arithmetic(name: str) -> Callable[[Emitter, Value, Value], Value]:
@@ -192,6 +197,10 @@ def shift_right(c: Emitter, value: Value, amount: Value) -> Value:
 def _divide(c: Emitter, left: Value, right: Value) -> tuple[Value, Value]:
     """The floored quotient and the remainder."""
     c.require(negate(c, compare(c, "==", right, integer(0))), ZeroDivisionError)
+    is_small = left.range.within(INT64) and right.range.within(INT64)
+    if is_small and right.range.signed and not c.is_relaxed(_OVERFLOW):
+        # Only the lowest int, divided by -1, would need a wider and far slower division.
+        left = assume_within(c, left, Int(-INT64.high, INT64.high), Trap.RANGE, _OVERFLOW)
     a, b = left.range, right.range
     if not b.signed:
         quotients = _corners(operator.floordiv, a, Int(max(b.low, 1), b.high))
@@ -230,7 +239,7 @@ def _power_of_two(value: Value) -> int | None:
 def floor_divide(c: Emitter, left: Value, right: Value) -> Value:
     if power := _power_of_two(right):
         return shift_right(c, left, integer(power.bit_length() - 1))
-    return _divide(c, left, right)[0]
+    return _bounded(c, _divide(c, left, right)[0])
 
 
 def modulo(c: Emitter, left: Value, right: Value) -> Value:

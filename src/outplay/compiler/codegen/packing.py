@@ -10,6 +10,7 @@ from outplay.compiler.analysis.types import Frozen, Int, Ref, Tuple, Type, Union
 from outplay.compiler.codegen import conversion, flow, instances, integers, memory, sequences
 from outplay.compiler.codegen.emitter import Emitter
 from outplay.compiler.codegen.values import Value, integer, tuple_of
+from outplay.compiler.prelude.registry import SETTLERS
 from outplay.compiler.problems import Trap
 
 _LINK = Int(0, 2 ** (8 * forms.LINK_SIZE) - 1)
@@ -51,6 +52,8 @@ def pack(c: Emitter, value: Value, pointer: str, links: Links | None) -> None:
             pack(c, item, c.at(pointer, offset), links)
             offset += c.layout.size(item.type, True)
     elif isinstance(type_, Union):
+        for settle in SETTLERS:
+            value = settle(c, value, links is not None)
         c.store("i8", value.ir, pointer)
         flow.split(c, value, lambda member: pack(c, member, c.at(pointer, 1), links))
     elif isinstance(form := c.layout.form(type_, True), forms.MutableForm):

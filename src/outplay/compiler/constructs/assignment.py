@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import ast
+import itertools
 
-from outplay.compiler.analysis.types import UNSET, Const, Ref
+from outplay.compiler.analysis.types import UNSET, Const, Ref, Static
 from outplay.compiler.codegen import conversion, flow, integers, sequences
 from outplay.compiler.codegen.emitter import Emitter
 from outplay.compiler.codegen.values import Value, integer, tuple_of
@@ -46,6 +47,9 @@ def unpack(c: Emitter, value: Value, count: int, star: int | None) -> Value:
         c.require("true" if len(items) >= count - 1 else "false", ValueError)
         end = len(items) - (count - 1 - star)
         return tuple_of([*items[:star], sequences.list_from(c, items[star:end]), *items[end:]])
+    if isinstance(value.type, Static) and star is None:
+        # Python asks an iterator for just one item too many.
+        value = calls.call_builtin(c, itertools.islice, value, integer(count + 1))
     if not containers.is_indexable(value.type):
         value = calls.call_builtin(c, list, value)
     length = sequences.length(c, value)

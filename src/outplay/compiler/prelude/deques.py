@@ -8,6 +8,7 @@ import operator
 from collections.abc import Iterator
 from typing import Any
 
+from outplay.compiler.prelude.lists import backwards
 from outplay.compiler.prelude.primitives import item, put
 from outplay.compiler.prelude.registry import models, replaces
 
@@ -42,7 +43,7 @@ class Deque:
                 raise RuntimeError
 
     def __reversed__(self) -> Any:
-        return reversed(self._items)
+        return backwards(self._items, lambda index: item(self._items, index))
 
     def __contains__(self, value: Any) -> bool:
         return value in self._items

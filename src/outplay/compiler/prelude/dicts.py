@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from outplay.compiler.prelude.hashing import code_of, first_place
-from outplay.compiler.prelude.lists import delete_range, insert_at
+from outplay.compiler.prelude.lists import backwards, delete_range, insert_at
 from outplay.compiler.prelude.primitives import MISSING, assume, item, numbered, put
 from outplay.compiler.prelude.registry import models, replaces
 
@@ -35,7 +35,7 @@ class _Values:
             assume(item(keys, count - 1) == last, "replacing a key in a loop over the dict")
 
     def __reversed__(self) -> Any:
-        return reversed(list(self))
+        return backwards(self.mapping._keys, self._entry)
 
 
 @dataclass(frozen=True, eq=False)
@@ -151,7 +151,7 @@ class Dict:
         return _Keys(self).__iter__()
 
     def __reversed__(self) -> Any:
-        return reversed(self._keys)
+        return _Keys(self).__reversed__()
 
     def __contains__(self, key: Any) -> bool:
         return self._find(key, code_of(key))[1] >= 0

@@ -1,10 +1,10 @@
 """Lists, and sorting."""
 
-import bisect
 import operator
+from collections.abc import Iterator
 from typing import Any
 
-from outplay.compiler.prelude.primitives import collect, is_sequence, item, numbered, put, truncate
+from outplay.compiler.prelude.primitives import assume, collect, is_sequence, item, numbered, put, truncate
 from outplay.compiler.prelude.registry import methods_of, replaces
 from outplay.compiler.prelude.sequences import Sequence, slice_range
 
@@ -23,6 +23,15 @@ def _position(items: list[Any], index: Any) -> Any:
     if not -len(items) <= index < len(items):
         raise IndexError
     return index + len(items) if index < 0 else index
+
+
+def backwards(items: list[Any], entry: Any) -> Iterator[Any]:
+    """`entry(index)` from the last index down, for a container that mustn't change meanwhile."""
+    count = len(items)
+    for index in range(count - 1, -1, -1):
+        yield entry(index)
+        if len(items) != count:
+            raise RuntimeError
 
 
 def insert_at(items: list[Any], position: int, value: Any) -> None:
@@ -111,13 +120,20 @@ class _List(Sequence):
             put(self, last - index, front)
 
     def sort(self: Any, *, key: Any = None, reverse: bool = False) -> None:
-        if key is None:
-            _sort(self, reverse, False)
-        else:
-            keyed = [(key(value), value) for value in self]
-            _sort(keyed, reverse, True)
-            for index, pair in numbered(keyed):
-                put(self, index, pair[1])
+        try:
+            _sort_by(self, key, reverse)
+        except Exception:
+            assume(False, "going on with a list that failed to sort")  # its order is CPython's own
+
+
+def _sort_by(items: list[Any], key: Any, reverse: bool) -> None:
+    if key is None:
+        _sort(items, reverse, False)
+    else:
+        keyed = [(key(value), value) for value in items]
+        _sort(keyed, reverse, True)
+        for index, pair in numbered(keyed):
+            put(items, index, pair[1])
 
 
 def _precedes(first: Any, second: Any, reverse: bool, is_keyed: bool) -> Any:
@@ -155,28 +171,5 @@ def _sort(items: list[Any], reverse: bool, is_keyed: bool) -> None:
 @replaces(sorted)
 def _sorted(values: Any, *, key: Any = None, reverse: bool = False) -> list[Any]:
     items = list(values)
-    items.sort(key=key, reverse=reverse)
+    _sort_by(items, key, reverse)
     return items
-
-
-@replaces(bisect.bisect_left)
-def _bisect_left(items: Any, value: Any) -> int:
-    low, high = 0, len(items)
-    while low < high:
-        middle = (low + high) >> 1
-        low, high = (middle + 1, high) if items[middle] < value else (low, middle)
-    return low
-
-
-@replaces(bisect.bisect_right)
-def _bisect_right(items: Any, value: Any) -> int:
-    low, high = 0, len(items)
-    while low < high:
-        middle = (low + high) >> 1
-        low, high = (low, middle) if value < items[middle] else (middle + 1, high)
-    return low
-
-
-@replaces(bisect.insort_right)
-def _insort(items: list[Any], value: Any) -> None:
-    insert_at(items, _bisect_right(items, value), value)

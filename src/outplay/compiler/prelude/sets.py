@@ -1,4 +1,7 @@
-"""Sets and frozen sets. They iterate in the order of their members' hash codes."""
+"""Sets and frozen sets. They iterate in the order of their members' hash codes.
+
+So small natural numbers come in rising order, as they do in CPython while they fit its table.
+"""
 
 from __future__ import annotations
 
@@ -8,8 +11,10 @@ from typing import Any
 
 from outplay.compiler.prelude.hashing import code_of, first_place
 from outplay.compiler.prelude.lists import delete_range, insert_at
-from outplay.compiler.prelude.primitives import item, numbered, put, truncate
+from outplay.compiler.prelude.primitives import is_known, item, numbered, successor
 from outplay.compiler.prelude.registry import models, replaces
+
+_PAST_EVERY_CODE = 1 << 30
 
 
 def _is_set(value: Any) -> bool:
@@ -29,6 +34,50 @@ def _find(members: Any, value: Any, code: int) -> tuple[int, bool]:
             return place, True
         place += 1
     return place, False
+
+
+def _has(members: Any, value: Any, code: int) -> bool:
+    return value in members if is_known(members) else _find(members, value, code)[1]
+
+
+def _those(members: Any, others: Any, *, inside: bool) -> Any:
+    """The members that are in another set, or that aren't. They are in order already."""
+    made = Set([], [])
+    for place, value in numbered(members._items):
+        code = item(members._codes, place)
+        if _has(others, value, code) == inside:
+            made._codes.append(code)
+            made._items.append(value)
+    return made
+
+
+def _merged(first: Any, second: Any) -> Any:
+    made = Set([], [])
+    mine = theirs = 0
+    while mine < len(first) or theirs < len(second):
+        left = item(first._codes, mine) if mine < len(first) else _PAST_EVERY_CODE
+        right = item(second._codes, theirs) if theirs < len(second) else _PAST_EVERY_CODE
+        if left <= right:
+            made._codes.append(item(first._codes, mine))
+            made._items.append(item(first._items, mine))
+            mine = successor(mine)
+        else:
+            value = item(second._items, theirs)
+            is_tied = len(made) > 0 and item(made._codes, len(made) - 1) == right
+            if not (is_tied and _find(made, value, right)[1]):
+                made._codes.append(item(second._codes, theirs))
+                made._items.append(value)
+            theirs = successor(theirs)
+    return made
+
+
+def _common(members: Any, values: Any) -> Any:
+    """Of two equal members, such as 1 and True, CPython keeps the one from the smaller set."""
+    if not _is_set(values):
+        return {value for value in values if value in members}
+    if len(values) > len(members):
+        return _those(members, values, inside=True)
+    return _those(values, members, inside=True)
 
 
 def _like(example: Any, made: Any) -> Any:
@@ -87,7 +136,9 @@ class _Members:
 
     def issubset(self: Any, other: Any) -> bool:
         others = _as_set(other)
-        return all(value in others for value in self)
+        return len(self) <= len(others) and all(
+            _has(others, value, item(self._codes, place)) for place, value in numbered(self._items)
+        )
 
     def issuperset(self: Any, other: Any) -> bool:
         return all(value in self for value in other)
@@ -99,16 +150,22 @@ class _Members:
         return self if isinstance(self, frozenset) else set(self)
 
     def union(self: Any, *others: Any) -> Any:
+        if len(others) == 1 and _is_set(others[0]):
+            return _like(self, _merged(self, others[0]))
         made = set(self)
         made.update(*others)
         return _like(self, made)
 
     def intersection(self: Any, *others: Any) -> Any:
-        made = set(self)
-        made.intersection_update(*others)
+        if len(others) == 0:
+            return self.copy()
+        made = _common(self, others[0])
+        made.intersection_update(*others[1:])
         return _like(self, made)
 
     def difference(self: Any, *others: Any) -> Any:
+        if len(others) == 1 and _is_set(others[0]):
+            return _like(self, _those(self, others[0], inside=False))
         made = set(self)
         made.difference_update(*others)
         return _like(self, made)
@@ -146,16 +203,6 @@ class Set(_Members):
             delete_range(self._items, place, place + 1)
         return found
 
-    def _keep(self, wanted: list[bool]) -> None:
-        kept = 0
-        for place, value in numbered(self._items):
-            if item(wanted, place):
-                put(self._codes, kept, item(self._codes, place))
-                put(self._items, kept, value)
-                kept += 1
-        truncate(self._codes, kept)
-        truncate(self._items, kept)
-
     def discard(self, value: Any) -> None:
         self._take(value)
 
@@ -180,8 +227,10 @@ class Set(_Members):
 
     def intersection_update(self, *others: Any) -> None:
         for values in others:
-            kept = _as_set(values)
-            self._keep([value in kept for value in self._items])
+            kept = _common(self, values)
+            self.clear()
+            self._codes.extend(kept._codes)
+            self._items.extend(kept._items)
 
     def difference_update(self, *others: Any) -> None:
         for values in others:
