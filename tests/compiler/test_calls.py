@@ -200,3 +200,7 @@ def test_every_way_out_of_a_with_statement_runs_the_exit():
         return search(stack, a, b), stack
 
     agree(outer, PAIRS)
+
+
+def test_zip_with_an_endless_iterator():
+    agree(lambda a, b: list(zip(range(a), itertools.cycle((b, 7)), strict=False)), PAIRS)

@@ -1,9 +1,11 @@
+import bisect
 import copy
 import enum
 import functools
 import heapq
 import math
-from collections import Counter, namedtuple
+from collections import Counter, OrderedDict, namedtuple
+from collections.abc import Sequence
 from dataclasses import InitVar, asdict, astuple, dataclass, field
 
 from compiler.harness import agree
@@ -141,3 +143,50 @@ def test_distances():
     # What lets the compiled version take a plain square root.
     sides = ((x, y) for x in range(1001) for y in range(x + 1))
     assert all(math.hypot(x, y) == math.sqrt(x * x + y * y) for x, y in sides)
+
+
+def test_bisect():
+    def placed(a, b):
+        items = [0, -1, 1, -3]
+        bisect.insort_left(items, -b, key=abs)
+        bisect.insort(items, b, 1, key=abs)
+        return items, bisect.bisect_left([1, 2, 2, 3], a), bisect.bisect([1, 2, 2, 3], a, hi=b)
+
+    agree(placed, PAIRS)
+
+
+def test_bytearray():
+    def changed(a, b):
+        cells = bytearray(4)
+        before = copy.copy(cells)
+        cells[b] = a
+        cells[:2] = reversed(cells[1:3])
+        return list(cells), cells.count(0), cells.find(1), b in cells, cells == before
+
+    agree(changed, PAIRS)
+
+
+def test_ordered_dict_and_counter():
+    def ordered(a, b):
+        table = OrderedDict([(0, "a"), (1, "b"), (3, "c")])
+        table.move_to_end(a, last=b > 0)
+        match dict(table):
+            case {1: "b", **rest}:
+                return table.popitem(last=False), list(rest), list(-Counter({a: 1, 7: b - 2}))
+
+    agree(ordered, PAIRS)
+
+
+class Evens(Sequence):
+    def __init__(self, count):
+        self.numbers = range(count)
+
+    def __len__(self):
+        return len(self.numbers)
+
+    def __getitem__(self, index):
+        return 2 * self.numbers[index]
+
+
+def test_a_class_built_on_sequence():
+    agree(lambda a, b: (list(reversed(Evens(b))), a in Evens(b), Evens(b).index(a)), PAIRS)

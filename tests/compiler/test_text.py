@@ -72,3 +72,7 @@ def test_case_and_padding():
         return s.center(n + 4, "*"), s.title(), s.capitalize(), s.isalnum(), s[-2:].isnumeric()
 
     agree(changed, TEXTS)
+
+
+def test_letters_from_numbers():
+    agree(lambda n: chr(97 + n % 26) + chr(abs(n) if abs(n) < 128 else 33), NUMBERS)

@@ -1,3 +1,4 @@
+# ruff: noqa: B905, UP031, UP032
 """Clobber on 4x5, kept as the text that is printed. Take a neighbouring enemy stone, or lose."""
 
 import string

@@ -1,3 +1,4 @@
+# ruff: noqa: SIM905
 """Shannon's switching game. Short secures edges to join s to t; Cut deletes them."""
 
 import heapq

@@ -18,6 +18,8 @@ _BY_NAME = {
     "float.__repr__": "keep the number as a number, or use a tuple as the move",
     "object.__repr__": "give the class a __repr__ or a __str__",
     "itertools.tee": "make a list, and loop over it twice",
+    "types.SimpleNamespace": "use a dataclass",
+    "array.array": "use a list or a bytearray",
     "math.fsum": "use sum()",
 }
 _BY_MODULE = {

@@ -52,7 +52,7 @@ _MUTATORS = frozenset(
     | {"symmetric_difference_update", "__setitem__", "__delitem__", "__init__", "__hash__"}
     | {"__iadd__", "__imul__", "__ior__", "__iand__", "__isub__", "__ixor__"}
 )
-_MAKE_TEXT = (str, repr, format, str.format)
+_MAKE_TEXT = (chr, str, repr, format, str.format)
 _LOOKUPS = frozenset({"__getitem__", "__contains__", "get"})
 
 

@@ -23,7 +23,7 @@ from outplay.compiler.codegen.flow import Junction
 from outplay.compiler.codegen.values import UNKNOWN, Value, integer, known
 from outplay.compiler.constructs import assignment, calls, functions, iteration, names
 from outplay.compiler.constructs.dispatch import evaluate, execute, intrinsic, syntax
-from outplay.compiler.problems import Unsupported
+from outplay.compiler.problems import Trap, Unsupported
 
 _DECORATED = contextlib.contextmanager(lambda: iter(())).__code__
 _ADVICE = "call the steps before and after it in plain code"
@@ -106,12 +106,26 @@ def _manage(c: Emitter, node: ast.With, items: list[ast.withitem]) -> None:
         with c.within(handlers=(*c.scope.handlers, (thing.exceptions, after))):
             after.add_path(lambda: body(names.none(c)))
         after.enter()
-    elif c.scope.handlers or _contains(node, ast.Yield, ast.YieldFrom):
-        raise Unsupported("`with` inside a `try`, or around `yield`,", _ADVICE)
-    elif isinstance(thing, _Generated):
-        _run_between(c, thing.steps, body, items[0])
+    elif _contains(node, ast.Yield, ast.YieldFrom):
+        raise Unsupported("`with` around `yield`", "yield after the `with` block")
     else:
-        _run_between(c, calls.call_builtin(c, _enter_and_exit, manager), body, items[0])
+        steps = thing.steps if isinstance(thing, _Generated) else None
+        steps = steps or calls.call_builtin(c, _enter_and_exit, manager)
+        _without_exceptions(c, lambda: _run_between(c, steps, body, items[0]))
+
+
+def _without_exceptions(c: Emitter, generate: Callable[[], None]) -> None:
+    """An outer `except` mustn't be reached without the manager having seen the exception."""
+    after, raised = Junction(c), Junction(c)
+
+    def give_up() -> None:
+        raised.enter()
+        c.assume("false", Trap.FINAL, "an exception that leaves a `with` block", "catch it inside")
+
+    with c.within(handlers=(((BaseException,), raised),) if c.scope.handlers else ()):
+        after.add_path(generate)
+    after.add_path(give_up)
+    after.enter()
 
 
 def _run_between(

@@ -27,6 +27,7 @@ from outplay.rules.survey import is_library
 Consumer = Callable[[Value], None]
 
 _LARGEST_EXPANDED = 110
+_MOST_LINES_COPIED = 1500
 _DEEPEST = 80
 
 
@@ -168,7 +169,13 @@ def call(
         return iteration.iterator(c, lambda body: _run_generator(c, target, bound, body, site))
     if _is_recursive(c, target) or not _should_expand(c, target, bound):
         return subroutines.call(c, target, bound)
-    return expand(c, target, bound, c.path_to(c.site, target.node))
+    function, start = c.function, c.function.size
+    result = expand(c, target, bound, c.path_to(c.site, target.node))
+    if function.size - start > _MOST_LINES_COPIED and not target.is_prelude:
+        if ("expanded", target.node) in c.specialisations:
+            c.inference.learn(("too large to copy", target.node))
+        c.specialisations["expanded", target.node] = True
+    return result
 
 
 def _is_recursive(c: Emitter, target: Target) -> bool:
@@ -184,6 +191,8 @@ def _should_expand(c: Emitter, target: Target, bound: dict[str, Value]) -> bool:
         return True
     if c.inference.knows(("returns an iterator", target.node)):
         return True
+    if c.inference.knows(("too large to copy", target.node)):
+        return False
     return target.is_prelude or outline(target.node).size <= _LARGEST_EXPANDED
 
 
@@ -251,7 +260,7 @@ def expand(
 ) -> Value:
     """Generate the body here. What it yields, or else each item it returns, goes to `consumer`."""
     if len(c.scope.calls) > _DEEPEST:
-        raise Unsupported("data or calls nested this deeply")
+        raise Unsupported("data or calls nested this deeply", "use a loop and a flat list")
     node, frame = target.node, target.frame(path)
     frame.returns, frame.consumer = returns or Junction(c), consumer
     frame.streams = not outline(node).is_generator

@@ -98,7 +98,7 @@ def _check_sequence(
 def _check_class(c: Emitter, pattern: ast.MatchClass, value: Value, failed: Junction) -> None:
     cls = known(evaluate(c, pattern.cls))
     if not isinstance(cls, type):
-        raise Unsupported("a class pattern whose class isn't a constant")
+        raise Unsupported("a class pattern whose class isn't a constant", "name the class")
     if not issubclass(python_class(value.type), cls):
         failed.jump()
     positional = pattern.patterns
@@ -117,10 +117,13 @@ def _check_class(c: Emitter, pattern: ast.MatchClass, value: Value, failed: Junc
 def _check_mapping(c: Emitter, pattern: ast.MatchMapping, value: Value, failed: Junction) -> None:
     if not issubclass(python_class(value.type), dict):
         failed.jump()
-    if pattern.rest:
-        raise Unsupported("`**` in a pattern")
+    rest = calls.call_builtin(c, dict, value) if pattern.rest else None
     for key_node, inner in zip(pattern.keys, pattern.patterns, strict=True):
         key = evaluate(c, key_node)
         present = calls.call_special(c, value, "__contains__", key)
         flow.leave_unless(c, comparisons.truth(c, present), failed)
         _check(c, inner, calls.call_special(c, value, "__getitem__", key), failed)
+        if rest:
+            calls.call_special(c, rest, "__delitem__", key)
+    if rest and pattern.rest:
+        names.store(c, pattern.rest, rest)

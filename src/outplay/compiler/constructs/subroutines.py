@@ -169,7 +169,8 @@ def _generate(c: Emitter, made: _Call, compiled: _Compiled, path: int, is_recurs
         result = _run_body(c, made.target, bound, path)
         if is_static(result.type):
             c.inference.learn(("returns an iterator", made.target.node))
-            c.give_up(Unsupported("returning an iterator or a closure from a recursive function"))
+            construct = "returning an iterator or a closure from a recursive function"
+            c.give_up(Unsupported(construct, "return a list"))
         result = tuple_of([result, *(names.read(c, key) for key in made.reassigned)])
         compiled.result = c.inference.widen(compiled.signature.result, result.type, far=True)
         result, packed = conversion.convert(c, result, compiled.result), "poison"

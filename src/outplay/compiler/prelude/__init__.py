@@ -17,5 +17,6 @@ from outplay.compiler.prelude import (  # noqa: F401
     reductions,
     sequences,
     sets,
+    stores,
     strings,
 )

@@ -48,20 +48,27 @@ def _enumerate(iterable: Any, start: int = 0) -> Iterator[tuple[int, Any]]:
 
 @replaces(reversed)
 def _reversed(values: Any) -> Iterator[Any]:
-    if not is_sequence(values):
-        if hasattr(type(values), "__reversed__"):
-            yield from values.__reversed__()
-        else:
-            yield from (values[index] for index in range(len(values) - 1, -1, -1))
+    """The length is taken now, and the items when the loop asks for them."""
+    count = len(values) if hasattr(values, "__len__") else 0
+    return _backwards(values, count)
+
+
+def _backwards(values: Any, count: int) -> Iterator[Any]:
+    if not is_sequence(values) and hasattr(type(values), "__reversed__"):
+        yield from values.__reversed__()
         return
-    for index in range(len(values) - 1, -1, -1):
+    for index in range(count - 1, -1, -1):
         if index >= len(values):  # the loop's body has shortened it
             return
-        yield item(values, index)
+        yield item(values, index) if is_sequence(values) else values[index]
+
+
+def _is_sized(values: Any) -> bool:
+    return is_sequence(values) or isinstance(values, range)
 
 
 def _indexable(values: Any) -> Any:
-    return values if is_sequence(values) or isinstance(values, range) else list(values)
+    return values if _is_sized(values) else list(values)
 
 
 def _at(column: Any, index: int) -> Any:
@@ -72,12 +79,31 @@ def _all_reach(columns: Any, index: int) -> bool:
     return len(columns) == 0 or (index < len(columns[0]) and _all_reach(columns[1:], index))
 
 
+def _zip_with_stream(column: Any, stream: Any) -> Iterator[Any]:
+    """The stream may be endless, so it drives the loop."""
+    if len(column) > 0:
+        first = _at(column, 0)
+        for index, value in enumerate(stream, 1):
+            yield first, value
+            if index >= len(column):
+                return
+            first = _at(column, index)
+
+
 @replaces(zip)
 def _zip(*iterables: Any, strict: bool = False) -> Iterator[Any]:
     if not is_known(len(iterables)):
         yield from transpose(iterables, strict)
         return
     if len(iterables) == 0:
+        return
+    if (
+        len(iterables) == 2
+        and not strict
+        and _is_sized(iterables[0])
+        and not _is_sized(iterables[1])
+    ):
+        yield from _zip_with_stream(*iterables)
         return
     for others in ahead(lambda: map_fixed(_indexable, iterables[1:])):
         count = 0

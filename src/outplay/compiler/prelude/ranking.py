@@ -1,5 +1,6 @@
-"""The parts of `heapq` that rank and merge, and distances."""
+"""`bisect`, the parts of `heapq` that rank and merge, and distances."""
 
+import bisect
 import heapq
 import itertools
 import math
@@ -9,6 +10,37 @@ from outplay.compiler.prelude.primitives import assume
 from outplay.compiler.prelude.registry import replaces
 
 _LONGEST_CHECKED_SIDE = 1000
+
+
+def _bisect(items: Any, goes_after: Any, low: int, hi: Any, key: Any) -> int:
+    if low < 0:
+        raise ValueError
+    high = len(items) if hi is None or hi == -1 else hi
+    while low < high:
+        middle = (low + high) >> 1
+        is_after = goes_after(items[middle] if key is None else key(items[middle]))
+        low, high = (middle + 1, high) if is_after else (low, middle)
+    return low
+
+
+@replaces(bisect.bisect_left)
+def _bisect_left(a: Any, x: Any, lo: int = 0, hi: Any = None, *, key: Any = None) -> int:
+    return _bisect(a, lambda other: other < x, lo, hi, key)
+
+
+@replaces(bisect.bisect_right)
+def _bisect_right(a: Any, x: Any, lo: int = 0, hi: Any = None, *, key: Any = None) -> int:
+    return _bisect(a, lambda other: not x < other, lo, hi, key)
+
+
+@replaces(bisect.insort_left)
+def _insort_left(a: Any, x: Any, lo: int = 0, hi: Any = None, *, key: Any = None) -> None:
+    a.insert(_bisect_left(a, x if key is None else key(x), lo, hi, key=key), x)
+
+
+@replaces(bisect.insort_right)
+def _insort_right(a: Any, x: Any, lo: int = 0, hi: Any = None, *, key: Any = None) -> None:
+    a.insert(_bisect_right(a, x if key is None else key(x), lo, hi, key=key), x)
 
 
 @replaces(heapq.nsmallest)

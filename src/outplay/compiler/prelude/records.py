@@ -97,7 +97,7 @@ def _copy(value: Any) -> Any:
 def _copy_one(value: Any) -> Any:
     if _is_immutable(value) or isinstance(value, tuple):
         return value
-    if isinstance(value, list | set | dict | collections.deque):
+    if isinstance(value, list | set | dict | collections.deque | bytearray):
         return value.copy()
     return value.__copy__() if hasattr(value, "__copy__") else clone(value, lambda field: field)
 

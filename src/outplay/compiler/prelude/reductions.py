@@ -10,7 +10,11 @@ from outplay.compiler.prelude.registry import replaces
 
 # What CPython's `sum` adds to a float total with a correction for rounding.
 _COMPENSATED: Any = (
-    (float, int) if sys.version_info >= (3, 14) else float if sys.version_info >= (3, 12) else ()
+    (float, int, bool)
+    if sys.version_info >= (3, 14)
+    else (float,)
+    if sys.version_info >= (3, 12)
+    else ()
 )
 
 
@@ -35,7 +39,7 @@ def _sum(values: Any, start: Any = 0) -> Any:
     total, lost = start, 0.0
     for value in values:
         new = total + value
-        if isinstance(total, float) and isinstance(value, _COMPENSATED):
+        if _COMPENSATED and type(total) is float and type(value) in _COMPENSATED:
             lost += (total - new) + value if abs(total) >= abs(value) else (value - new) + total
         total = new
     return total + lost if lost and math.isfinite(lost) else total

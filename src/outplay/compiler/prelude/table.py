@@ -198,6 +198,8 @@ def _fold_in(value: Any, key: int) -> Any:
 
 
 def _fold_in_one(value: Any, key: int) -> int:
+    if hasattr(value, "tolist"):  # NumPy's arrays and scalars
+        return _fold_in(value.tolist(), key)
     if isinstance(value, dict):
         return _fold_in_one(list(value.items()), key)
     if is_sequence(value) or isinstance(value, set | frozenset):

@@ -1,0 +1,66 @@
+"""What doesn't compile is named by the user's file and line, with a rewrite."""
+
+import contextlib
+import fractions
+import itertools
+import json
+import re
+import types
+from dataclasses import dataclass
+
+import pytest
+from compiler.harness import refusal
+
+SEEN = []
+
+
+class Pile(list):
+    pass
+
+
+@dataclass(frozen=True)
+class Sorted:
+    low: int
+
+    def __post_init__(self):
+        object.__setattr__(self, "low", -self.low)
+
+
+@contextlib.contextmanager
+def nothing():
+    yield
+
+
+def yielding():
+    with nothing():
+        yield 1
+
+
+CASES = [
+    (lambda n: print(end="" * n), "remove it"),
+    (lambda n: hash((n, 1)), "use the value itself"),
+    (lambda n: f"{n / 3:.2f}", "on integers"),
+    (lambda n: bool(re.match("a+", "a" * n)), "find()"),
+    (lambda n: json.dumps([n]), "a tuple for a key"),
+    (lambda n: fractions.Fraction(n, 3) > 1, "common denominator"),
+    (lambda n: len(itertools.tee([n])), "make a list"),
+    (lambda n: len(Pile([n])), "keeps the data in an attribute"),
+    (lambda n: types.SimpleNamespace(x=n).x, "dataclass"),
+    (lambda n: n.to_bytes(2, "big")[0], "plain loop"),
+    (lambda n: SEEN.append(n), "self"),
+]
+
+
+@pytest.mark.parametrize(("function", "advice"), CASES)
+def test_it_names_the_line_and_a_rewrite(function, advice):
+    reason = refusal(function, 2)
+    assert f"test_refusals.py, line {function.__code__.co_firstlineno}:" in reason
+    assert advice in reason.partition("doesn't compile; ")[2]
+
+
+def test_the_line_is_in_the_function_at_fault():
+    reason = refusal(lambda n: Sorted(n).low, 2)
+    assert f"line {Sorted.__post_init__.__code__.co_firstlineno + 1}:" in reason
+    assert "@property" in reason
+    reason = refusal(lambda n: sum(yielding()), 2)
+    assert f"line {yielding.__code__.co_firstlineno + 1}: `with` around `yield`" in reason
