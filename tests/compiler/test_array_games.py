@@ -11,6 +11,7 @@ from outplay import prepare
 from outplay.errors import SlowRulesWarning
 from outplay.native.memory import Block
 from outplay.rules.context import Context
+from outplay.rules.snapshot import copy_game
 
 EVERY_STYLE = [
     *(games.Noughts, games.Drop, games.Sowing, games.Sliding),
@@ -43,7 +44,7 @@ def test_a_position_has_one_spelling_and_predicates_that_match_its_cells(cls):
 
 
 def test_noughts_and_crosses_is_a_draw():
-    assert outplay.solve(games.Noughts()).value == 0
+    assert outplay.solve(games.Noughts()).margin == 0
 
 
 class Aliased(games.Sliding):
@@ -60,3 +61,22 @@ class Aliased(games.Sliding):
 def test_two_attributes_that_share_cells_are_left_to_cpython():
     with pytest.warns(SlowRulesWarning):
         assert not prepare.run(Aliased(), lambda rules: rules.compiled)
+
+
+class Flattened(games.Sliding):
+    def __init__(self):
+        super().__init__()
+        self.backwards = self.board.ravel()[::-1]
+
+    def play(self, direction):
+        self.backwards[direction] += 5
+        self.left -= 1
+
+
+def test_a_copy_of_a_game_keeps_a_view_tied_to_its_array():
+    original = Flattened()
+    copied = copy_game(copy_game(original))
+    copied.play(0)
+    assert (copied.board[2, 2], original.board[2, 2]) == (5, 0)
+    with pytest.warns(SlowRulesWarning, match="share cells"):
+        assert not prepare.run(original, lambda rules: rules.compiled)

@@ -5,6 +5,7 @@ import pytest
 from compiler.harness import agree, refusal
 
 GRID = np.array([[1, -2, 0, 4], [0, 3, -1, 2], [5, 0, 0, -3]], dtype=np.int8)
+NOISE = np.random.default_rng(0).normal(size=400)
 PAIRS = [(0, 0), (1, 2), (-1, -3), (2, 3), (3, 1), (1, -5)]
 
 
@@ -106,8 +107,15 @@ def test_signed_overflow_is_left_to_numpy():
     assert "dtype" in refusal(lambda n: (GRID * n).tolist(), 100)
 
 
-def test_a_float_sum_that_rounds_is_left_to_numpy():
-    assert "rounds" in refusal(lambda x: (GRID * x).sum(), 0.1)
+def test_floats_are_added_in_numpys_order():
+    def sums(count, scale):
+        return (NOISE[:count] * scale).sum(), NOISE[count::-2].mean(), (GRID * scale).sum()
+
+    agree(sums, [(count, count / 7) for count in (0, 3, 7, 8, 9, 49, 128, 129, 225, 255, 361)])
+
+
+def test_a_float_sum_in_an_unknown_order_is_left_to_numpy():
+    assert "rounds" in refusal(lambda x: (GRID.T * x).sum(), 0.1)
 
 
 def test_an_unknown_function_is_named_with_its_line():

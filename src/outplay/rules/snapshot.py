@@ -13,6 +13,8 @@ from outplay.rules.survey import Survey
 
 __all__ = ["copy_game", "copy_sharing", "freeze", "remember_lasting"]
 
+_LARGEST_SHARED_ARRAY = 1 << 16
+
 _lasting: "weakref.WeakKeyDictionary[type, dict[int, Any]]" = weakref.WeakKeyDictionary()
 
 
@@ -59,6 +61,9 @@ def copy_sharing(value: Any, copies: dict[int, Any]) -> Any:
         for name, item in attributes(value).items():
             object.__setattr__(made, name, copy_sharing(item, copies))
         return made
+    if _is_array_view(value):
+        made = copies[id(value)] = _copy_view(value, copies)
+        return made
     try:
         return copy.deepcopy(value, copies)
     except TypeError as error:
@@ -66,3 +71,21 @@ def copy_sharing(value: Any, copies: dict[int, Any]) -> Any:
             f"the game holds a {kind.__name__}, which can't be copied ({error}). "
             "Keep only the position in the game object"
         ) from None
+
+
+def _is_array_view(value: Any) -> bool:
+    base = getattr(value, "base", None) if hasattr(type(value), "__array_interface__") else None
+    return (
+        type(base) is type(value)
+        and type(base).__name__ == "ndarray"
+        and 0 < value.size <= value.base.size <= _LARGEST_SHARED_ARRAY
+        and value.base.flags.forc
+        and not value.dtype.hasobject
+    )
+
+
+def _copy_view(view: Any, copies: dict[int, Any]) -> Any:
+    """`deepcopy` would part a NumPy view from the array whose cells it shares."""
+    start, base_start = (array.__array_interface__["data"][0] for array in (view, view.base))
+    cells = copy_sharing(view.base, copies).ravel(order="K")
+    return type(view)(view.shape, view.dtype, cells, start - base_start, view.strides)

@@ -33,6 +33,7 @@ from outplay.rules.objects import attributes, is_plain_class
 from outplay.rules.survey import is_library_class
 
 LONGEST_IN_REGISTERS = 8
+REORDERED = "some array may not be in row order"
 _MOST_WORDS = 48
 _MOST_SHAPES = 8
 _DEEPEST = 24
@@ -45,6 +46,7 @@ class Observer:
         self._inference = inference
         self._models: dict[int, tuple[Any, Any]] = {}
         self._state_boxes: dict[int, Box] = {}
+        self._state_arrays: dict[int, dict[int, Any]] = defaultdict(dict)
         self._origins: frozenset[Origin] | None = None
         self._is_state = False
         inference.observe_constant = self.constant
@@ -55,6 +57,8 @@ class Observer:
         """`to_model`, giving the same stand-in each time."""
         if id(value) not in self._models:
             self._models[id(value)] = value, to_model(value)
+            if type(value).__name__ == "ndarray" and not value.flags.c_contiguous:
+                self._inference.learn(REORDERED)
         return self._models[id(value)][1]
 
     def constant(self, const: Const) -> Type:
@@ -93,12 +97,23 @@ class Observer:
             elif self._inference.is_atom(value):
                 groups[None].append(value)
             else:
+                if self._is_state and cls.__name__ == "ndarray":
+                    self._refuse_shared_cells(value)
                 value = value if cls in (bool, float) else self.model(value)
                 groups[type(value)].append(value)
         if self._is_state and sum(hasattr(cls, "dimensions") for cls in groups) > _MOST_SHAPES:
             raise Unsupported("an array in the state that keeps changing shape", "use a list")
         found = [self._of_class(cls, group, depth) for cls, group in groups.items()]
         return self._inference.join_all(found)
+
+    def _refuse_shared_cells(self, array: Any) -> None:
+        others = self._state_arrays[id(array if array.base is None else array.base)]
+        shares_memory = sys.modules["numpy"].shares_memory
+        if any(other is not array and shares_memory(array, other) for other in others.values()):
+            raise Unsupported(
+                "two arrays in the state that share cells", "make one a property, or a copy()"
+            )
+        others[id(array)] = array
 
     def _of_class(self, cls: type | None, values: list[Any], depth: int) -> Type:
         if cls is None:

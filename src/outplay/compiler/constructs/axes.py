@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from outplay.compiler.analysis.observe import REORDERED
 from outplay.compiler.analysis.types import Const, Frozen, Int, Ref, Tuple, Type, members_of
 from outplay.compiler.codegen import conversion, flow, instances, integers, sequences
 from outplay.compiler.codegen.emitter import Emitter
@@ -199,3 +200,14 @@ def _get_cell(c: Emitter, array: Value, key: Value) -> Value | None:
     pairs = zip(index, array.items[2].items, strict=True)
     cell = cell_at(c, array, tuple_of([_position(c, *pair) for pair in pairs]))
     return cell if cls.kind is kinds.TEXT else tuple_of([cell], cls.kind)
+
+
+@intrinsic(primitives.reorder)
+def _reorder(c: Emitter) -> Value:
+    c.inference.learn(REORDERED)
+    return conversion.constant(c, None)
+
+
+@intrinsic(primitives.all_in_row_order)
+def _all_in_row_order(c: Emitter) -> Value:
+    return conversion.constant(c, not c.inference.knows(REORDERED))

@@ -26,7 +26,7 @@ OVERFLOW = "a number that doesn't fit its NumPy dtype"
 
 def plain(value: Any) -> Any:
     """Python's number for a scalar of one class."""
-    return value._value if isinstance(value, np.generic) else value
+    return value._value if isinstance(value, np.generic) else value  # type: ignore[attr-defined]
 
 
 def boxed(kind: Any, cell: Any) -> Any:
@@ -88,7 +88,7 @@ def axis_of(array: Any, axis: Any) -> int:
     if not isinstance(axis, int):
         unsupported("an axis that isn't an int", "take one axis at a time")
     if not -len(array._shape) <= axis < len(array._shape):
-        raise np.exceptions.AxisError(axis)
+        raise np.exceptions.AxisError(axis, len(array._shape))
     return axis % len(array._shape)
 
 

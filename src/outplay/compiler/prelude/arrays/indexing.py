@@ -16,6 +16,7 @@ from outplay.compiler.prelude.arrays.primitives import (
     per_axis,
     place,
     position,
+    reorder,
     size_of,
     view,
 )
@@ -142,6 +143,8 @@ def _picked_places(key: Any, offset: int, shape: Any, strides: Any, picks: Any) 
         base = place(offset, index[:start] + index[end:], strides)
         return place(base, chosen, per_axis(lambda n: picks[n][2], count))
 
+    if len(shape) > 0:
+        reorder()
     whole = shape[:start] + joint + shape[start:]
     return whole, collect((locate(index) for index in indexes(whole)), size_of(whole))
 

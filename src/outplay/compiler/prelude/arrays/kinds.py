@@ -35,7 +35,7 @@ class Scalar(_Model):
     dtype: ClassVar[Any]
 
     @classmethod
-    def from_python(cls, value: Any) -> Scalar:
+    def from_python(cls: Any, value: Any) -> Any:
         return cls(value.item())
 
     def to_python(self) -> Any:

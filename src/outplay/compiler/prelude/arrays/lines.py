@@ -13,6 +13,7 @@ from outplay.compiler.prelude.arrays.primitives import (
     kind_of,
     per_axis,
     position,
+    reorder,
 )
 from outplay.compiler.prelude.primitives import assume, unsupported
 from outplay.compiler.prelude.registry import replaces
@@ -77,6 +78,7 @@ def _windows(x: Any, window_shape: Any, axis: Any = None) -> Any:
     array, window = cells.as_view(x), cells.as_shape(window_shape)
     if len(window) != (len(array._shape) if axis is None else 1):
         raise ValueError
+    reorder()
     shape, strides = array._shape, array._strides
     if axis is None:
         outer, inner = per_axis(lambda n: shape[n] - window[n] + 1, len(shape)), strides

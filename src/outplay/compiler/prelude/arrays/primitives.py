@@ -60,3 +60,13 @@ def packed_strides(shape: Any) -> Any:
 def position(index: Any, length: int) -> int:
     """From the end if negative, and IndexError if outside."""
     raise NotImplementedError
+
+
+def reorder() -> None:
+    """Note that NumPy may now hold some array in another order than row by row."""
+    raise NotImplementedError
+
+
+def all_in_row_order() -> bool:
+    """Whether nothing in the rules calls `reorder`."""
+    raise NotImplementedError

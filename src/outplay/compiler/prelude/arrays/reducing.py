@@ -7,6 +7,7 @@ import numpy as np
 from outplay.compiler.prelude.arrays import cells, elementwise
 from outplay.compiler.prelude.arrays.kinds import BOOL, FLOAT, INT, UINT, member
 from outplay.compiler.prelude.arrays.primitives import (
+    all_in_row_order,
     at,
     fresh,
     indexes,
@@ -14,11 +15,14 @@ from outplay.compiler.prelude.arrays.primitives import (
     packed_strides,
     per_axis,
     place,
+    reorder,
     size_of,
     view,
 )
-from outplay.compiler.prelude.primitives import assume, each_class, successor, unsupported
+from outplay.compiler.prelude.primitives import assume, each_class, item, successor, unsupported
 from outplay.compiler.prelude.registry import pure, replaces
+
+_BLOCK = 128
 
 
 def _reduced(a: Any, axis: Any, kind_from: Any, reduce: Any) -> Any:
@@ -69,21 +73,50 @@ def _total(array: Any) -> Any:
     return total
 
 
+def _pairwise(numbers: Any, start: int, step: int, count: int, splits: int) -> Any:
+    """In NumPy's order: eight running sums within a block, and longer runs by halves."""
+    if count > _BLOCK and splits > 0:
+        half = count // 16 * 8
+        first = _pairwise(numbers, start, step, half, splits - 1)
+        return first + _pairwise(numbers, start + half * step, step, count - half, splits - 1)
+    assume(count <= _BLOCK, "a NumPy sum of so many floats")
+    whole, total = count // 8 * 8, 0.0
+    if whole:
+        lanes = [0.0 for _ in indexes((8,))]
+        for (n,) in indexes((whole,)):
+            lanes[n & 7] += item(numbers, place(start, (n,), (step,)))
+        a, b, c, d, e, f, g, h = lanes
+        total = ((a + b) + (c + d)) + ((e + f) + (g + h))
+    for (n,) in indexes((count - whole,)):
+        total += item(numbers, place(start, (whole + n,), (step,)))
+    return total
+
+
+def _sum_of(array: Any, axis: Any) -> Any:
+    """Floats may round only where the order in which NumPy adds them is known."""
+    if kind_of(array) is not FLOAT or axis is not None:
+        return _total(array)
+    if len(array._shape) == 1 or (all_in_row_order() and cells.is_packed(array)):
+        step = array._strides[0] if len(array._shape) == 1 else 1
+        return _pairwise(array._cells, array._offset, step, size_of(array._shape), 2)
+    return _total(array)
+
+
 @replaces(np.sum)
 @member("sum")
 def _sum(a: Any, axis: Any = None) -> Any:
-    return _reduced(a, axis, _widest, _total)
+    return _reduced(a, axis, _widest, lambda array: _sum_of(array, axis))
 
 
-def _average(array: Any) -> Any:
+def _average(array: Any, axis: Any) -> Any:
     assume(size_of(array._shape) > 0, "the mean of an empty array")
-    return _total(array) / size_of(array._shape)
+    return _sum_of(array, axis) / size_of(array._shape)
 
 
 @replaces(np.mean)
 @member("mean")
 def _mean(a: Any, axis: Any = None) -> Any:
-    return _reduced(a, axis, lambda _: FLOAT, _average)
+    return _reduced(a, axis, lambda _: FLOAT, lambda array: _average(array, axis))
 
 
 def _product(array: Any) -> Any:
@@ -124,7 +157,7 @@ def _count(array: Any) -> int:
     return count
 
 
-_COUNTS_ARE_PLAIN = type(np.count_nonzero([1])) is int  # until NumPy 2.3
+_COUNTS_ARE_PLAIN = not hasattr(np.count_nonzero([1]), "dtype")  # until NumPy 2.3
 
 
 @replaces(np.count_nonzero)
@@ -218,5 +251,6 @@ def _flatnonzero(a: Any) -> Any:
 @replaces(np.argwhere)
 def _argwhere(a: Any) -> Any:
     array = cells.as_view(a)
+    reorder()
     found = [n for index in indexes(array._shape) if at(array, index) for n in index]
     return fresh(INT, found, (len(found) // len(array._shape), len(array._shape)))

@@ -13,6 +13,7 @@ from outplay.compiler.prelude.arrays.primitives import (
     packed_strides,
     per_axis,
     place,
+    reorder,
     size_of,
     view,
 )
@@ -21,6 +22,7 @@ from outplay.compiler.prelude.registry import replaces
 
 
 def _permuted(array: Any, source_of: Any) -> Any:
+    reorder()
     count = len(array._shape)
     shape = per_axis(lambda n: array._shape[source_of(n)], count)
     strides = per_axis(lambda n: array._strides[source_of(n)], count)
