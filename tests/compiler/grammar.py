@@ -203,10 +203,11 @@ isinstance(<value>, int) ; isinstance(<value>, (str, tuple)) ; ($suit is Suit.BL
 """,
     "str": """
 (<str> + <str>) ; (<str> * <small>) ; <str>[<small>] ; <str>[<slice>] ; str(<int>) ; str(<maybe>)
-f'{<int>}:{<str>}' ; <str>.join(<strs>) ; <str>.upper() ; <str>.swapcase() ; <str>.strip()
+<str>.join(<strs>) ; <str>.upper() ; <str>.swapcase() ; <str>.strip()
 <str>.lstrip(<str>) ; <str>.replace(<str>, <str>) ; <str>.zfill(<small>) ; <str>.rjust(<small>)
 chr(97 + <int> % 26) ; bin(<wide>) ; <strs>[<small>] ; <best>(<str>, <str>) ; $suit.name
 (<str> or <str>) ; (<str> if <bool> else <str>) ; <str>.partition(<str>)[<small>] ; $card.name
+(lambda p, q: f'{p}:{q}')(<int>, <str>)
 <str>.removeprefix(<str>) ; '{}-{}'.format(<int>, <str>) ; ''.join(reversed(<str>))
 """,
     "maybe": """

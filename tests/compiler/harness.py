@@ -91,7 +91,7 @@ def agree(function, cases):
     """`cases` are tuples of immutable arguments, which reach the function through the state."""
     game = probe_class(function, tuple(cases))()
     results, slow_reason = native_results(game)
-    assert slow_reason is None
+    assert slow_reason is None, slow_reason
     for case, native, python in zip(cases, results, python_results(game), strict=True):
         assert spelled(native) == spelled(python), case
 

@@ -169,3 +169,17 @@ def test_a_list_that_failed_to_sort_is_left_to_cpython():
             return values
 
     assert "failed to sort" in refusal(salvage, None)
+
+
+def test_set_algebra_where_members_share_codes_or_summary_bits():
+    keys = [0, 1, 61, 257, (1, 0), (0, 257)]
+
+    def algebra(first, second):
+        a, b = set(first), frozenset(second)
+        results = [[key in made for key in keys] for made in (a | b, a & b, a - b, set(b - a))]
+        tests = len(a | b), a <= b, a.isdisjoint(b)
+        a.discard(0)
+        return results, tests, 0 in a, 61 in a, a == b
+
+    groups = [(), (0, 61), (61, 1), ((1, 0), 257, 0), (257, (0, 257), (1, 0), 61, 0)]
+    agree(algebra, list(itertools.product(groups, groups)))

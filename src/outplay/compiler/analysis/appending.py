@@ -99,6 +99,7 @@ class _Rewriter:
 
     def _compound(self, node: ast.stmt, is_empty: bool) -> ast.stmt:
         name, body_is_empty = self._name, is_empty
+        others: list[ast.expr]
         match node:
             case ast.If(ast.UnaryOp(ast.Not(), ast.Name(tested))) if tested == name:
                 body_is_empty, others = True, []

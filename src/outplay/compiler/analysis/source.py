@@ -41,6 +41,8 @@ def outline(node: FunctionNode) -> Outline:
                 variables.append(inner.id)
             case ast.FunctionDef() | ast.MatchAs() | ast.MatchStar() | ast.ExceptHandler():
                 variables += [inner.name] if inner.name else []
+            case ast.MatchMapping(rest=str() as rest):
+                variables.append(rest)
             case ast.alias():
                 variables.append(inner.asname or inner.name.partition(".")[0])
             case ast.Nonlocal() | ast.Global():

@@ -4,7 +4,15 @@ import operator
 from collections.abc import Iterator
 from typing import Any
 
-from outplay.compiler.prelude.primitives import assume, collect, is_sequence, item, numbered, put, truncate
+from outplay.compiler.prelude.primitives import (
+    assume,
+    collect,
+    is_sequence,
+    item,
+    numbered,
+    put,
+    truncate,
+)
 from outplay.compiler.prelude.registry import methods_of, replaces
 from outplay.compiler.prelude.sequences import Sequence, slice_range
 

@@ -1,6 +1,8 @@
 """Sets and frozen sets. They iterate in the order of their members' hash codes.
 
 So small natural numbers come in rising order, as they do in CPython while they fit its table.
+Each set also has a summary, a word with a bit for each member's code, which settles most tests
+that fail without a search.
 """
 
 from __future__ import annotations
@@ -15,6 +17,19 @@ from outplay.compiler.prelude.primitives import is_known, item, numbered, succes
 from outplay.compiler.prelude.registry import models, replaces
 
 _PAST_EVERY_CODE = 1 << 30
+_SUMMARY_BITS = 61  # a prime, which spreads the cells of a board
+_EMPTY = 1 << _SUMMARY_BITS  # always set, so that a state has room for the whole word
+
+
+def _bit(code: int) -> int:
+    return 1 << code % _SUMMARY_BITS
+
+
+def _summary_of(codes: Any) -> int:
+    summary = _EMPTY
+    for code in codes:
+        summary |= _bit(code)
+    return summary
 
 
 def _is_set(value: Any) -> bool:
@@ -37,7 +52,9 @@ def _find(members: Any, value: Any, code: int) -> tuple[int, bool]:
 
 
 def _has(members: Any, value: Any, code: int) -> bool:
-    return value in members if is_known(members) else _find(members, value, code)[1]
+    if is_known(members):
+        return value in members
+    return members._summary & _bit(code) != 0 and _find(members, value, code)[1]
 
 
 def _those(members: Any, others: Any, *, inside: bool) -> Any:
@@ -48,11 +65,12 @@ def _those(members: Any, others: Any, *, inside: bool) -> Any:
         if _has(others, value, code) == inside:
             made._codes.append(code)
             made._items.append(value)
+            made._summary |= _bit(code)
     return made
 
 
 def _merged(first: Any, second: Any) -> Any:
-    made = Set([], [])
+    made = Set([], [], first._summary | second._summary)
     mine = theirs = 0
     while mine < len(first) or theirs < len(second):
         left = item(first._codes, mine) if mine < len(first) else _PAST_EVERY_CODE
@@ -84,9 +102,10 @@ def _like(example: Any, made: Any) -> Any:
     return _freeze(made) if isinstance(example, frozenset) else made
 
 
-def _in_order(values: Any) -> tuple[list[int], list[Any]]:
+def _in_order(values: Any) -> tuple[list[int], list[Any], int]:
     items = sorted(values, key=code_of)
-    return [code_of(value) for value in items], items
+    codes = [code_of(value) for value in items]
+    return codes, items, _summary_of(codes)
 
 
 class _Members:
@@ -103,7 +122,8 @@ class _Members:
                 raise RuntimeError
 
     def __contains__(self: Any, value: Any) -> bool:
-        return _find(self, value, code_of(frozenset(value) if isinstance(value, set) else value))[1]
+        code = code_of(frozenset(value) if isinstance(value, set) else value)
+        return self._summary & _bit(code) != 0 and _find(self, value, code)[1]
 
     def __eq__(self: Any, other: Any) -> Any:
         return (
@@ -136,7 +156,7 @@ class _Members:
 
     def issubset(self: Any, other: Any) -> bool:
         others = _as_set(other)
-        return len(self) <= len(others) and all(
+        return self._summary & ~others._summary == 0 and all(
             _has(others, value, item(self._codes, place)) for place, value in numbered(self._items)
         )
 
@@ -144,6 +164,8 @@ class _Members:
         return all(value in self for value in other)
 
     def isdisjoint(self: Any, other: Any) -> bool:
+        if _is_set(other) and self._summary & other._summary == _EMPTY:
+            return True
         return not any(value in self for value in other)
 
     def copy(self: Any) -> Any:
@@ -178,9 +200,10 @@ class _Members:
 
 @models(set)
 class Set(_Members):
-    def __init__(self, codes: list[int], items: list[Any]) -> None:
+    def __init__(self, codes: list[int], items: list[Any], summary: int = _EMPTY) -> None:
         self._codes = codes
         self._items = items
+        self._summary = summary
 
     @classmethod
     def from_python(cls, values: set[Any]) -> Set:
@@ -195,12 +218,14 @@ class Set(_Members):
         if not found:
             insert_at(self._codes, place, code)
             insert_at(self._items, place, value)
+            self._summary |= _bit(code)
 
     def _take(self, value: Any) -> bool:
         place, found = _find(self, value, code_of(value))
         if found:
             delete_range(self._codes, place, place + 1)
             delete_range(self._items, place, place + 1)
+            self._summary = _summary_of(self._codes)
         return found
 
     def discard(self, value: Any) -> None:
@@ -214,11 +239,13 @@ class Set(_Members):
         if not self._items:
             raise KeyError
         self._codes.pop(0)
+        self._summary = _summary_of(self._codes)
         return self._items.pop(0)
 
     def clear(self) -> None:
         self._codes.clear()
         self._items.clear()
+        self._summary = _EMPTY
 
     def update(self, *others: Any) -> None:
         for values in others:
@@ -231,6 +258,7 @@ class Set(_Members):
             self.clear()
             self._codes.extend(kept._codes)
             self._items.extend(kept._items)
+            self._summary = kept._summary
 
     def difference_update(self, *others: Any) -> None:
         for values in others:
@@ -267,24 +295,25 @@ def _updated(members: Any, other: Any, update: Any) -> Any:
 class FrozenSet(_Members):
     _codes: tuple[int, ...]
     _items: tuple[Any, ...]
+    _summary: int
 
     @classmethod
     def from_python(cls, values: frozenset[Any]) -> FrozenSet:
-        codes, items = _in_order(values)
-        return cls(tuple(codes), tuple(items))
+        codes, items, summary = _in_order(values)
+        return cls(tuple(codes), tuple(items), summary)
 
     def to_python(self) -> frozenset[Any]:
         return frozenset(self._items)
 
 
 def _freeze(members: Any) -> FrozenSet:
-    return FrozenSet(tuple(members._codes), tuple(members._items))
+    return FrozenSet(tuple(members._codes), tuple(members._items), members._summary)
 
 
 @replaces(set)
 def _set(values: Any = ()) -> Any:
     if _is_set(values):
-        return Set(list(values._codes), list(values._items))
+        return Set(list(values._codes), list(values._items), values._summary)
     made = Set([], [])
     for value in values:
         made.add(value)
