@@ -11,6 +11,8 @@ from dataclasses import dataclass
 import pytest
 from compiler.harness import refusal
 
+from outplay import check
+
 SEEN = []
 
 
@@ -47,7 +49,6 @@ CASES = [
     (lambda n: len(Pile([n])), "keeps the data in an attribute"),
     (lambda n: types.SimpleNamespace(x=n).x, "dataclass"),
     (lambda n: n.to_bytes(2, "big")[0], "plain loop"),
-    (lambda n: SEEN.append(n), "self"),
 ]
 
 
@@ -64,3 +65,25 @@ def test_the_line_is_in_the_function_at_fault():
     assert "@property" in reason
     reason = refusal(lambda n: sum(yielding()), 2)
     assert f"line {yielding.__code__.co_firstlineno + 1}: `with` around `yield`" in reason
+
+
+class Remembering:
+    players, player, is_done = 1, 0, False
+
+    def legal_moves(self):
+        return [1]
+
+    def play(self, move):
+        SEEN.append(move)
+        self.is_done = True
+
+    def is_over(self):
+        return self.is_done
+
+    def payoff(self, player):
+        return 0
+
+
+def test_check_finds_the_line_that_changes_a_global():
+    line = Remembering.play.__code__.co_firstlineno + 1
+    assert f"test_refusals.py, line {line}: changing SEEN" in check(Remembering()).slow_reason

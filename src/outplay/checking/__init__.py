@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 
 from outplay.blame import describe
 from outplay.checking.hooks import HookAudit
+from outplay.checking.placing import placed
 from outplay.checking.playing import RandomGame
 from outplay.errors import OptionError, RulesError, SlowRulesWarning
 from outplay.game import AnyGame, require_game
@@ -102,4 +103,4 @@ def _compile(game: AnyGame) -> tuple[bool, str | None]:
         rules = rules_for(game)
     if isinstance(rules, CompiledRules) and (problem := rules.program.assumptions.hook_problem):
         return True, f"{problem}. Only predicates() is left out"
-    return rules.compiled, rules.slow_reason
+    return rules.compiled, rules.slow_reason and placed(rules.slow_reason, game)

@@ -39,7 +39,7 @@ class Shoot(NamedTuple):
 
 def shift(bits, way):
     if Way.N in way:
-        bits <<= SIZE
+        bits = bits << SIZE & FULL
     elif way & Way.S:
         bits >>= SIZE
     match way & ~(Way.N | Way.S):

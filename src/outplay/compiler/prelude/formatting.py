@@ -51,7 +51,8 @@ def _str(value: Any = "") -> Any:
 def _to_text(value: Any) -> Any:
     if type(value) is str:
         return value
-    return repr(value) if type(value).__str__ is object.__str__ else value.__str__()
+    cls: Any = type(value)
+    return repr(value) if cls.__str__ is object.__str__ else value.__str__()
 
 
 @replaces(repr)

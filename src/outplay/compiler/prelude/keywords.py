@@ -23,7 +23,7 @@ class Keywords:
         return len(self.pairs)
 
     def __iter__(self) -> Iterator[str]:
-        return iter(self.keys())
+        yield from self.keys()
 
     def __contains__(self, name: Any) -> bool:
         return any(mine == name for mine in self)

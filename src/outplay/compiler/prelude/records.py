@@ -28,7 +28,7 @@ def _compare(first: Any, second: Any, test: Any) -> Any:
 @pure
 def _field_names(cls: Any, only_shown: bool) -> Any:
     if issubclass(cls, tuple):
-        return cls._fields  # type: ignore[attr-defined]
+        return cls._fields
     return tuple(f.name for f in dataclasses.fields(cls) if f.repr or not only_shown)
 
 

@@ -197,7 +197,7 @@ def _fold_in(value: Any, key: int) -> Any:
     return each_class(_fold_in_one, value, key)
 
 
-def _fold_in_one(value: Any, key: int) -> int:
+def _fold_in_one(value: Any, key: int) -> Any:
     if hasattr(value, "tolist"):  # NumPy's arrays and scalars
         return _fold_in(value.tolist(), key)
     if isinstance(value, dict):
