@@ -23,6 +23,11 @@ def views_alias(r, c):
     return board.tolist(), board[r : r + 2, c:].tolist(), board[..., c].tolist()
 
 
+def slices(r, c):
+    up, down = abs(r), -1 - abs(c)
+    return GRID[up:down].tolist(), GRID[down:, :up].tolist(), GRID[r, up : up + 2].tolist()
+
+
 def masks_and_picks(r, c):
     board = GRID.copy()
     board[board < r] = c
@@ -96,7 +101,7 @@ def scalars_among_builtins(r, c):
     [
         *(cells, views_alias, masks_and_picks, broadcasting, reductions),
         *(searches, turns, making, unsigned, letters),
-        *(joining, lines, counting, scalars_among_builtins),
+        *(slices, joining, lines, counting, scalars_among_builtins),
     ],
 )
 def test_agrees_with_numpy(function):

@@ -189,16 +189,48 @@ def _position(c: Emitter, index: Value, length: Value) -> Value:
     return Value(Int(0, max(length.range.high - 1, 0)), (checked,))
 
 
+def _is_simple(part: Value) -> bool:
+    """An int, or a slice with no step whose bounds each count from a known end."""
+    if layout_class(part.type) is not slice or not isinstance(part.type, Tuple):
+        return isinstance(part.type, Int)
+    *bounds, step = part.items
+    return known(step) is None and all(
+        known(bound) is None
+        or (isinstance(bound.type, Int) and not bound.type.low < 0 <= bound.type.high)
+        for bound in bounds
+    )
+
+
+def _bound(c: Emitter, bound: Value, default: Value, length: Value) -> Value:
+    if known(bound) is None:
+        return default
+    if bound.range.low >= 0:
+        return _clipped(c, integers.extreme(c, min, bound, length))
+    return _clipped(c, integers.extreme(c, max, integers.add(c, bound, length), integer(0)))
+
+
 @intrinsic(np.ndarray.__getitem__)
-def _get_cell(c: Emitter, array: Value, key: Value) -> Value | None:
-    """What the prelude would do for an index of plain ints, which is too common to expand."""
-    index = key.items if isinstance(key.type, Tuple) and key.type.cls is tuple else [key]
+def _get_simply(c: Emitter, array: Value, key: Value) -> Value | None:
+    """What the prelude would do for the commonest indexes, in a fraction of the compile time."""
+    parts = key.items if isinstance(key.type, Tuple) and key.type.cls is tuple else [key]
     cls = _model(c, array.type)
-    if len(index) != _axes(cls) or not all(isinstance(part.type, Int) for part in index):
+    if len(parts) > _axes(cls) or not all(map(_is_simple, parts)):
         return None
-    array = _view(c, array)
-    pairs = zip(index, array.items[2].items, strict=True)
-    cell = cell_at(c, array, tuple_of([_position(c, *pair) for pair in pairs]))
+    cells, offset, shape, strides = _view(c, array).items
+    kept = []
+    for part, length, stride in zip(parts, shape.items, strides.items, strict=False):
+        if isinstance(part.type, Int):
+            start = _position(c, part, length)
+        else:
+            start = _bound(c, part.items[0], integer(0), length)
+            span = integers.subtract(c, _bound(c, part.items[1], length, length), start)
+            kept.append((integers.extreme(c, max, span, integer(0)), stride))
+        offset = place(c, offset, tuple_of([start]), tuple_of([stride]))
+    kept += list(zip(shape.items, strides.items, strict=True))[len(parts) :]
+    if kept:
+        shape, strides = map(tuple_of, zip(*kept, strict=True))
+        return _strided(c, conversion.constant(c, cls.kind), cells, offset, shape, strides)
+    cell = sequences.get(c, cells, offset.ir)
     return cell if cls.kind is kinds.TEXT else tuple_of([cell], cls.kind)
 
 

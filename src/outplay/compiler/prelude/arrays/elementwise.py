@@ -138,6 +138,11 @@ def _binary(ufunc: Any, function: Any, a: Any, b: Any) -> Any:
         _check_fit(kind, b)
     if not isinstance(a, np.ndarray) and not isinstance(b, np.ndarray):
         return kind(_combined(function, kind, in_floats, cells.plain(a), cells.plain(b)))
+    if not isinstance(b, np.ndarray):
+        array, number = view(a), cells.plain(b)
+        return cells.result(
+            kind, array._shape, lambda n: _combined(function, kind, in_floats, at(array, n), number)
+        )
     shape = cells.joint_shape(shape_of(a), shape_of(b))
     left, right = spread(a, shape), spread(b, shape)
     return cells.result(
