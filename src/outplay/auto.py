@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from outplay import prepare
+from outplay.adapters.live import adapted
 from outplay.engine import options
 from outplay.engine.crew import Clock, limited_by, stopped_by
 from outplay.errors import OptionError
@@ -105,7 +106,7 @@ class Auto(BuiltInPlayer):
         return analysis.best
 
     def _run(self, game: AnyGame, progress: _Progress | None, only_to_choose: bool) -> Analysis:
-        clock = Clock(self._time)
+        clock, game = Clock(self._time), adapted(game)
         team, traits = prepare.run(
             game,
             lambda rules: self._team_for(rules, game),

@@ -4,6 +4,7 @@ import time
 from dataclasses import dataclass
 
 from outplay import prepare
+from outplay.adapters.live import adapted
 from outplay.engine import options
 from outplay.engine.crew import Clock, Crew
 from outplay.engine.walks import KERNEL, Counter, Rambler
@@ -29,6 +30,7 @@ class Bench:
 def perft(game: AnyGame, depth: int, compile: bool = True) -> Perft:
     """Count the sequences of legal moves, dice included, of each length up to `depth`."""
     options.whole_number("depth", depth, 0, MAX_PLIES)
+    game = adapted(game)
 
     def job(rules: Rules) -> Perft:
         crew = _crew(rules, game)
@@ -48,6 +50,7 @@ def bench(game: AnyGame, seconds: float = 1.0, seed: int = 0, compile: bool = Tr
     """Play random games from `game` on one thread. Rates are per second of that thread's time."""
     options.positive_number("seconds", seconds)
     options.seed(seed)
+    game = adapted(game)
 
     def job(rules: Rules) -> Bench:
         crew = _crew(rules, game)

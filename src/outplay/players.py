@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, ClassVar, Literal
 
 from outplay import prepare
+from outplay.adapters.live import adapted
 from outplay.engine import options, root
 from outplay.engine.crew import Clock
 from outplay.engine.deepening import Engine, Iteration, Settings
@@ -131,7 +132,7 @@ class _DepthFirst(BuiltInPlayer):
     def _run(
         self, game: AnyGame, progress: Callable[[Analysis], object] | None, only_to_choose: bool
     ) -> Analysis:
-        clock = Clock(self._time)
+        clock, game = Clock(self._time), adapted(game)
 
         def job(rules: Rules) -> Analysis:
             root.require_turns(rules)
@@ -180,7 +181,7 @@ class Random(BuiltInPlayer):
         self._random = random.Random(options.seed(seed))
 
     def choose(self, game: AnyGame) -> Any:
-        require_game(game)
+        require_game(game := adapted(game))
         position = copy_game(game)
         if checked.turn(position) == OVER:
             raise game_over()

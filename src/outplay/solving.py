@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from outplay import prepare
+from outplay.adapters.live import adapted
 from outplay.engine import options, root
 from outplay.engine.bracket import LEVELS, Bracket, Level, Outcome
 from outplay.engine.crew import Clock
@@ -85,7 +86,7 @@ class Solver:
         self, game: AnyGame, progress: Callable[[Progress], object] | None = None
     ) -> Solution:
         """Solve `game`, which is left unchanged. `progress` is called five times a second."""
-        clock = Clock(self._time)
+        clock, game = Clock(self._time), adapted(game)
 
         def job(rules: Rules) -> Solution:
             root.require_turns(rules)

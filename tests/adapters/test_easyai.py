@@ -105,3 +105,15 @@ def test_a_live_game_is_copied_without_its_ai(easyai):
     assert list(players[1].pos) == [3, 3]
     assert game.game.players[0].AI_algo is None
     assert players[0].AI_algo is not None
+
+
+def test_the_searches_take_a_live_object():
+    from easyAI import Human_Player
+    from easyAI.games.TicTacToe import TicTacToe
+
+    game = TicTacToe([Human_Player(), Human_Player()])
+    for move in 1, 4, 2, 5:
+        game.play_move(move)
+    assert outplay.solve(game).best == outplay.best_move(game) == 3
+    assert outplay.Scout(depth=2).choose(game) == outplay.MCTS(playouts=99).choose(game) == 3
+    assert outplay.perft(game, 1).counts == [5]

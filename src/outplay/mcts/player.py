@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from outplay import prepare
+from outplay.adapters.live import adapted
 from outplay.engine import options, root
 from outplay.engine.crew import Clock
 from outplay.errors import OptionError, OutplayError
@@ -116,7 +117,7 @@ class MCTS(BuiltInPlayer):
         return analysis.best
 
     def _run(self, game: AnyGame, progress: _Progress | None, only_to_choose: bool) -> Analysis:
-        clock = Clock(self._time)
+        clock, game = Clock(self._time), adapted(game)
         if (seen := seen_by_mover(game)) is not game:
             analysis = self._run(seen, progress, only_to_choose)
             return replace(analysis, pv=analysis.pv[:1])  # the others would reply in another order
