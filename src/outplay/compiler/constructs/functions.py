@@ -27,7 +27,7 @@ from outplay.rules.survey import is_library
 Consumer = Callable[[Value], None]
 
 _LARGEST_EXPANDED = 110
-_MOST_LINES_COPIED = 1500
+_MOST_LINES_COPIED = 600
 _DEEPEST = 80
 
 
