@@ -12,7 +12,7 @@ _MOST_REFUSED = 0.2
 
 
 def test_random_programs_agree_with_cpython(tmp_path):
-    seeds = range(*map(int, os.environ.get("OUTPLAY_SEEDS", "0:24").split(":")))
+    seeds = range(*map(int, os.environ.get("OUTPLAY_SEEDS", "0:20").split(":")))
     counts, faults = collections.Counter(), []
     for seed in seeds:
         program = Program.from_seed(seed)

@@ -108,12 +108,18 @@ def _unroll(c: Emitter, count: int, body: Callable[[int], None], *, must: bool =
         return False
     outer, start = c.copies, c.function.size
     c.copies *= max(count, 1)
+
+    def is_too_large() -> bool:
+        return c.function.size - start > _LARGEST_UNROLLED and count > 2 and not must
+
     try:
         for index in range(count):
             body(index)
+            if is_too_large():
+                break  # the pass will be repeated, with a loop here
     finally:
         c.copies = outer
-        if c.function.size - start > _LARGEST_UNROLLED and count > 2 and not must:
+        if is_too_large():
             c.inference.learn(key)
     return True
 
