@@ -11,15 +11,18 @@ from typing import Any
 
 import numpy as np
 
+from outplay.arena import hangs
 from outplay.arena.board import Board
 from outplay.arena.entrants import Entrant
 from outplay.arena.plan import Plan, Ticket
+from outplay.arena.trace import RULES, SEARCH, Trace
 from outplay.blame import describe
 from outplay.engine.options import default_threads
 from outplay.errors import OptionError, OutplayError, RulesError, moves_before, note_moves
-from outplay.game import seen_by_mover
+from outplay.game import move_name, seen_by_mover
 from outplay.player_base import mix_seed
 from outplay.rules import checked
+from outplay.rules.sampling import copy_move
 from outplay.rules.snapshot import copy_game
 
 
@@ -45,11 +48,36 @@ class _Forfeit(Exception):
     pass
 
 
-def play(plan: Plan, ticket: Ticket, before_move: Callable[[], None] | None = None) -> PlayedGame:
+class _TracedBoard(Board):
+    """Notes each move before the rules get it, in case they never come back."""
+
+    def __init__(self, plan: Plan, trace: Trace) -> None:
+        super().__init__(plan.game, plan.max_plies)
+        self.trace, self._allowance = trace, hangs.rules_allowance(plan)
+        self.over_to_the_rules()
+
+    def over_to_the_rules(self) -> None:
+        self.trace.record(self.names)
+        self.trace.enter(RULES, self._allowance)
+
+    def play(self, move: Any) -> None:
+        self.names.append(move_name(self.game, move))
+        self.over_to_the_rules()
+        self.game.play(copy_move(move))
+
+
+def play(
+    plan: Plan,
+    ticket: Ticket,
+    trace: Trace | None = None,
+    before_move: Callable[[], None] | None = None,
+) -> PlayedGame:
     """Play one game. This reseeds the global generators: see `keeping_generators`."""
-    seating, board = plan.seating(ticket), Board(plan.game, plan.max_plies)
+    trace = trace or Trace()
+    seating, board = plan.seating(ticket), _TracedBoard(plan, trace)
     dice = plan.generator("dice", ticket.rotation)
     players: dict[int, Any] = {}
+    terms: dict[int, tuple[int, float]] = {}
     _seed_generators(mix_seed(plan.seed, *ticket))
     with default_threads(1), _stopping_at_errors(board):
         board.open(plan.opening_plies, plan.generator("opening", ticket.rotation))
@@ -61,10 +89,15 @@ def play(plan: Plan, ticket: Ticket, before_move: Callable[[], None] | None = No
             position = seen_by_mover(board.game)
             position = position if entrant.built_in else copy_game(position)
             try:
-                with _answering_for(entrant, players, seat):
+                with _answering_for(entrant, players, seat, trace):
                     if seat not in players:
+                        trace.record(board.names)
+                        trace.enter(*_terms(plan, entrant, None, seat), built_in=entrant.built_in)
                         players[seat] = entrant.for_game(mix_seed(plan.seed, *ticket, seat))
+                        terms[seat] = _terms(plan, entrant, players[seat], seat)
+                    trace.enter(*terms[seat], built_in=entrant.built_in)
                     move = _among(legal, players[seat].choose(position))
+                    trace.enter(RULES, hangs.rules_allowance(plan))
             except _Forfeit as forfeit:
                 return PlayedGame(ticket, seating, board.names, None, seat, str(forfeit))
             board.play(move)
@@ -72,26 +105,51 @@ def play(plan: Plan, ticket: Ticket, before_move: Callable[[], None] | None = No
     return PlayedGame(ticket, seating, board.names, payoffs)
 
 
-def warm_up(plan: Plan) -> None:
+def rules_failure(culprit: int, what: str, moves: list[str]) -> RulesError:
+    """The error for rules that hung or ended their process."""
+    where = ", during a built-in player's search," if culprit == SEARCH else ""
+    error = RulesError(f"the rules{where} {what}")
+    note_moves(error, moves)
+    return error
+
+
+def runs_users_code(entrant: Entrant) -> bool:
+    return not entrant.built_in or _own_estimate(entrant.make()) is not None
+
+
+def _terms(plan: Plan, entrant: Entrant, player: Any, seat: int) -> tuple[int, float]:
+    """Who is to blame if this player doesn't answer, and after how long."""
+    ours = entrant.built_in and _own_estimate(player) is None and not hangs.is_foreign(player)
+    return SEARCH if ours else seat, hangs.player_allowance(plan, entrant, player)
+
+
+def warm_up(plan: Plan, trace: Trace | None = None) -> None:
     """Have each built-in player compile what it needs, or say why it can't play this game."""
-    board = Board(plan.game, plan.max_plies)
+    if trace is None:
+        with hangs.interrupting_hangs(trace := Trace()):
+            return warm_up(plan, trace)
+    board = _TracedBoard(plan, trace)
     with _stopping_at_errors(board):
         finished = board.game.is_over()
     if finished:
         raise OptionError("the game is already over in the position given")
     if not any(entrant.built_in for entrant in plan.entrants):
         return
+    trace.rest()
     from outplay.engine.crew import stopped_by  # slow to import, and users' bots don't need it
 
     at_once = threading.Event()
     at_once.set()
     with default_threads(1), stopped_by(at_once), _stopping_at_errors(board):
+        board.over_to_the_rules()
         if board.roll_to_a_choice(plan.generator("dice", 0)) is None:
             return
         for entrant in plan.entrants:
             if entrant.built_in:
+                trace.rest()
                 players = {0: entrant.for_game(0)}
-                with contextlib.suppress(_Forfeit), _answering_for(entrant, players, 0):
+                trace.enter(*_terms(plan, entrant, players[0], 0), built_in=True)
+                with contextlib.suppress(_Forfeit), _answering_for(entrant, players, 0, trace):
                     players[0].choose(board.game)
 
 
@@ -125,12 +183,18 @@ def _among(legal: list[Any], move: Any) -> Any:
 
 
 @contextlib.contextmanager
-def _answering_for(entrant: Entrant, players: dict[int, Any], seat: int) -> Iterator[None]:
+def _answering_for(
+    entrant: Entrant, players: dict[int, Any], seat: int, trace: Trace
+) -> Iterator[None]:
     """Turn a player's exception into a forfeit, unless a built-in search blames the game."""
     try:
         yield
     except _Forfeit:
         raise
+    except hangs.Hung:
+        if trace.step.seat < 0:
+            raise
+        raise _Forfeit(f"choose() {hangs.complaint(trace.step)}") from None
     except (Exception, SystemExit) as error:
         if entrant.built_in and not _in_own_estimate(players.get(seat), error):
             if isinstance(error, RulesError) or moves_before(error) is not None:
@@ -140,18 +204,25 @@ def _answering_for(entrant: Entrant, players: dict[int, Any], seat: int) -> Iter
         raise _Forfeit(describe(error)) from None
 
 
+def _own_estimate(player: Any) -> Any:
+    return getattr(player, "_given", {}).get("estimate")
+
+
 def _in_own_estimate(player: Any, error: BaseException) -> bool:
-    code = getattr(getattr(player, "_given", {}).get("estimate"), "__code__", None)
+    code = getattr(_own_estimate(player), "__code__", None)
     return any(frame.f_code is code for frame, _ in traceback.walk_tb(error.__traceback__))
 
 
 @contextlib.contextmanager
-def _stopping_at_errors(board: Board) -> Iterator[None]:
+def _stopping_at_errors(board: _TracedBoard) -> Iterator[None]:
     """Raise `RulesError` for an error in the rules, as a user's class can't leave its process."""
     try:
         yield
     except (Abandoned, OptionError):
         raise
+    except hangs.Hung:
+        step = board.trace.step
+        raise rules_failure(step.seat, hangs.complaint(step), board.names) from None
     except Exception as error:
         searched = moves_before(error)
         if searched is not None:  # its note counts from the position searched, not from the start

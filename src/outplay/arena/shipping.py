@@ -16,6 +16,7 @@ from typing import Any
 
 import cloudpickle
 
+from outplay.arena import imports
 from outplay.blame import is_users_file
 
 _CACHED_FUNCTION = type(functools.cache(len))
@@ -34,18 +35,19 @@ def pack(value: Any) -> bytes:
         raise CannotShip(f"the game or a player can't be sent to a process ({error})") from None
     finally:
         packer.release_modules()
-    sources = {name: linecache.getlines(name) for name in packer.filenames}
-    return pickle.dumps((sources, file.getvalue()))
+    sources = {code.co_filename: linecache.getlines(code.co_filename) for code in packer.code}
+    return pickle.dumps((sources, imports.needed_by(packer.code), file.getvalue()))
 
 
 def unpack(parcel: bytes) -> Any:
-    sources, pickled = pickle.loads(parcel)
+    sources, modules, pickled = pickle.loads(parcel)
+    imports.offer(modules)
     for name, lines in sources.items():
-        if lines:  # the compiler reads source from here; with no time, an entry is never dropped
-            linecache.cache[name] = (sum(map(len, lines)), None, lines, name)
+        if lines:
+            imports.remember_lines(name, lines)
         folder = os.path.dirname(name)
         if os.path.isfile(name) and is_users_file(name) and folder not in sys.path:
-            sys.path.append(folder)  # a function may import a module beside its file
+            sys.path.append(folder)  # a function may import, by a computed name, from there
     try:
         return pickle.loads(pickled)
     except Exception as error:
@@ -55,13 +57,13 @@ def unpack(parcel: bytes) -> Any:
 class _Packer(cloudpickle.Pickler):  # type: ignore[misc]
     def __init__(self, file: io.BytesIO) -> None:
         super().__init__(file)
-        self.filenames: set[str] = set()
+        self.code: list[types.CodeType] = []
         self._seen = set(cloudpickle.list_registry_pickle_by_value())
         self._registered: list[types.ModuleType] = []
 
     def reducer_override(self, obj: Any) -> Any:
         if isinstance(obj, types.CodeType):
-            self.filenames.add(obj.co_filename)
+            self.code.append(obj)
             return marshal.loads, (marshal.dumps(obj),)  # cloudpickle may leave out the file's name
         if isinstance(obj, types.ModuleType):
             self._send_by_value_if_users(obj.__name__)

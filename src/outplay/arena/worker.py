@@ -2,6 +2,7 @@
 
 import contextlib
 import ctypes
+import gc
 import os
 import signal
 import sys
@@ -10,31 +11,44 @@ import time
 import warnings
 from multiprocessing.connection import Connection
 
-from outplay.arena import referee
+from outplay.arena import hangs, referee
 from outplay.arena.shipping import CannotShip, unpack
+from outplay.arena.trace import Trace
 from outplay.errors import OutplayError, SlowRulesWarning
 
 _PR_SET_PDEATHSIG = 1
 _WATCH_SECONDS = 0.2
 
 
-def serve(descriptor: int, parent: int) -> None:
-    """Read a packed plan, then answer each list of tickets with its games, or with an error."""
+def serve(descriptor: int, trace_descriptor: int, parent: int) -> None:
+    """Read a packed plan, then answer each list of tickets with its games and any error."""
     _die_with(parent)
     os.set_inheritable(descriptor, False)  # or a bot's own child would hide this one's death
-    connection = Connection(descriptor)
-    with contextlib.suppress(EOFError, ConnectionError):
+    connection, trace = Connection(descriptor), Trace(trace_descriptor)
+    os.close(trace_descriptor)
+    sys.stdout = sys.stderr  # which is flushed at each line: the process is ended without notice
+    with contextlib.suppress(EOFError, ConnectionError), hangs.showing_life(trace):
+        games: list[referee.PlayedGame] = []
         try:
             plan = unpack(connection.recv())
             with warnings.catch_warnings(action="ignore", category=SlowRulesWarning):
-                referee.warm_up(plan)  # the parent did the same, and has given the warning
-            connection.send([])
-            while True:
-                games = [referee.play(plan, ticket) for ticket in connection.recv()]
-                sys.stdout.flush()  # the process is ended without notice
-                connection.send(games)
+                referee.warm_up(plan, trace)  # the parent did the same, and has given the warning
         except (OutplayError, CannotShip) as error:
-            connection.send(error)
+            connection.send((games, error))
+            return
+        gc.freeze()  # the imports made a great many objects, and all of them last
+        failure = None
+        while True:
+            trace.game = -1
+            trace.rest()
+            sys.stderr.flush()
+            connection.send((games, failure))
+            games, failure = [], None
+            try:
+                for trace.game, ticket in enumerate(connection.recv()):
+                    games.append(referee.play(plan, ticket, trace))
+            except OutplayError as error:
+                failure = error
 
 
 def _die_with(parent: int) -> None:

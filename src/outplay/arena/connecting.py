@@ -1,0 +1,101 @@
+"""Reaching a Dask cluster, and finding out whether it can play."""
+
+import contextlib
+import importlib.metadata
+import platform
+import re
+import warnings
+from collections.abc import Iterator
+from typing import Any
+
+from outplay.errors import OptionError, OutplayError
+
+ANSWER_SECONDS = 5
+
+_ADDRESS = re.compile(r"(?:(tcp|tls|ws|wss)://)?([\w.-]+|\[[\da-f:.]+\]):(\d{1,5})/?", re.A)
+_HIGHEST_PORT = 65_535
+
+
+@contextlib.contextmanager
+def connected(cluster: object) -> Iterator[Any]:
+    """A client for an address, or the user's own client, which stays open."""
+    address = _address(cluster) if isinstance(cluster, str) else None
+    try:
+        from distributed import Client
+        from distributed.versions import VersionMismatchWarning
+    except ImportError:
+        raise OptionError('a cluster needs Dask: pip install "outplay[cluster]"') from None
+    if address is None:
+        if not isinstance(cluster, Client) or cluster.asynchronous:
+            raise OptionError(f"cluster must be an address or a Dask Client, not {cluster!r}")
+        yield cluster
+        return
+    try:
+        with warnings.catch_warnings(action="ignore", category=VersionMismatchWarning):
+            client = Client(address, timeout=ANSWER_SECONDS, set_as_default=False, name="outplay")
+    except Exception as error:
+        raise OutplayError(
+            f"no Dask scheduler answers at {address} ({error.__cause__ or error}). "
+            "Start one with: dask scheduler"
+        ) from None
+    try:
+        yield client
+    finally:
+        with contextlib.suppress(Exception):  # the scheduler may be gone
+            client.close(timeout=ANSWER_SECONDS)
+
+
+def _address(text: str) -> str:
+    found = _ADDRESS.fullmatch(text.strip().lower())
+    if not found or not 0 < int(found[3]) <= _HIGHEST_PORT:
+        raise OptionError(
+            f"cluster must be a scheduler's address, such as tcp://10.0.0.5:8786, not {text!r}"
+        )
+    return f"{found[1] or 'tcp'}://{found[2]}:{found[3]}"
+
+
+def check_scheduler(client: Any) -> None:
+    """The scheduler unpacks each task, so it needs Outplay too."""
+
+    def ask(*call: Any) -> Any:
+        return client.sync(client._run_on_scheduler, *call, callback_timeout=ANSWER_SECONDS)
+
+    python = ask(platform.python_version)
+    try:
+        outplay = ask(importlib.metadata.version, "outplay")
+    except ImportError:
+        outplay = None
+    _compare("the scheduler", python, outplay)
+
+
+def check_workers(client: Any, addresses: list[str]) -> list[str]:
+    """Those that answer. Only the standard library's functions are sent, as any Python has them."""
+
+    def ask(*call: Any) -> Any:
+        return client.run(
+            *call, workers=addresses, on_error="return", callback_timeout=ANSWER_SECONDS
+        )
+
+    pythons, outplays = ask(platform.python_version), ask(importlib.metadata.version, "outplay")
+    answered = []
+    for address, outplay in outplays.items():
+        if isinstance(pythons.get(address), str) and isinstance(outplay, str | ImportError):
+            _compare(f"the worker at {address}", pythons[address], outplay)
+            answered.append(address)
+    return answered
+
+
+def _compare(who: str, python: str, outplay: object) -> None:
+    our_python, our_outplay = platform.python_version(), importlib.metadata.version("outplay")
+    if python.split(".")[:2] != our_python.split(".")[:2]:
+        problem = f"has Python {python}, but this is {our_python}"
+    elif not isinstance(outplay, str):
+        problem = "doesn't have Outplay"
+    elif outplay != our_outplay:
+        problem = f"has Outplay {outplay}, but this is {our_outplay}"
+    else:
+        return
+    raise OutplayError(
+        f"{who} {problem}. Every machine needs Python {our_python.rpartition('.')[0]} and: "
+        f'pip install "outplay[cluster]=={our_outplay}"'
+    )
