@@ -1,5 +1,7 @@
 """NumPy's operations, compiled, against NumPy itself."""
 
+import math
+
 import numpy as np
 import pytest
 from compiler.harness import agree, refusal
@@ -96,12 +98,17 @@ def scalars_among_builtins(r, c):
     return {1: "a"}.get(cell), "abcdef"[cell], max(GRID[r]), len(set(GRID[r])), float(cell / 2)
 
 
+def scalars_in_math_and_text(r, c):
+    cell = GRID[r, c]
+    return math.tanh(cell), math.floor(cell / 2), f"{cell} {cell > 0}", [0] * cell, cell**2
+
+
 @pytest.mark.parametrize(
     "function",
     [
         *(cells, views_alias, masks_and_picks, broadcasting, reductions),
         *(searches, turns, making, unsigned, letters),
-        *(slices, joining, lines, counting, scalars_among_builtins),
+        *(slices, joining, lines, counting, scalars_among_builtins, scalars_in_math_and_text),
     ],
 )
 def test_agrees_with_numpy(function):

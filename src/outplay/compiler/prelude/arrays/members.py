@@ -1,5 +1,6 @@
 """An array's attributes, iterating over it, and turning it into Python's own values."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -10,7 +11,7 @@ from outplay.compiler.prelude.arrays import cells, elementwise, indexing
 from outplay.compiler.prelude.arrays.kinds import FLOAT, SCALARS, member
 from outplay.compiler.prelude.arrays.primitives import at, indexes, kind_of, size_of, view
 from outplay.compiler.prelude.primitives import as_tuple, assume, collect, unsupported
-from outplay.compiler.prelude.registry import replaces
+from outplay.compiler.prelude.registry import REPLACEMENTS, replaces
 
 _ARRAYS = [np.ndarray]
 
@@ -26,7 +27,20 @@ member("__bool__", of=SCALARS)(lambda self: bool(self._value))
 member("__int__", of=SCALARS)(lambda self: int(self._value))
 member("__float__", of=SCALARS)(lambda self: float(self._value))
 member("__str__", of=SCALARS)(lambda self: str(self._value))
-member("__round__", of=SCALARS)(lambda self: round(self._value))
+member("__format__", of=SCALARS)(lambda self, spec: format(self._value, spec))
+
+
+def _accept_scalars(function: Any) -> None:
+    def call(x: Any) -> Any:
+        if not isinstance(x, np.generic):
+            unsupported("a math function of this", "convert it with float() first")
+        return function(float(x))
+
+    REPLACEMENTS.setdefault(function, call)
+
+
+for _function in (math.sqrt, math.exp, math.tanh, math.log2, math.fabs, math.floor, math.ceil):
+    _accept_scalars(_function)
 
 
 @member("__len__", of=_ARRAYS)
