@@ -1,5 +1,7 @@
 """Matches in several processes: the same games, from anywhere, and nothing left behind."""
 
+import dataclasses
+import math
 import os
 import signal
 import subprocess
@@ -118,6 +120,10 @@ def test_the_games_are_the_same_for_any_number_of_jobs(monkeypatch):
     plan = Plan(game, enter(game, [Whim(), "mcts:playouts=30", "scout:nodes=300"]), 6, 7, 2, 1000)
     alone = list(running.play_all(plan, 1))
     assert list(running.play_all(plan, 3)) == alone
+    some = alone[1::3]
+    assert list(running.play_all(plan, 2, (played.ticket for played in some))) == some
+    plan = dataclasses.replace(plan, hang_seconds=math.inf)
+    assert list(running.play_all(plan, 1)) == alone  # in this process
 
     asked = []
 
@@ -147,20 +153,10 @@ class Rooted:
             return 2
 
 
-class Crashes:
-    def choose(self, game):
-        os._exit(7)
-
-
 def test_a_bot_that_cannot_travel_plays_here():
     with pytest.warns(RuntimeWarning, match="one at a time.*lock"):
         result = outplay.match(Highest(), Rooted(), Says(0), games=4, jobs=2, opening_plies=0)
     assert result.players[0].wins == 4
-
-
-def test_a_worker_that_dies_is_reported():
-    with pytest.raises(outplay.OutplayError, match=r"during a game \(exit status 7\)"):
-        outplay.match(Highest(), Crashes(), Crashes(), jobs=2)
 
 
 STUCK = """

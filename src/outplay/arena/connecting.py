@@ -24,7 +24,7 @@ def connected(cluster: object) -> Iterator[Any]:
         from distributed import Client
         from distributed.versions import VersionMismatchWarning
     except ImportError:
-        raise OptionError('a cluster needs Dask: pip install "outplay[cluster]"') from None
+        raise OptionError('a cluster needs Dask: pip install ".[cluster]"') from None
     if address is None:
         if not isinstance(cluster, Client) or cluster.asynchronous:
             raise OptionError(f"cluster must be an address or a Dask Client, not {cluster!r}")
@@ -96,6 +96,6 @@ def _compare(who: str, python: str, outplay: object) -> None:
     else:
         return
     raise OutplayError(
-        f"{who} {problem}. Every machine needs Python {our_python.rpartition('.')[0]} and: "
-        f'pip install "outplay[cluster]=={our_outplay}"'
+        f"{who} {problem}. Every machine needs Python {our_python.rpartition('.')[0]}, and "
+        f"Outplay {our_outplay} with the cluster extra"
     )

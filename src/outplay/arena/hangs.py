@@ -6,6 +6,7 @@ built-in search may go on for as long as it keeps reaching new positions.
 
 import contextlib
 import ctypes
+import itertools
 import math
 import signal
 import sys
@@ -82,26 +83,35 @@ class Timer:
 def showing_life(trace: Trace, after_each_look: Callable[[], None] | None = None) -> Iterator[None]:
     """Mark on `trace` the calling thread's compilations, and its built-in searches' progress."""
     player, finished = threading.get_ident(), threading.Event()
-    display, compilations = activity._Activity.display, 0
+    display = activity._Activity.display
+    compilations: list[
+        tuple[int, list[FrameType]]
+    ] = []  # each one's thread, and stack at the start
 
     @contextlib.contextmanager
     def compiling(description: str) -> Iterator[None]:
-        nonlocal compilations
-        compilations += 1
+        compilations.append(began := (threading.get_ident(), _stack(threading.get_ident())))
         trace.pause(True)
         try:
             with display(description) if display else contextlib.nullcontext():
                 yield
         finally:
-            compilations -= 1
-            trace.pause(compilations > 0)
+            compilations.remove(began)
+            trace.pause(bool(compilations))
+
+    def awaited() -> object:
+        for thread, outside in compilations[-1:]:  # the compiler plays sample games
+            return _awaited([frame for frame in _stack(thread) if frame not in outside])
+        if not trace.in_built_in:
+            return None
+        return _awaited([*itertools.takewhile(_is_not_the_referee, _stack(player))])
 
     def look() -> None:
         before = None
         while not finished.wait(LOOK_SECONDS):
-            now = _awaited(player) if compilations or trace.in_built_in else None
+            now = awaited()
             stuck, before = now is not None and now == before, now
-            trace.pause(compilations > 0 and not stuck)  # the compiler plays sample games
+            trace.pause(bool(compilations) and not stuck)
             if trace.in_built_in and not stuck:
                 trace.beat()
             if after_each_look:
@@ -119,20 +129,25 @@ def showing_life(trace: Trace, after_each_look: Callable[[], None] | None = None
         thread.join()
 
 
-def _awaited(thread: int) -> object:
-    """What Outplay's code in a thread is waiting for: a search's next node, or a user's call."""
-    call: FrameType | None = None
+def _stack(thread: int) -> list[FrameType]:
+    """Innermost first."""
     innermost = sys._current_frames().get(thread)
-    for frame, _ in traceback.walk_stack(innermost) if innermost else ():
+    return [frame for frame, _ in traceback.walk_stack(innermost)] if innermost else []
+
+
+def _is_not_the_referee(frame: FrameType) -> bool:
+    return frame.f_globals.get("__name__") != "outplay.arena.referee"
+
+
+def _awaited(stack: list[FrameType]) -> object:
+    """What these calls are waiting for: a search's next node, or the end of a user's function."""
+    call = None
+    for frame in stack:
         if frame.f_code.co_qualname == "Crew.supervise":
             return frame, frame.f_locals["self"].nodes
-        if call and str(frame.f_globals.get("__name__")).startswith("outplay."):
-            return call
-        if frame.f_globals.get("__name__") in ("outplay.arena.referee", "outplay.activity"):
-            break
         if is_users_file(frame.f_code.co_filename):
             call = frame
-    return None
+    return call
 
 
 @contextlib.contextmanager

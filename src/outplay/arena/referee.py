@@ -75,12 +75,12 @@ def play(
     """Play one game. This reseeds the global generators: see `keeping_generators`."""
     trace = trace or Trace()
     seating, board = plan.seating(ticket), _TracedBoard(plan, trace)
-    dice = plan.generator("dice", ticket.rotation)
+    dice = plan.luck("dice", ticket)
     players: dict[int, Any] = {}
     terms: dict[int, tuple[int, float]] = {}
     _seed_generators(mix_seed(plan.seed, *ticket))
     with default_threads(1), _stopping_at_errors(board):
-        board.open(plan.opening_plies, plan.generator("opening", ticket.rotation))
+        board.open(plan.opening_plies, plan.luck("opening", ticket))
         while (seat := board.roll_to_a_choice(dice)) is not None:
             if before_move:
                 before_move()
