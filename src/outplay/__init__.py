@@ -15,6 +15,7 @@ from outplay.game import CHANCE, Game
 if TYPE_CHECKING:
     from outplay.arena.matches import match
     from outplay.arena.results import MatchResult
+    from outplay.arena.store import Store
     from outplay.auto import Auto, best_move
     from outplay.checking import check
     from outplay.counting import bench, perft
@@ -31,6 +32,8 @@ if TYPE_CHECKING:
     from outplay.players import AlphaBeta, Analysis, Minimax, Random, Scout
     from outplay.record import Record
     from outplay.solving import Solution, Solver, solve
+    from outplay.studying.api import study
+    from outplay.studying.results import Study
     from outplay.values import Value
 
 __all__ = [
@@ -55,6 +58,8 @@ __all__ = [
     "SlowRulesWarning",
     "Solution",
     "Solver",
+    "Store",
+    "Study",
     "Value",
     "bench",
     "best_move",
@@ -70,6 +75,7 @@ __all__ = [
     "perft",
     "play_moves",
     "solve",
+    "study",
     "value_moves",
 ]
 
@@ -77,6 +83,7 @@ __all__ = [
 _HOMES = {
     "arena.matches": ("match",),
     "arena.results": ("MatchResult",),
+    "arena.store": ("Store",),
     "auto": ("Auto", "best_move"),
     "checking": ("check",),
     "counting": ("bench", "perft"),
@@ -93,6 +100,8 @@ _HOMES = {
     "players": ("AlphaBeta", "Analysis", "Minimax", "Random", "Scout"),
     "record": ("Record",),
     "solving": ("Solution", "Solver", "solve"),
+    "studying.api": ("study",),
+    "studying.results": ("Study",),
     "values": ("Value",),
 }
 

@@ -19,6 +19,8 @@ from outplay.cli.play import play
 from outplay.cli.serve import serve
 from outplay.cli.show import show
 from outplay.cli.solve import solve
+from outplay.cli.stores import export, games, replay
+from outplay.cli.study import study
 from outplay.games import BUILT_IN
 
 __all__ = ["main"]
@@ -54,7 +56,23 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
-    commands=[play, solve, analyze, explain, match, serve, ggp, show, check, perft, bench],
+    commands=[
+        play,
+        solve,
+        analyze,
+        explain,
+        match,
+        study,
+        games,
+        export,
+        replay,
+        serve,
+        ggp,
+        show,
+        check,
+        perft,
+        bench,
+    ],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
     epilog=f"""GAME is a file, as in rules.py, rules.py:Class or rules.kif, or one of
     {", ".join(BUILT_IN)}. Options follow a colon: kalah:pits=4,seeds=3.

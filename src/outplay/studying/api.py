@@ -1,0 +1,232 @@
+"""`study`: from what the user gave, through the games, to a result."""
+
+import contextlib
+import os
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from typing import Any
+
+from outplay import prepare
+from outplay.arena.plan import Plan, make_plan
+from outplay.arena.referee import PlayedGame
+from outplay.arena.venue import Venue
+from outplay.auto import _switches_for
+from outplay.engine import options
+from outplay.engine.crew import Clock
+from outplay.errors import OptionError, OutplayError, RulesError
+from outplay.game import AnyGame, player_count
+from outplay.loading.players import load_player
+from outplay.mcts.traits import Observer
+from outplay.player_base import mix_seed
+from outplay.rules.table import Rules
+from outplay.solving import solve
+from outplay.studying import ladder
+from outplay.studying.bar import counting
+from outplay.studying.changes import Evidence, Variant, Vary, changes, name_of, variants
+from outplay.studying.facts import telling_facts
+from outplay.studying.intervals import Sample
+from outplay.studying.report import require_writable
+from outplay.studying.results import Exact, Skill, Study
+from outplay.studying.summary import Results, spread
+
+_PLAYOUTS, _BRIDGED_PLAYOUTS = 256, 32
+_GAMES_PER_RUNG = 0.25  # of those between equal players
+_SOLVING_SECONDS = 1.0
+
+
+@dataclass(frozen=True)
+class _Design:
+    """Every game to be played under one variant of the rules."""
+
+    variant: str | None
+    self_play: Plan
+    over_random: Plan
+    climber: str
+    rungs: dict[tuple[str, str], Plan]
+
+    @property
+    def total(self) -> int:
+        return sum(plan.total for plan in (self.self_play, self.over_random, *self.rungs.values()))
+
+
+def study(
+    game: AnyGame,
+    *,
+    games: int = 400,
+    player: Any = None,
+    vary: Vary | None = None,
+    report: str | os.PathLike[str] | None = None,
+    seed: int = 0,
+    jobs: int | None = None,
+    opening_plies: int = 0,
+    max_plies: int = 1000,
+    store: str | os.PathLike[str] | None = None,
+    cluster: str | None = None,
+    position: str | None = None,
+    moves: str | None = None,
+    progress: Callable[[int, int], object] | bool | None = None,
+) -> Study:
+    """Find out whether `game` is fair, whether skill matters, and whether a rule change helps.
+
+    game: a live game, its class, or text such as "kalah:pits=4".
+    games: between equal players. The skill ladder adds up to 1.25 times as many.
+    player: who plays every seat, as in `match`. By default a quick Monte Carlo search.
+    vary: one of the game's options and its values, as {"seeds": [3, 4]} or "seeds=3,4".
+    report: an HTML file to write.
+    seed, jobs, opening_plies, max_plies, store, cluster: as in `match`.
+    position, moves: where every game starts, as in `load`.
+    progress: True for a progress bar, or a function to call with the games played and planned.
+    """
+    options.whole_number("games", games, 1)
+    seed = options.seed(seed) or 0
+    if not (progress is None or isinstance(progress, bool) or callable(progress)):
+        raise OptionError(f"progress must be True, False or a function, not {progress!r}")
+    if report is not None:
+        require_writable(report)
+    rules = variants(game, vary)
+    starts = [variant.maker.at(position, moves) for variant in rules]
+    default = _default_player(starts)
+    designs = [
+        _design(variant, start, player, default, games, seed, opening_plies, max_plies)
+        for variant, start in zip(rules, starts, strict=True)
+    ]
+    total = sum(design.total for design in designs)
+    with (
+        Venue(store=store, jobs=jobs, cluster=cluster) as venue,
+        counting(progress, total) as count,
+    ):
+        found = [_carry_out(design, venue, count, name_of(game), seed) for design in designs]
+    (result, baseline), *rest = found
+    if rest:
+        others = [replace(each, changes=changes(baseline, own, len(rest))) for each, own in rest]
+        result = replace(result, variants=[result, *others])
+    if report is not None:
+        result.save(report)
+    return result
+
+
+def _default_player(starts: list[AnyGame]) -> str:
+    """One for all the variants. It doesn't depend on the clock, so that a seed fixes the study."""
+    with_rave, compiled = zip(*map(_traits, starts), strict=True)
+    playouts = _PLAYOUTS if all(compiled) else _BRIDGED_PLAYOUTS
+    return f"mcts:playouts={playouts},proofs=true{',rave=true' * all(with_rave)}"
+
+
+def _traits(game: AnyGame) -> tuple[bool, bool]:
+    """Whether `auto` would use RAVE, and whether the rules are compiled."""
+    if game.is_over():
+        raise OptionError("the game is already over in the position given")
+
+    def job(rules: Rules) -> tuple[bool, bool]:
+        traits = Observer(rules).observe(game, Clock(None))
+        return "rave" in _switches_for(traits), rules.compiled
+
+    return prepare.run(game, job)
+
+
+def _design(
+    variant: Variant,
+    start: AnyGame,
+    player: Any,
+    default: str,
+    games: int,
+    seed: int,
+    opening_plies: int,
+    max_plies: int,
+) -> _Design:
+    seats = player_count(start)
+    player = default if player is None else player
+
+    def plan(purpose: str, players: list[Any], count: int) -> Plan:
+        # No two series share a seed, as their differences are taken to be independent.
+        own = mix_seed(seed, variant.label, purpose)
+        return make_plan(
+            start, players, games=count, seed=own, opening_plies=opening_plies, max_plies=max_plies
+        )
+
+    def contest(purpose: str, stronger: Any, weaker: Any) -> Plan:
+        count = max(1, round(games * _GAMES_PER_RUNG / (2 if seats == 1 else 1)))
+        return plan(purpose, [stronger, *[weaker] * max(seats - 1, 1)], count)
+
+    self_play = replace(plan("self-play", [player] * seats, games), paired=False)
+    made = self_play.entrants[0].make()
+    if not (steps := ladder.steps(made)):
+        steps = ladder.steps(made := load_player(default))
+    rungs = {
+        (strong.name, weak.name): contest(strong.name, strong.player, weak.player)
+        for weak, strong in steps
+    }
+    return _Design(variant.label, self_play, contest("random", player, "random"), repr(made), rungs)
+
+
+def _carry_out(
+    design: _Design, venue: Venue, count: Callable[[str], None], name: str, seed: int
+) -> tuple[Study, Evidence]:
+    def play(plan: Plan, purpose: str) -> Iterator[PlayedGame]:
+        label = f"{design.variant}: {purpose}" if design.variant else purpose
+        with contextlib.closing(venue.games(plan, label)) as games:
+            for played in games:
+                count(label)
+                yield played
+
+    def contest(plan: Plan, purpose: str) -> list[float]:
+        return ladder.rotation_scores(list(play(plan, purpose)))
+
+    plan, seats = design.self_play, design.self_play.seats
+    games = list(play(plan, "self-play"))
+    forfeits = [played.reason for played in games if played.forfeited_by is not None]
+    if len(forfeits) == len(games):
+        raise OptionError(f"the player forfeited every game. The first: {forfeits[0]}")
+    results = Results([played for played in games if played.forfeited_by is None])
+    branching, openings = results.choices(plan.game)
+
+    over_random = Sample.of(contest(design.over_random, "against random"), shares=seats > 1)
+    climbed = {pair: contest(own, " v ".join(pair)) for pair, own in design.rungs.items()}
+    doublings = Sample.of((s for scores in climbed.values() for s in scores), shares=seats > 1)
+    player = plan.entrants[0].name.removesuffix(" #1")
+    skill = Skill(
+        over_random=ladder.rung(player, "random", over_random, seats),
+        player=design.climber,
+        ladder=[
+            ladder.rung(*pair, Sample.of(scores, shares=seats > 1), seats)
+            for pair, scores in climbed.items()
+        ],
+        per_doubling=ladder.rung("twice the thinking", "half", doublings, seats),
+    )
+    draws = results.draws.estimate()
+    found = Study(
+        game=name,
+        variant=design.variant,
+        player=player,
+        seed=seed,
+        opening_plies=plan.opening_plies,
+        games=len(results.games),
+        distinct_games=len({tuple(played.moves) for played in results.games}),
+        cut_off=results.cut_off,
+        forfeits=len(forfeits),
+        first_forfeit=next(iter(forfeits), None),
+        fairness=results.fairness(),
+        seats=results.seats(),
+        draw_rate=draws.value,
+        draw_interval=draws.interval,
+        mean_length=results.lengths.mean,
+        lengths=spread([len(played.moves) for played in results.games]),
+        branching=branching,
+        openings=openings,
+        skill=skill,
+        facts=telling_facts(plan.game, results),
+        exact=_exact(plan.game),
+    )
+    return found, Evidence(results, doublings)
+
+
+def _exact(game: AnyGame) -> Exact | None:
+    try:
+        solution = solve(game, prove="margin", time=_SOLVING_SECONDS)
+    except RulesError:
+        raise
+    except OutplayError:  # as with three players, best play may have no single value
+        return None
+    if solution.outcome == "unknown":
+        return None
+    return Exact(solution.player, solution.outcome, solution.margin)

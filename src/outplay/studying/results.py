@@ -1,0 +1,174 @@
+"""What a study finds, as plain data. Rates run from 0 to 1, and intervals are 95% ones.
+
+A seat's score is its mean share of the win or, in a one-player game, its mean payoff.
+"""
+
+import os
+from dataclasses import dataclass, field
+from typing import Literal
+
+from outplay.studying.intervals import Estimate
+
+Fairness = Literal["edge", "fair", "no edge found", "unfinished", "one player"]
+
+
+@dataclass(frozen=True)
+class Spread:
+    mean: float
+    deviation: float
+    lowest: float
+    quartiles: tuple[float, float, float]
+    highest: float
+    counts: list[tuple[float, int]]
+    """Each value that came up, and how often."""
+
+
+@dataclass(frozen=True)
+class Seat:
+    wins: int
+    win_rate: float
+    interval: tuple[float, float]
+    score: Estimate
+    """Its interval holds for all the seats together."""
+    payoffs: Spread | None
+
+
+@dataclass(frozen=True)
+class Branching:
+    ply: int
+    games: int
+    """In which a player, and not the dice, made this ply."""
+    mean: float
+    fewest: int
+    most: int
+
+
+@dataclass(frozen=True)
+class Opening:
+    after: list[str]
+    """The dice and the forced moves before this first real choice."""
+    player: int
+    move: str
+    games: int
+    score: Estimate | None
+    stands_out: int
+    """1 or -1 if it beats or trails the other choices there, allowing for all that are compared."""
+
+
+@dataclass(frozen=True)
+class Rung:
+    """One stronger player at a table of weaker ones, from every seat in turn."""
+
+    stronger: str
+    weaker: str
+    games: int
+    score: Estimate
+    """The stronger one's. In a one-player game, how much higher its payoff is."""
+    elo: Estimate | None
+
+
+@dataclass(frozen=True)
+class Skill:
+    over_random: Rung
+    player: str
+    """Whose thinking is doubled."""
+    ladder: list[Rung]
+    per_doubling: Rung
+    """The whole ladder's games taken together."""
+
+
+@dataclass(frozen=True)
+class Fact:
+    name: str
+    ply: int
+    player: int
+    """The seat that it favours."""
+    games: int
+    score: float
+    score_otherwise: float
+    difference: Estimate
+    """Its interval allows for all the facts that were compared."""
+
+
+@dataclass(frozen=True)
+class Exact:
+    player: int
+    outcome: str
+    margin: float | None
+
+
+@dataclass(frozen=True)
+class Change:
+    """A measure under one variant, less that under the first."""
+
+    measure: Literal["score", "draw_rate", "mean_length", "per_doubling"]
+    seat: int | None
+    difference: Estimate
+    """Its interval allows for all the changes that were compared."""
+    fairer: int = 0
+    """1 or -1 if the seat's score is shown to be nearer to an even share, or farther from it."""
+
+
+@dataclass(frozen=True, repr=False)
+class Study:
+    """Prints as a summary, and draws itself in a notebook."""
+
+    game: str
+    variant: str | None
+    player: str
+    seed: int
+    opening_plies: int
+    games: int
+    distinct_games: int
+    cut_off: int
+    forfeits: int
+    first_forfeit: str | None
+    fairness: Fairness
+    seats: list[Seat]
+    draw_rate: float
+    draw_interval: tuple[float, float]
+    mean_length: float
+    lengths: Spread
+    branching: list[Branching]
+    openings: list[Opening]
+    skill: Skill
+    facts: list[Fact]
+    exact: Exact | None
+    changes: list[Change] = field(default_factory=list)
+    variants: list["Study"] = field(default_factory=list)
+    """With `vary`, a study for each value. The fields above are then those of the first."""
+
+    @property
+    def answers(self) -> dict[str, str]:
+        """Each of a designer's questions, with what the games say to it."""
+        from outplay.studying.sentences import answers
+
+        return {answer.question: f"{answer.verdict} {answer.reasons}" for answer in answers(self)}
+
+    @property
+    def warnings(self) -> list[str]:
+        from outplay.studying.sentences import cautions
+
+        return cautions(self)
+
+    def html(self) -> str:
+        """The report, as one page that needs no other file."""
+        from outplay.studying.report import page
+
+        return page(self)
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the report."""
+        from outplay.explaining.saving import write
+
+        write(path, self.html())
+
+    def __repr__(self) -> str:
+        from outplay.studying.text import summary
+
+        return summary(self)
+
+    def _repr_html_(self) -> str:
+        from outplay.studying.report import framed
+
+        return framed(self)
