@@ -73,6 +73,19 @@ class Shifting(Lock):
         self.score <<= self.turned * 20
 
 
+class NewKey(Lock):
+    def __init__(self):
+        super().__init__()
+        self.cells = {0: 0, 1: 0}
+
+    def opened(self):
+        self.score = 2
+
+    def play(self, move):
+        super().play(move)
+        self.cells[5 if self.turned == 8 else move % 2] = 1
+
+
 class Astronomical(Lock):
     def opened(self):
         self.score <<= self.turned * 1000
@@ -97,7 +110,7 @@ def opened_payoff(game):
     return game.payoff(0)
 
 
-@pytest.mark.parametrize("cls", [Overflowing, Growing, Negative, Shifting])
+@pytest.mark.parametrize("cls", [Overflowing, Growing, Negative, Shifting, NewKey])
 def test_a_wrong_guess_is_widened_and_the_game_stays_compiled(cls):
     solution = outplay.solve(cls())
     assert (solution.margin, solution.compiled) == (opened_payoff(cls()), True)

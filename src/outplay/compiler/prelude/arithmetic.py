@@ -86,6 +86,8 @@ def _float(value: Any = 0.0) -> Any:
 
 @replaces(round)
 def _round(number: Any, ndigits: Any = None) -> Any:
+    if ndigits is None and hasattr(number, "dtype"):
+        return round(number.item())
     if isinstance(number, int) and ndigits is not None and ndigits >= 0:
         return number + 0
     if not isinstance(number, float) or ndigits is None:
