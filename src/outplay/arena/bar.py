@@ -45,5 +45,7 @@ def _logger() -> Callable[[MatchResult], None]:
 
 
 def _lead(result: MatchResult) -> str:
+    if result.sprt:
+        return f"LLR {result.sprt.llr:.2f} ({result.sprt.lower:.2f}, {result.sprt.upper:.2f})"
     leader = max(result.players, key=lambda player: player.score)
     return f"{leader.name} has {leader.score:.1%}"

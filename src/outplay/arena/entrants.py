@@ -27,6 +27,17 @@ class Entrant:
         player = self.make()
         return player._for_game(seed) if isinstance(player, BuiltInPlayer) else player
 
+    def recipe(self) -> tuple[Any, Any]:
+        """The class or function that makes it, and its options or the object that is copied."""
+        if isinstance(player := self.make(), BuiltInPlayer):
+            return type(player), player
+        if not isinstance(self.make, functools.partial):
+            return self.make, {}
+        if self.make.func is _copy:
+            return type(player), self.make.args[0]
+        maker, _, arguments = self.make.args
+        return maker, arguments
+
 
 def enter(game: AnyGame, players: Sequence[Any]) -> list[Entrant]:
     seats = player_count(game)

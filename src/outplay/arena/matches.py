@@ -1,28 +1,42 @@
 """`match`: from what the user gave, through a plan and its games, to a result."""
 
 import contextlib
+import os
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from outplay.arena.bar import progress_bar
+from outplay.arena.ledger import MATCH
 from outplay.arena.plan import make_plan
 from outplay.arena.results import MatchResult
+from outplay.arena.sprt import start_test
 from outplay.arena.tally import Tally
 from outplay.arena.venue import Venue
 from outplay.errors import OptionError
 from outplay.game import AnyGame
 from outplay.limits import MAX_PLIES
 
+_GAMES = 100
+_MOST_SPRT_GAMES = 100_000
+_BAR_SECONDS = 0.1
+
 
 def match(
     game: AnyGame,
     *players: Any,
-    games: int = 100,
+    games: int | None = None,
     seed: int = 0,
     jobs: int | None = None,
     opening_plies: int = 2,
     max_plies: int = MAX_PLIES,
+    position: str | None = None,
+    moves: str | None = None,
+    gauntlet: bool = False,
+    sprt: Sequence[float] | str | None = None,
+    alpha: float = 0.05,
+    beta: float = 0.05,
+    store: str | os.PathLike[str] | None = None,
     cluster: str | None = None,
     hang_seconds: float | None = None,
     progress: Callable[[MatchResult], object] | bool | None = None,
@@ -31,16 +45,27 @@ def match(
 
     players: objects with `choose(game)`, their classes, or text such as "scout:depth=4". As many
         as the game has seats share one table, and more make a round robin.
-    games: at each table, rounded up to whole rotations of the seats.
+    games: at each table, rounded up to whole rotations of the seats. 100 by default; with
+        `sprt` it is the most to play, and 100,000 by default.
     seed: fixes the openings, the dice and the players' random choices.
-    jobs: how many games run at once, each in a process; 1 plays them in this one.
+    jobs: how many games run at once, each in a process.
     opening_plies: random moves at the start of each game.
     max_plies: a game still going after this many is a draw.
+    position, moves: where every game starts, as for `load`.
+    gauntlet: play only the tables at which the first player sits.
+    sprt: two Elo leads of the first of two players. Stop once the games favour one of them,
+        wrongly the higher with chance `alpha`, and wrongly the lower with chance `beta`.
+    store: a file that keeps every game. Those that it already has aren't played again.
+    cluster: the address of a Dask scheduler to play on.
+    hang_seconds: a player that takes longer over a move forfeits.
     progress: True for a progress bar, or a function to call with the result after each game.
     """
     if not (progress is None or isinstance(progress, bool) or callable(progress)):
         raise OptionError(f"progress must be True, False or a function, not {progress!r}")
-    venue = Venue(jobs=jobs, cluster=cluster)
+    test = None if sprt is None else start_test(sprt, alpha, beta)
+    venue = Venue(store=store, jobs=jobs, cluster=cluster)
+    if games is None:
+        games = _MOST_SPRT_GAMES if test else _GAMES
     plan = make_plan(
         game,
         players,
@@ -49,13 +74,22 @@ def match(
         opening_plies=opening_plies,
         max_plies=max_plies,
         hang_seconds=hang_seconds,
+        position=position,
+        moves=moves,
+        gauntlet=gauntlet,
     )
-    tally, started = Tally(plan), time.perf_counter()
+    if test and not plan.seats == len(players) == 2:
+        raise OptionError("sprt compares two players in a game with two seats")
+    tally, started = Tally(plan, test), time.perf_counter()
     with venue, contextlib.ExitStack() as stack:
+        pause, due = _BAR_SECONDS if progress is True else 0, 0.0
         if progress is True:
             progress = stack.enter_context(progress_bar(plan.total))
-        for played in stack.enter_context(contextlib.closing(venue.games(plan, "match"))):
+        for played in stack.enter_context(contextlib.closing(venue.games(plan, MATCH))):
             tally.add(played)
-            if callable(progress):
-                progress(tally.result(time.perf_counter() - started))
+            if callable(progress) and (seconds := time.perf_counter() - started) >= due:
+                due = seconds + pause
+                progress(tally.result(seconds))
+            if tally.sprt and tally.sprt.accepted:
+                break
     return tally.result(time.perf_counter() - started)

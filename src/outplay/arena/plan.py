@@ -6,15 +6,18 @@ import math
 import os
 import random
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from outplay.arena.entrants import Entrant, enter
 from outplay.engine import options
+from outplay.errors import OptionError
 from outplay.game import AnyGame, player_count, require_game
 from outplay.limits import MAX_PLIES
 from outplay.loading.games import load
 from outplay.rules.snapshot import copy_game
+
+MAX_TABLES = 100_000
 
 
 class Ticket(NamedTuple):
@@ -30,6 +33,14 @@ class Ticket(NamedTuple):
         return self.number // len(self.table)
 
 
+class Origin(NamedTuple):
+    """How the game was named, if by text, so that a stored game can be replayed."""
+
+    game: str | None = None
+    position: str | None = None
+    moves: str | None = None
+
+
 @dataclass(frozen=True)
 class Plan:
     game: AnyGame
@@ -40,21 +51,30 @@ class Plan:
     max_plies: int
     hang_seconds: float | None = None
     """A player that takes longer over a move forfeits."""
-    spec: str | None = None
-    """The GAME as it was written, if it was, from which a stored game can be replayed."""
+    origin: Origin = field(default_factory=Origin)
+    gauntlet: bool = False
+    """Only the tables at which the first entrant sits are played."""
+    paired: bool = True
+    """A rotation's games share their opening and their dice."""
 
     @functools.cached_property
     def seats(self) -> int:
         return player_count(self.game)
 
+    @functools.cached_property
+    def tables(self) -> list[tuple[int, ...]]:
+        fixed = (0,) if self.gauntlet else ()
+        others = range(len(fixed), len(self.entrants))
+        return [(*fixed, *rest) for rest in itertools.combinations(others, self.seats - len(fixed))]
+
     @property
     def total(self) -> int:
-        return math.comb(len(self.entrants), self.seats) * self.rotations * self.seats
+        return len(self.tables) * self.rotations * self.seats
 
     def tickets(self) -> Iterator[Ticket]:
         """A rotation's games come together, and the tables advance in step."""
         for rotation in range(self.rotations):
-            for table in itertools.combinations(range(len(self.entrants)), self.seats):
+            for table in self.tables:
                 for shift in range(self.seats):
                     yield Ticket(table, rotation * self.seats + shift)
 
@@ -69,6 +89,10 @@ class Plan:
         shift = ticket.number % self.seats
         return (*circle[shift:], *circle[:shift])
 
+    def luck(self, purpose: str, ticket: Ticket) -> random.Random:
+        """The generator of a game's "dice" or "opening"."""
+        return self.generator(purpose, ticket.rotation if self.paired else ticket.number)
+
     def generator(self, purpose: str, number: int) -> random.Random:
         return random.Random(f"{self.seed} {purpose} {number}")
 
@@ -82,21 +106,36 @@ def make_plan(
     opening_plies: int = 0,
     max_plies: int = MAX_PLIES,
     hang_seconds: float | None = None,
+    position: str | None = None,
+    moves: str | None = None,
+    gauntlet: bool = False,
+    paired: bool = True,
 ) -> Plan:
     """Check what the user gave. `game` is a live game or a GAME."""
     spec = os.fspath(game).strip() if isinstance(game, str | os.PathLike) else None
-    game = game if spec is None else load(spec)
+    if spec is not None or position is not None or moves is not None:
+        game = load(game, position=position, moves=moves)
     require_game(game)
+    seats = player_count(game)
+    if options.switch("gauntlet", gauntlet) and seats == 1:
+        raise OptionError("a gauntlet needs opponents, and this game has one seat")
+    if math.comb(max(len(players) - gauntlet, 0), seats - gauntlet) > MAX_TABLES:
+        raise OptionError(
+            f"{len(players)} players make more than {MAX_TABLES:,} tables of {seats}, which is the "
+            "limit. Name fewer"
+        )
     max_plies = options.whole_number("max_plies", max_plies, 1)
-    if hang_seconds is not None:
+    if hang_seconds not in (None, math.inf):
         options.positive_number("hang_seconds", hang_seconds)
     return Plan(
         game=copy_game(game),
-        rotations=-(-options.whole_number("games", games, 1) // player_count(game)),
+        rotations=-(-options.whole_number("games", games, 1) // seats),
         seed=options.seed(seed) or 0,
         opening_plies=options.whole_number("opening_plies", opening_plies, 0, max_plies - 1),
         max_plies=max_plies,
         hang_seconds=hang_seconds,
-        spec=spec,
+        origin=Origin(spec, position, moves),
+        gauntlet=bool(gauntlet),
+        paired=paired,
         entrants=enter(game, players),
     )

@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass
 
-_Z_95 = 1.96
+Z_95 = 1.96
 
 
 @dataclass
@@ -23,7 +23,7 @@ class Mean:
     @property
     def error(self) -> float:
         """Half the width of the 95% interval."""
-        return _Z_95 * math.sqrt(self._squares) / self.count if self.count else 0.0
+        return Z_95 * math.sqrt(self._squares) / self.count if self.count else 0.0
 
 
 def elo(score: float, seats: int = 2) -> float | None:

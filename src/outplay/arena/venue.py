@@ -1,9 +1,13 @@
 """Where games come from: a store if it has them, and else this process, workers or a cluster."""
 
+import contextlib
+import itertools
 import os
 from collections.abc import Generator
 from typing import Self
 
+from outplay.arena.database import Database
+from outplay.arena.ledger import Ledger, Series
 from outplay.arena.plan import Plan
 from outplay.arena.referee import PlayedGame, warm_up
 from outplay.arena.running import play_all
@@ -24,15 +28,31 @@ class Venue:
     ) -> None:
         self._jobs = None if jobs is None else options.whole_number("jobs", jobs, 1, MAX_JOBS)
         self._cluster = cluster
-        self._path = store
+        self._database = None if store is None else Database(store)
+        self._ledger: Ledger | None = None
+        self._cleanup = contextlib.ExitStack()
 
     def __enter__(self) -> Self:
+        if self._database:
+            self._ledger = Ledger(self._database, self._cleanup)
         return self
 
     def __exit__(self, *_: object) -> None:
-        pass
+        self._cleanup.close()
 
     def games(self, plan: Plan, label: str) -> Generator[PlayedGame, None, None]:
         """Every game of the plan, stored or fresh, in the order of its tickets."""
+        tickets = plan.tickets()
+        series = self._ledger and Series(self._ledger, plan, label)
+        if series:
+            yield from series.stored(tickets)
+        if (first := next(tickets, None)) is None:
+            return
         warm_up(plan)
-        yield from play_all(plan, self._jobs, tickets=plan.tickets(), cluster=self._cluster)
+        waiting = itertools.chain([first], tickets)
+        fresh = play_all(plan, self._jobs, tickets=waiting, cluster=self._cluster)
+        with contextlib.closing(fresh):
+            for played in fresh:
+                if series:
+                    series.add(played)
+                yield played

@@ -11,11 +11,16 @@ from outplay.limits import MAX_PLIES
 @click.command()
 @takes_game
 @click.argument("players", nargs=-1, required=True, metavar="PLAYER...")
-@click.option("--games", default=100, show_default=True, help="Games at each table.")
+@click.option("--games", type=int, help="At each table.  [default: 100; up to 100,000 with --sprt]")
 @seed_option
 @click.option("--jobs", type=int, help="Games to play at once.  [default: by the cores]")
 @click.option("--opening-plies", default=2, show_default=True, help="Random moves to start with.")
 @click.option("--max-plies", default=MAX_PLIES, show_default=True, help="A longer game is a draw.")
+@click.option("--gauntlet", is_flag=True, help="Play only the first player's tables.")
+@click.option("--sprt", metavar="ELO0,ELO1", help="Stop once the games favour one of these leads.")
+@click.option("--alpha", default=0.05, show_default=True, help="The chance of a wrong ELO1.")
+@click.option("--beta", default=0.05, show_default=True, help="The chance of a wrong ELO0.")
+@click.option("--store", metavar="FILE", help="Keep every game in this file, and resume from it.")
 @click.option("--cluster", metavar="ADDRESS", help="Play on the Dask scheduler at this address.")
 @click.option("--hang-seconds", type=float, help="A player that takes longer over a move forfeits.")
 @json_option
@@ -36,9 +41,12 @@ def match(
     """
     import outplay
 
-    game = outplay.load(spec, position=position, moves=moves)
+    if position or moves:  # a mistake in these isn't one made in play
+        outplay.load(spec, position=position, moves=moves)
     with starting_from(position, moves):
-        result = outplay.match(game, *players, progress=True, **options)
+        result = outplay.match(
+            spec, *players, position=position, moves=moves, progress=True, **options
+        )
     if not as_json:
         out.line(str(result))
         return

@@ -1,0 +1,74 @@
+"""What a store knows rules and players by: the same on every machine and in every release."""
+
+import contextlib
+import inspect
+from collections.abc import Iterator
+from typing import Any
+
+from outplay.adapters.easyai import EasyAIGame
+from outplay.arena.entrants import Entrant
+from outplay.arena.portrait import digest, portray
+from outplay.game import CHANCE, AnyGame, player_count
+from outplay.notation import named_moves
+from outplay.rules.sampling import copy_move
+from outplay.rules.snapshot import copy_game
+
+_SAMPLE_GAMES = 6
+_SAMPLE_PLIES = 150
+
+
+def of_rules(game: AnyGame) -> str:
+    """Covers the rules, their options and the position."""
+    home = type(game).__module__
+    if home == "outplay.gdl.game":
+        return digest(["gdl", _rule_sheet(game)])
+    if home == "outplay.adapters.openspiel":
+        state = game.state
+        return digest(["openspiel", str(state.get_game()), state.history(), str(state)])
+    if home.startswith("outplay.games."):
+        # Releases may rewrite a built-in game, so it goes by what a player can see of it.
+        options = inspect.signature(type(game)).parameters
+        known: Any = [type(game).__name__, [getattr(game, name, None) for name in options]]
+        known.append([[str(cell) for cell in row] for row in game.board_rows()])
+    else:
+        own = game.game if isinstance(game, EasyAIGame) else game
+        known = portray(own, type(own))
+    return digest([known, player_count(game), _sample(game)])
+
+
+def of_player(entrant: Entrant) -> str:
+    """Covers its code and options, and not the path by which it was named."""
+    maker, settings = entrant.recipe()
+    return portray((maker, settings), maker)
+
+
+def _rule_sheet(game: AnyGame) -> Any:
+    from outplay.gdl import kif  # slow to import
+
+    text, source, _ = game._book._arguments
+    rules = [kif.written(form.term) for form in kif.read(text, source)]
+    return [rules, sorted(game.predicates()), game._joint]
+
+
+def _sample(start: AnyGame) -> list[Any]:
+    """Some games' moves and results, which show a change in a library or in a file of data."""
+    seen: list[Any] = []
+    for number in range(_SAMPLE_GAMES):
+        # An error in the rules is the referee's to report, with its moves.
+        with contextlib.suppress(Exception):
+            for fact in _facts(copy_game(start), number):
+                seen.append(digest(fact))
+    return seen
+
+
+def _facts(game: AnyGame, number: int) -> Iterator[Any]:
+    for ply in range(_SAMPLE_PLIES):
+        if game.is_over():
+            yield [f"{game.payoff(seat):.9g}" for seat in range(player_count(game))]
+            return
+        moves = sorted(named_moves(game), key=lambda named: named[0])
+        yield [int(game.player), [name for name, _ in moves]]
+        if game.player == CHANCE:
+            weigh = getattr(game, "chance_weight", lambda move: 1)
+            yield [f"{float(weigh(move)):.9g}" for _, move in moves]
+        game.play(copy_move(moves[int(digest([number, ply]), 16) % len(moves)][1]))

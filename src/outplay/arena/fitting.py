@@ -1,0 +1,99 @@
+"""Ratings on one scale, fitted to every table at once.
+
+A player's expected share at a table is its strength over the sum of those seated: the model of
+Bradley and Terry for two seats, and Luce's for more.
+"""
+
+import math
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from outplay.arena.ratings import Z_95
+
+_ELO = 400 / math.log(10)
+_Array = NDArray[np.float64]
+
+Rating = tuple[float | None, float | None]
+"""In Elo, with half its 95% interval."""
+
+
+class Fit:
+    """Takes whole rotations, each as one sample, since its games share an opening."""
+
+    def __init__(self, players: int, tables: Sequence[tuple[int, ...]]) -> None:
+        self._rows = {table: row for row, table in enumerate(tables)}
+        self._tables = np.array(tables)
+        self._points = np.zeros(self._tables.shape)
+        self._products = np.zeros((players, players))
+        self._rotations = 0
+        self._known: list[Rating] | None = None
+
+    def add(self, points: Mapping[tuple[int, ...], Sequence[float]]) -> None:
+        """What each table's players took in one rotation."""
+        taken = np.array([points[table] for table in self._rows])
+        totals = self._by_player(taken)
+        self._points += taken
+        self._products += np.outer(totals, totals)
+        self._rotations += 1
+        self._known = None
+
+    def ratings(self) -> list[Rating]:
+        """Those that are finite average 0."""
+        self._known = self._known or self._fit()
+        return self._known
+
+    def _fit(self) -> list[Rating]:
+        rated = self._comparable()
+        if rated.sum() < 2:
+            return [(None, None)] * len(rated)
+        seated = rated[self._tables]
+        points = self._points * seated
+        totals, at_stake = self._by_player(points), points.sum(axis=1, keepdims=True)
+        logs = np.zeros(len(rated))
+        for _ in range(200):
+            strengths = np.exp(logs)[self._tables] * seated
+            odds = strengths / np.maximum(strengths.sum(axis=1, keepdims=True), 1e-300)
+            expected = self._by_player(at_stake * odds)
+            together = self._by_pair((at_stake * odds)[:, :, None] * odds[:, None, :])
+            inverse = np.linalg.pinv(np.diag(expected) - together, rtol=1e-11, hermitian=True)
+            step = inverse @ (totals - expected)
+            logs += step / max(1, np.abs(step).max())  # Newton's method, kept from overshooting
+            if np.abs(step).max() < 1e-10:
+                break
+        # The spread between rotations is measured, not taken from the model, which knows no draws.
+        spread = (
+            self._products * np.outer(rated, rated) - np.outer(totals, totals) / self._rotations
+        )
+        errors = Z_95 * _ELO * np.sqrt(np.maximum(np.diag(inverse @ spread @ inverse), 0))
+        return [
+            (_tidy(_ELO * log), _tidy(error) if self._rotations > 1 else None)
+            if finite
+            else (None, None)
+            for finite, log, error in zip(rated, logs, errors, strict=True)
+        ]
+
+    def _comparable(self) -> NDArray[np.bool_]:
+        """The largest group in which each took points from each, if only by way of others."""
+        seats = self._tables.shape[1]
+        reaches = self._by_pair(np.repeat(self._points[:, :, None], seats, axis=2)) > 0
+        for middle in range(len(reaches)):
+            reaches |= np.outer(reaches[:, middle], reaches[middle])
+        groups = reaches & reaches.T
+        largest: NDArray[np.bool_] = groups[groups.sum(axis=1).argmax()]
+        return largest
+
+    def _by_player(self, values: _Array) -> _Array:
+        sums = np.zeros(len(self._products))
+        np.add.at(sums, self._tables, values)
+        return sums
+
+    def _by_pair(self, values: _Array) -> _Array:
+        sums = np.zeros(self._products.shape)
+        np.add.at(sums, (self._tables[:, :, None], self._tables[:, None, :]), values)
+        return sums
+
+
+def _tidy(value: float) -> float:
+    return round(float(value), 6) + 0.0  # never -0
