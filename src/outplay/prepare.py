@@ -22,8 +22,9 @@ from outplay.rules.randomness import vetted_sample
 from outplay.rules.replay import names_of, replay
 from outplay.rules.sampling import Sample, Step
 from outplay.rules.snapshot import remember_lasting
-from outplay.rules.survey import Survey, survey_game
+from outplay.rules.survey import Survey
 from outplay.rules.table import Misfit, Rules, SuppliesRules
+from outplay.rules.watching import survey_game
 
 Result = TypeVar("Result")
 

@@ -171,7 +171,7 @@ def test_connect_fours_predicates_are_its_picture(compile):
 
 class Slow(Walk):
     def predicates(self):
-        return list(bytearray([self.total]))
+        return [hash((self.total,))]
 
 
 def test_a_hook_that_doesnt_compile_leaves_the_rules_compiled():
@@ -211,12 +211,12 @@ def test_hooks_can_be_switched_off():
     assert not rules.facts().own
 
 
-def test_kwargs_are_refused_with_their_place():
+def test_a_refusal_names_its_place():
     class Loose(Walk):
-        def play(self, move, **kwargs):
-            super().play(move)
+        def play(self, move):
+            super().play(vars(self) and move)
 
-    with pytest.warns(SlowRulesWarning, match=r"test_facts.py, line \d+: `\*\*kwargs`"):
+    with pytest.warns(SlowRulesWarning, match=r"test_facts.py, line \d+: vars\(\)"):
         prepare.rules_for(Loose())
 
 

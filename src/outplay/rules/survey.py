@@ -192,14 +192,26 @@ class Survey(Freezer):
                 self._modules[module].add(name)
                 self._add_named(f"{module.__name__}.{name}", vars(module)[name])
 
-    def extended(self, game: Any, names: Collection[str]) -> "Survey":
-        """A survey that also covers the values of some of a game's attributes."""
+    def objects_met(self) -> list[Any]:
+        """All that could change in place, apart from plain data."""
+        return [value for _, value in self._seen.values()]
+
+    def copy(self) -> "Survey":
         other = copy.copy(self)
-        other.tokens, other.landmarks = [self.digest()], self.landmarks[:]
-        other.lasting, other.data = dict(self.lasting), dict(self.data)
+        other.tokens, other.landmarks = self.tokens[:], self.landmarks[:]
+        other.lasting, other.data, other._seen = (
+            dict(self.lasting),
+            dict(self.data),
+            dict(self._seen),
+        )
         other._numbers, other._names = dict(self._numbers), dict(self._names)
         other._modules = {module: set(done) for module, done in self._modules.items()}
-        other._seen = {id(game): (-1, game)}
+        return other
+
+    def extended(self, game: Any, names: Collection[str]) -> "Survey":
+        """A survey that also covers the values of some of a game's attributes."""
+        other = self.copy()
+        other.tokens, other._seen = [self.digest()], {id(game): (-1, game)}
         own = attributes(game)
         for name in names:
             other.tokens.append((name, name in own))
@@ -211,7 +223,7 @@ class Survey(Freezer):
         return id(value) in self._numbers
 
 
-class _CodeFinder(Freezer):
+class CodeFinder(Freezer):
     def __init__(self) -> None:
         super().__init__()
         self.found: dict[int, Any] = {}
@@ -224,15 +236,3 @@ class _CodeFinder(Freezer):
             )
             if not known:
                 self.found[id(value)] = value
-
-
-def survey_game(game: Any, estimate: Any, volatile: Collection[str]) -> Survey:
-    """Covers the game's class, the names of its attributes, and any other classes in them."""
-    survey, finder = Survey(type(game), estimate, volatile=volatile), _CodeFinder()
-    own = attributes(game)
-    for value in own.values():
-        with contextlib.suppress(UnreadableState):
-            finder.add_table(value)
-    strangers = [value for value in finder.found.values() if not survey.covers(value)]
-    survey.add_rules(tuple(sorted(own)), *sorted(strangers, key=lambda value: value.__qualname__))
-    return survey
