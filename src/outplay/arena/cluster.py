@@ -51,6 +51,7 @@ class _Dispatcher:
         self._client, self._parcel = client, parcel
         self._name = uuid.uuid4().hex
         self._address = getattr(client.scheduler, "address", "the client given")
+        self._software = connecting.software()
         self._lock = threading.Lock()
         self._tasks: set[Any] = set()
         self._closed = False
@@ -126,7 +127,7 @@ class _Dispatcher:
         return self._threads
 
     def _send(self, tickets: list[Ticket], result: "Future[Batch]", *, with_parcel: bool) -> None:
-        job = guest.Job(self._name, self._parcel if with_parcel else None, tickets)
+        job = guest.Job(self._name, self._software, self._parcel if with_parcel else None, tickets)
         with self._lock:
             if self._closed:
                 return
@@ -140,7 +141,7 @@ class _Dispatcher:
         collector = threading.Thread(
             target=self._collect, args=(task, tickets, result), daemon=True
         )
-        task.add_done_callback(lambda _: self._closed or collector.start())
+        task.add_done_callback(lambda _: None if self._closed else collector.start())
 
     def _collect(self, task: Any, tickets: list[Ticket], result: "Future[Batch]") -> None:
         from distributed import KilledWorker
@@ -151,7 +152,7 @@ class _Dispatcher:
             batch = None
         except Exception as error:
             if task.status == "error":
-                failure = OutplayError(f"a worker at {self._address} couldn't play: {error!r}")
+                failure = OutplayError(f"a worker of {self._address} can't play: {error}")
             else:
                 failure = self._lost(error)
             result.set_exception(failure)
@@ -166,5 +167,5 @@ class _Dispatcher:
             result.set_result(batch)
 
     def _lost(self, error: Exception) -> OutplayError:
-        cause = str(error).partition("\n")[0] or type(error).__name__
+        cause = connecting.cause_of(error)
         return OutplayError(f"the cluster at {self._address} doesn't answer ({cause})")

@@ -1,11 +1,13 @@
 """Reaching a Dask cluster, and finding out whether it can play."""
 
+import asyncio
 import contextlib
 import importlib.metadata
 import platform
 import re
 import warnings
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 from outplay.errors import OptionError, OutplayError
@@ -31,11 +33,13 @@ def connected(cluster: object) -> Iterator[Any]:
         yield cluster
         return
     try:
+        with ThreadPoolExecutor(1) as thread:  # a notebook's own thread already has an event loop
+            thread.submit(asyncio.run, _greet(address)).result()
         with warnings.catch_warnings(action="ignore", category=VersionMismatchWarning):
             client = Client(address, timeout=ANSWER_SECONDS, set_as_default=False, name="outplay")
     except Exception as error:
         raise OutplayError(
-            f"no Dask scheduler answers at {address} ({error.__cause__ or error}). "
+            f"no Dask scheduler answers at {address} ({cause_of(error)}). "
             "Start one with: dask scheduler"
         ) from None
     try:
@@ -43,6 +47,23 @@ def connected(cluster: object) -> Iterator[Any]:
     finally:
         with contextlib.suppress(Exception):  # the scheduler may be gone
             client.close(timeout=ANSWER_SECONDS)
+
+
+def cause_of(error: BaseException) -> str:
+    if isinstance(error, TimeoutError):
+        return "no reply in time"
+    return str(error.__cause__ or error).partition("\n")[0].rpartition(">: ")[2] or repr(error)
+
+
+async def _greet(address: str) -> None:
+    """A `Client` would wait for ever on a port that is open but silent."""
+    from distributed import Security, rpc
+
+    security = Security().get_connection_args("client")
+    async with rpc(address, connection_args=security, timeout=ANSWER_SECONDS) as peer:
+        identity = await asyncio.wait_for(peer.identity(), ANSWER_SECONDS + 1)
+    if identity["type"] in ("Worker", "Nanny"):
+        raise ValueError("that is a worker's address")
 
 
 def _address(text: str) -> str:
@@ -65,7 +86,7 @@ def check_scheduler(client: Any) -> None:
         outplay = ask(importlib.metadata.version, "outplay")
     except ImportError:
         outplay = None
-    _compare("the scheduler", python, outplay)
+    compare("the scheduler", (python, outplay), software())
 
 
 def check_workers(client: Any, addresses: list[str]) -> list[str]:
@@ -80,13 +101,18 @@ def check_workers(client: Any, addresses: list[str]) -> list[str]:
     answered = []
     for address, outplay in outplays.items():
         if isinstance(pythons.get(address), str) and isinstance(outplay, str | ImportError):
-            _compare(f"the worker at {address}", pythons[address], outplay)
+            compare(f"the worker at {address}", (pythons[address], outplay), software())
             answered.append(address)
     return answered
 
 
-def _compare(who: str, python: str, outplay: object) -> None:
-    our_python, our_outplay = platform.python_version(), importlib.metadata.version("outplay")
+def software() -> tuple[str, str]:
+    """The versions of Python and Outplay in this process."""
+    return platform.python_version(), importlib.metadata.version("outplay")
+
+
+def compare(who: str, theirs: tuple[str, object], clients: tuple[str, str]) -> None:
+    (python, outplay), (our_python, our_outplay) = theirs, clients
     if python.split(".")[:2] != our_python.split(".")[:2]:
         problem = f"has Python {python}, but this is {our_python}"
     elif not isinstance(outplay, str):

@@ -4,6 +4,7 @@ import threading
 import time
 from dataclasses import dataclass, field
 
+from outplay.arena import connecting
 from outplay.arena.batches import Batch
 from outplay.arena.plan import Ticket
 from outplay.arena.pool import Pool
@@ -28,10 +29,13 @@ class Job:
     """One object, as Dask would search a list of arguments for tasks of its own."""
 
     name: str
+    software: tuple[str, str]
     parcel: bytes | None = field(repr=False)
     tickets: list[Ticket] = field(repr=False)
 
     def __call__(self) -> Batch | None:
+        if self.parcel is not None:  # a worker that joins late gets tasks before it is checked
+            connecting.compare("it", connecting.software(), self.software)
         return _play(self.name, self.parcel, self.tickets)
 
 

@@ -6,6 +6,7 @@ built-in search may go on for as long as it keeps reaching new positions.
 
 import contextlib
 import ctypes
+import functools
 import itertools
 import math
 import signal
@@ -29,6 +30,8 @@ LOOK_SECONDS = 0.1
 _LONGEST_GAP = 0.5  # after a longer one, the watcher itself was asleep, as with Ctrl-Z
 _TIME_MARGIN = 2
 _TIME_NAMES = ("time", "seconds", "time_limit", "_time")
+
+_is_users_file = functools.lru_cache(maxsize=1024)(is_users_file)
 
 
 class Hung(BaseException):
@@ -145,7 +148,7 @@ def _awaited(stack: list[FrameType]) -> object:
     for frame in stack:
         if frame.f_code.co_qualname == "Crew.supervise":
             return frame, frame.f_locals["self"].nodes
-        if is_users_file(frame.f_code.co_filename):
+        if _is_users_file(frame.f_code.co_filename):
             call = frame
     return call
 
