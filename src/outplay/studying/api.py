@@ -1,13 +1,15 @@
 """`study`: from what the user gave, through the games, to a result."""
 
 import contextlib
+import math
 import os
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
 from outplay import prepare
-from outplay.arena.plan import Plan, make_plan
+from outplay.arena.entrants import enter
+from outplay.arena.plan import Origin, Plan, make_plan
 from outplay.arena.referee import PlayedGame
 from outplay.arena.venue import Venue
 from outplay.auto import _switches_for
@@ -22,7 +24,7 @@ from outplay.rules.table import Rules
 from outplay.solving import solve
 from outplay.studying import ladder
 from outplay.studying.bar import counting
-from outplay.studying.changes import Evidence, Variant, Vary, changes, name_of, variants
+from outplay.studying.changes import Evidence, Vary, changes, name_of, variants
 from outplay.studying.facts import telling_facts
 from outplay.studying.intervals import Sample
 from outplay.studying.report import require_writable
@@ -86,10 +88,20 @@ def study(
     rules = variants(game, vary)
     starts = [variant.maker.at(position, moves) for variant in rules]
     default = _default_player(starts)
-    designs = [
-        _design(variant, start, player, default, games, seed, opening_plies, max_plies)
-        for variant, start in zip(rules, starts, strict=True)
-    ]
+    designs = []
+    for variant, start in zip(rules, starts, strict=True):
+        players = [default if player is None else player] * player_count(start)
+        plan = make_plan(
+            start,
+            players,
+            games=games,
+            seed=seed,
+            opening_plies=opening_plies,
+            max_plies=max_plies,
+            paired=False,
+        )
+        plan = replace(plan, origin=Origin(variant.spec, position, moves))
+        designs.append(_design(variant.label, plan, players[0], default))
     total = sum(design.total for design in designs)
     with (
         Venue(store=store, jobs=jobs, cluster=cluster) as venue,
@@ -124,39 +136,30 @@ def _traits(game: AnyGame) -> tuple[bool, bool]:
     return prepare.run(game, job)
 
 
-def _design(
-    variant: Variant,
-    start: AnyGame,
-    player: Any,
-    default: str,
-    games: int,
-    seed: int,
-    opening_plies: int,
-    max_plies: int,
-) -> _Design:
-    seats = player_count(start)
-    player = default if player is None else player
-
-    def plan(purpose: str, players: list[Any], count: int) -> Plan:
+def _design(variant: str | None, equals: Plan, player: Any, default: str) -> _Design:
+    def reseeded(plan: Plan, purpose: str) -> Plan:
         # No two series share a seed, as their differences are taken to be independent.
-        own = mix_seed(seed, variant.label, purpose)
-        return make_plan(
-            start, players, games=count, seed=own, opening_plies=opening_plies, max_plies=max_plies
-        )
+        return replace(plan, seed=mix_seed(equals.seed, variant, purpose))
 
     def contest(purpose: str, stronger: Any, weaker: Any) -> Plan:
-        count = max(1, round(games * _GAMES_PER_RUNG / (2 if seats == 1 else 1)))
-        return plan(purpose, [stronger, *[weaker] * max(seats - 1, 1)], count)
+        rivals = max(equals.seats - 1, 1)
+        plan = replace(
+            equals,
+            entrants=enter(equals.game, [stronger, *[weaker] * rivals]),
+            rotations=math.ceil(equals.total * _GAMES_PER_RUNG / (rivals + 1)),
+            paired=True,
+        )
+        return reseeded(plan, purpose)
 
-    self_play = replace(plan("self-play", [player] * seats, games), paired=False)
-    made = self_play.entrants[0].make()
+    made = equals.entrants[0].make()
     if not (steps := ladder.steps(made)):
         steps = ladder.steps(made := load_player(default))
     rungs = {
         (strong.name, weak.name): contest(strong.name, strong.player, weak.player)
         for weak, strong in steps
     }
-    return _Design(variant.label, self_play, contest("random", player, "random"), repr(made), rungs)
+    self_play, over_random = reseeded(equals, "self-play"), contest("random", player, "random")
+    return _Design(variant, self_play, over_random, repr(made), rungs)
 
 
 def _carry_out(

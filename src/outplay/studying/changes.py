@@ -1,6 +1,7 @@
 """Variants of the rules, and what differs between their results."""
 
 import os
+import re
 from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
@@ -20,6 +21,8 @@ Vary = str | Mapping[str, Iterable[Any]]
 class Variant(NamedTuple):
     label: str | None
     maker: GameMaker
+    spec: str | None
+    """The GAME that loads it, if the game was named by text."""
 
 
 class Evidence(NamedTuple):
@@ -29,7 +32,7 @@ class Evidence(NamedTuple):
 
 def variants(game: AnyGame, vary: Vary | None) -> list[Variant]:
     if vary is None:
-        return [Variant(None, _maker(game))]
+        return [Variant(None, _maker(game), _spec(game))]
     option, values = _read(vary)
     if not isinstance(game, str | os.PathLike | type):
         raise OptionError(
@@ -45,7 +48,7 @@ def variants(game: AnyGame, vary: Vary | None) -> list[Variant]:
         label = f"{option}={maker.arguments[option]}"
         if any(label == earlier.label for earlier in found):
             raise OptionError(f"vary names {label} twice")
-        found.append(Variant(label, maker))
+        found.append(Variant(label, maker, _spec(game, option, value)))
     return found
 
 
@@ -53,6 +56,15 @@ def name_of(game: AnyGame) -> str:
     if isinstance(game, str | os.PathLike):
         return os.fspath(game).strip()
     return (game if isinstance(game, type) else type(game)).__name__
+
+
+def _spec(game: AnyGame, option: str = "", value: object = None) -> str | None:
+    if not isinstance(game, str | os.PathLike):
+        return None
+    if not option:
+        return name_of(game)
+    without = re.sub(rf"(?<=[,:])\s*{option}\s*=[^,:]*[,:]?", "", name_of(game)).rstrip(",:")
+    return f"{without}{',' if '=' in without else ':'}{option}={value}"
 
 
 def _maker(game: AnyGame, /, **options: Any) -> GameMaker:

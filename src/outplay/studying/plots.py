@@ -21,8 +21,9 @@ from outplay.studying.results import Branching, Spread
 _INK, _SOFT, _LINE, _MAIN, _MARK, _CARD = _COLOURS = [f"#00000{n}" for n in range(1, 7)]
 _VARIABLES = dict(zip(_COLOURS, ["ink", "soft", "line", "main", "mark", "card"], strict=True))
 _WIDTH = 4.7  # inches: still legible when shrunk to a phone
-_LONGEST_LABEL = 22
+_LONGEST_LABEL = 24
 _MOST_BARS = 40
+_FEW_GAMES = 0.1
 _STYLE: Any = {
     "svg.fonttype": "none",
     "text.parse_math": False,
@@ -81,10 +82,11 @@ def histograms(spreads: dict[str, Spread], axis: str) -> str:
     step = math.ceil((span + 1) / _MOST_BARS) if whole else span / 20 or 1
     first = values[0] - (0.5 if whole else step / 2)
     edges = first + step * np.arange((values[-1] - first) // step + 2)
+    fill = min(0.85, len(edges) / 10)  # or two bars would be slabs
     with _axes(max(2.4, 0.6 + 0.9 * len(spreads)), len(spreads)) as axes:
         for strip, (name, spread) in zip(axes.figure.axes, spreads.items(), strict=True):
             seen, counts = np.array(spread.counts).T
-            strip.hist(seen, edges, weights=counts / counts.sum(), color=_MAIN, rwidth=0.85)
+            strip.hist(seen, edges, weights=counts / counts.sum(), color=_MAIN, rwidth=fill)
             strip.yaxis.set_major_locator(MaxNLocator(4 if len(spreads) == 1 else 2))
             strip.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
             strip.grid(axis="y")
@@ -95,6 +97,9 @@ def histograms(spreads: dict[str, Spread], axis: str) -> str:
 
 
 def branching(rows: Sequence[Branching]) -> str:
+    """It leaves out the plies that few games reach."""
+    enough = _FEW_GAMES * max(row.games for row in rows)
+    rows = [row for row in rows if row.games >= enough]
     with _axes(2.4) as axes:
         plies = [row.ply for row in rows]
         fewest, most = [row.fewest for row in rows], [row.most for row in rows]
@@ -138,4 +143,5 @@ def _themed(tag: re.Match[str]) -> str:
 
 def _short(label: str) -> str:
     label = " ".join(label.split())
-    return label if len(label) <= _LONGEST_LABEL else f"{label[: _LONGEST_LABEL - 1]}…"
+    half = _LONGEST_LABEL // 2
+    return label if len(label) <= _LONGEST_LABEL else f"{label[:half]}…{label[1 - half :]}"

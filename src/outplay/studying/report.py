@@ -13,7 +13,7 @@ from outplay.studying.intervals import Estimate
 from outplay.studying.results import Study
 
 _PLOTTED_OPENINGS, _LISTED_OPENINGS = 12, 400
-_FEW_COLUMNS = 4
+_FEW_COLUMNS = 3
 
 
 def require_writable(path: str | os.PathLike[str]) -> None:
@@ -44,7 +44,8 @@ def page(study: Study) -> str:
 <title>{title}: a study</title><link rel="icon" href="data:,">
 <style>{style}</style></head>
 <body><main><header><p class="eyebrow">An Outplay study</p><h1>{title}</h1>
-<p>{study.games:,} games{each} between equal players, and more between unequal ones</p></header>
+<p>{study.games:,} games{each} between equal players: {escape(study.player)}.
+The results hold at that strength of play.</p></header>
 {cautions}{_comparison(study) if study.variants else _single(study)}
 <footer><p>{escape(sentences.scope(study))}</p>
 <p>A filled diamond marks a difference beyond the noise, and an open circle one within it. A score
@@ -91,14 +92,17 @@ def _single(study: Study) -> str:
             _figure(branching),
         ),
         _card(
-            "Results by seat", "", _pair(_table(tables.seats(study)), _figure(scores)), wide=True
+            "Results by seat",
+            f"Draws: {tables.draws(study)}.",
+            _pair(_table(tables.seats(study)), _figure(scores)),
+            wide=True,
         ),
         _card("Opening moves", sentences.on_openings(study), _openings(study), wide=True),
         _card("Signs of a win", sentences.on_facts(study), _table(tables.facts(study)), wide=True),
         _card(
             "The skill ladder",
-            f"On each rung, one {skill.player} player has twice the thinking of the rest of "
-            "the table, and takes every seat in turn.",
+            "On each rung, one player has twice the thinking of the rest of the table, and takes "
+            f"every seat in turn. At the top is {skill.player}.",
             _table(tables.ladder(study)),
             wide=True,
         ),
@@ -162,7 +166,7 @@ def _changes(variant: Study) -> str:
 def _openings(study: Study) -> str:
     from outplay.studying import plots
 
-    shown = sorted(study.openings, key=lambda opening: not opening.stands_out)[:_PLOTTED_OPENINGS]
+    shown = tables.chief_openings(study, _PLOTTED_OPENINGS)
     rows = [
         plots.Row(sentences.opening_name(opening), opening.score, bool(opening.stands_out))
         for opening in shown
@@ -171,10 +175,9 @@ def _openings(study: Study) -> str:
     if not rows:
         return ""
     plot = plots.intervals(rows, "The mover's score", share=len(study.seats) > 1, mark=_even(study))
-    content = _pair(_table(tables.openings(study, _PLOTTED_OPENINGS)), _figure(plot))
-    heading, *listed = tables.openings(study, _LISTED_OPENINGS)
-    if rest := listed[_PLOTTED_OPENINGS:]:
-        more = _table([heading, *rest])
+    content = _pair(_table(tables.openings(study, shown)), _figure(plot))
+    if rest := [opening for opening in study.openings[:_LISTED_OPENINGS] if opening not in shown]:
+        more = _table(tables.openings(study, rest))
         content += f"<details><summary>{len(rest)} more openings</summary>{more}</details>"
     return content
 
@@ -241,7 +244,7 @@ def _table(table: tables.Table) -> str:
             for name, cell in zip(heading, row, strict=True)
         )
         lines.append("".join(cells))
-    many = len(heading) > _FEW_COLUMNS or "Payoffs" in heading
+    many = len(heading) > _FEW_COLUMNS and "Opening" not in heading
     body = "".join(f"<tr>{line}</tr>" for line in lines)
     return f'<div class="scroll{" many" * many}"><table>{body}</table></div>'
 

@@ -1,7 +1,7 @@
 """A study's tables as rows of text, the headings first, for the terminal and the page alike."""
 
 from outplay.studying.intervals import Estimate
-from outplay.studying.results import Study
+from outplay.studying.results import Opening, Study
 from outplay.studying.sentences import (
     difference,
     figure,
@@ -10,6 +10,7 @@ from outplay.studying.sentences import (
     opening_name,
     ranged,
 )
+from outplay.studying.summary import FEWEST_TO_COMPARE
 
 Table = list[list[str]]
 
@@ -22,7 +23,7 @@ def seats(study: Study) -> Table:
         if paid := seat.payoffs:
             payoffs = f"{paid.lowest:.4g} to {paid.highest:.4g}, median {paid.quartiles[1]:.4g}"
         rows.append([f"Player {number}", wins, ranged(seat.score, share=share), payoffs])
-    return [*rows, ["Draws", _draws(study), "", ""]]
+    return rows
 
 
 def ladder(study: Study) -> Table:
@@ -36,10 +37,16 @@ def ladder(study: Study) -> Table:
     return rows if share else [row[:-1] for row in rows]
 
 
-def openings(study: Study, most: int) -> Table:
+def chief_openings(study: Study, most: int) -> list[Opening]:
     """The most played, and before them any that stand out."""
-    rows = [["Opening", "Games", "Mover's score", "Against the rest"]]
-    for opening in sorted(study.openings, key=lambda opening: not opening.stands_out)[:most]:
+    judged = sum(opening.games >= FEWEST_TO_COMPARE for opening in study.openings)
+    ranked = sorted(study.openings, key=lambda opening: not opening.stands_out)
+    return ranked[: min(most, max(judged, most // 2))]
+
+
+def openings(study: Study, shown: list[Opening]) -> Table:
+    rows = [["Opening", "Games", "Mover's score", "Standing"]]
+    for opening in shown:
         score = ranged(opening.score, share=len(study.seats) > 1) if opening.score else ""
         standing = {1: "better", -1: "worse", 0: ""}[opening.stands_out]
         rows.append([opening_name(opening), f"{opening.games:,}", score, standing])
@@ -64,7 +71,7 @@ def variants(study: Study) -> Table:
         scores = [ranged(seat.score, share=share) for seat in each.seats]
         scores += [""] * (len(seats) - len(scores))
         worth = in_elo(doubling) or ranged(doubling.score, share=False, signed=True)
-        rows.append([str(each.variant), *scores, _draws(each), f"{each.mean_length:.1f}", worth])
+        rows.append([str(each.variant), *scores, draws(each), f"{each.mean_length:.1f}", worth])
     # With two seats, one's score says all about the other's.
     return [row[:2] + row[3:] for row in rows] if len(seats) == 2 else rows
 
@@ -80,5 +87,5 @@ def changes(study: Study) -> Table:
     return rows
 
 
-def _draws(study: Study) -> str:
+def draws(study: Study) -> str:
     return ranged(Estimate(study.draw_rate, study.draw_interval), share=True)

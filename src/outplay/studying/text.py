@@ -18,11 +18,11 @@ def summary(study: Study) -> str:
         blocks += [_aligned(tables.variants(study)), _aligned(tables.changes(study))]
     else:
         blocks += [
-            _aligned(tables.seats(study)),
+            f"{_aligned(tables.seats(study))}\nDraws: {tables.draws(study)}",
             _wrapped(sentences.on_length(study)),
             _aligned(tables.ladder(study)),
             _wrapped(sentences.on_openings(study)),
-            _aligned(tables.openings(study, _OPENINGS)),
+            _aligned(tables.openings(study, tables.chief_openings(study, _OPENINGS))),
             _wrapped(sentences.on_facts(study)),
             _aligned(tables.facts(study)),
         ]
