@@ -26,6 +26,7 @@ PAGES = [
     "docs/commands.md",
     "docs/api.md",
     "docs/matches.md",
+    "docs/stores.md",
     "docs/web.md",
     "docs/explain.md",
     "docs/adapters.md",
