@@ -64,10 +64,11 @@ class Rambler(Struct):
         line, moves = self._line, self._moves
         while True:
             line.poll()
+            line.return_to(0)
             line.copy(line.state(0), line.state(1))
             turn, length = self.root_turn, 0
             while turn != OVER and length < MAX_PLIES:
-                line.visit(length)
+                line.poll()
                 count = line.moves(1, moves)
                 if turn == CHANCE:
                     move = moves[self._random.draw(line.odds(1, moves, count, self._odds), count)]

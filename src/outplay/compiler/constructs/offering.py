@@ -15,7 +15,8 @@ from dataclasses import dataclass, replace
 
 from outplay.compiler.analysis.appending import as_generator
 from outplay.compiler.analysis.types import Static, Tuple, boxes_in
-from outplay.compiler.codegen import moves
+from outplay.compiler.analysis.types import Int
+from outplay.compiler.codegen import integers, moves
 from outplay.compiler.codegen.emitter import Emitter
 from outplay.compiler.codegen.values import Value, known, tuple_of
 from outplay.compiler.constructs import functions, iteration, names
@@ -71,6 +72,12 @@ def _write_move(c: Emitter, array: Value, index: Value, move: Value) -> Value:
     else:
         _store(c, index.ir, place, code)
     return names.none(c)
+
+
+@intrinsic(table.opaque)
+def _opaque(c: Emitter, count: Value) -> Value:
+    hidden = c.op(f'call i64 asm "", "=r,0"(i64 {integers.resize(c, count, 64)})')
+    return Value(Int(0, MAX_MOVES), (hidden,))
 
 
 def _store(c: Emitter, index: str, place: str, code: str) -> None:

@@ -34,6 +34,11 @@ def write_move(moves: Any, index: int, move: Any) -> None:
     raise NotImplementedError
 
 
+def opaque(count: int) -> int:
+    """The same number, but LLVM can't bring a branch back by tracing where it came from."""
+    raise NotImplementedError
+
+
 def read_move(code: int) -> Any:
     raise NotImplementedError
 
@@ -65,15 +70,24 @@ def _players(game: Any) -> Any:
 
 
 def turn(game: Any) -> Any:
-    if game.is_over():
-        return OVER
+    return OVER if game.is_over() else _player(game)
+
+
+def _player(game: Any) -> Any:
     player = operator.index(game.player)
     if not CHANCE <= player < _players(game):
         raise ValueError
     return player
 
 
+def _recheck_player(game: Any) -> None:
+    """`turn` has passed it already. Asking again shows LLVM its range, which indexes depend on."""
+    if not isinstance(getattr(type(game), "player", None), property):
+        _player(game)
+
+
 def play(game: Any, code: int) -> Any:
+    _recheck_player(game)
     game.play(read_move(code))
     return turn(game)
 
@@ -83,12 +97,14 @@ def _write_all(method: Any, out: Any, fewest: int) -> int:
     for move in moves_from(method):
         write_move(out, count, move)
         count = successor(count)
+    count = opaque(count)
     if count < fewest:
         raise ValueError
     return count
 
 
 def moves(game: Any, out: Any) -> int:
+    _recheck_player(game)
     return _write_all(game.legal_moves, out, 1)
 
 
