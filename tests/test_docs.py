@@ -27,6 +27,7 @@ PAGES = [
     "docs/api.md",
     "docs/matches.md",
     "docs/stores.md",
+    "docs/study.md",
     "docs/web.md",
     "docs/explain.md",
     "docs/adapters.md",

@@ -174,7 +174,11 @@ def _openings(study: Study) -> str:
     ]
     if not rows:
         return ""
-    plot = plots.intervals(rows, "The mover's score", share=len(study.seats) > 1, mark=_even(study))
+    played = [(opening.games, opening.score.value) for opening in study.openings if opening.score]
+    mean = sum(games * score for games, score in played) / sum(games for games, _ in played)
+    plot = plots.intervals(
+        rows, "Mover's score; dashed: mean", share=len(study.seats) > 1, mark=mean
+    )
     content = _pair(_table(tables.openings(study, shown)), _figure(plot))
     if rest := [opening for opening in study.openings[:_LISTED_OPENINGS] if opening not in shown]:
         more = _table(tables.openings(study, rest))
@@ -194,7 +198,7 @@ def _even(study: Study) -> float | None:
 
 
 def _score_axis(study: Study) -> str:
-    return "Score; the dashed line is even" if len(study.seats) > 1 else "Mean payoff"
+    return "Score; dashed: an even share" if len(study.seats) > 1 else "Mean payoff"
 
 
 def _tiles(study: Study) -> str:

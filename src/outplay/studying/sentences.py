@@ -158,7 +158,8 @@ def _does_skill_matter(study: Study) -> Answer:
         ]
     else:
         reasons = [
-            f"Against random moves the player scores {ranged(basic, share=True)}.",
+            f"Against random moves the player scores {ranged(basic, share=True)}, where "
+            f"{figure(even, share=True)} is even.",
             f"Doubling its thinking, {span}, scores {ranged(more, share=True)} on average, or "
             f"{in_elo(skill.per_doubling)} a doubling.",
         ]
