@@ -107,11 +107,12 @@ def test_no_two_games_between_equals_share_their_dice():
     assert any(study(Lottery, games=10, seed=seed).seats[0].wins % 2 for seed in range(6))
 
 
-def simulated(generator, seats, games):
+def simulated(generator, seats, games, variants=1):
     winners = generator.choices(range(seats), k=games)
     table = tuple(range(seats))
     return Results(
-        [PlayedGame(Ticket(table, 0), table, [], [s == won for s in table]) for won in winners]
+        [PlayedGame(Ticket(table, 0), table, [], [s == won for s in table]) for won in winners],
+        variants,
     )
 
 
@@ -122,6 +123,12 @@ def test_an_edge_is_claimed_in_about_one_fair_game_in_twenty(seats):
     assert 0.02 < verdicts.count("edge") / 600 < 0.075
     assert "fair" not in verdicts
     assert simulated(generator, seats, 3000).fairness() == "fair"
+
+
+def test_many_fair_variants_seldom_yield_an_edge():
+    generator = random.Random(0)
+    studies = [[simulated(generator, 2, 40, 8).fairness() for _ in range(8)] for _ in range(150)]
+    assert sum("edge" in verdicts for verdicts in studies) <= 13
 
 
 def test_many_equal_openings_seldom_yield_a_best_one():

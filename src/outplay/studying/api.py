@@ -107,7 +107,10 @@ def study(
         Venue(store=store, jobs=jobs, cluster=cluster) as venue,
         counting(progress, total) as count,
     ):
-        found = [_carry_out(design, venue, count, name_of(game), seed) for design in designs]
+        found = [
+            _carry_out(design, venue, count, name_of(game), seed, len(designs))
+            for design in designs
+        ]
     (result, baseline), *rest = found
     if rest:
         others = [replace(each, changes=changes(baseline, own, len(rest))) for each, own in rest]
@@ -163,7 +166,7 @@ def _design(variant: str | None, equals: Plan, player: Any, default: str) -> _De
 
 
 def _carry_out(
-    design: _Design, venue: Venue, count: Callable[[str], None], name: str, seed: int
+    design: _Design, venue: Venue, count: Callable[[str], object], name: str, seed: int, among: int
 ) -> tuple[Study, Evidence]:
     def play(plan: Plan, purpose: str) -> Iterator[PlayedGame]:
         label = f"{design.variant}: {purpose}" if design.variant else purpose
@@ -180,7 +183,7 @@ def _carry_out(
     forfeits = [played.reason for played in games if played.forfeited_by is not None]
     if len(forfeits) == len(games):
         raise OptionError(f"the player forfeited every game. The first: {forfeits[0]}")
-    results = Results([played for played in games if played.forfeited_by is None])
+    results = Results([played for played in games if played.forfeited_by is None], among)
     branching, openings = results.choices(plan.game)
 
     over_random = Sample.of(contest(design.over_random, "against random"), shares=seats > 1)
@@ -188,13 +191,13 @@ def _carry_out(
     doublings = Sample.of((s for scores in climbed.values() for s in scores), shares=seats > 1)
     player = plan.entrants[0].name.removesuffix(" #1")
     skill = Skill(
-        over_random=ladder.rung(player, "random", over_random, seats),
+        over_random=ladder.rung(player, "random", over_random, seats, among),
         player=design.climber,
         ladder=[
             ladder.rung(*pair, Sample.of(scores, shares=seats > 1), seats)
             for pair, scores in climbed.items()
         ],
-        per_doubling=ladder.rung("twice the thinking", "half", doublings, seats),
+        per_doubling=ladder.rung("twice the thinking", "half", doublings, seats, among),
     )
     draws = results.draws.estimate()
     found = Study(

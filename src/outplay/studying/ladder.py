@@ -55,8 +55,8 @@ def rotation_scores(games: Sequence[PlayedGame]) -> list[float]:
     return list(totals.values())
 
 
-def rung(stronger: str, weaker: str, sample: Sample, seats: int) -> Rung:
-    score, rating = sample.estimate(), None
+def rung(stronger: str, weaker: str, sample: Sample, seats: int, among: int = 1) -> Rung:
+    score, rating = sample.estimate(among), None
     if seats > 1:
         value, low, high = (_elo(share, seats) for share in (score.value, *score.interval))
         rating = Estimate(value, (low, high))

@@ -213,11 +213,15 @@ def _tiles(study: Study) -> str:
 
 
 def _answer(answer: sentences.Answer, plot: str) -> str:
-    reasons = "".join(f"<p>{escape(line)}</p>" for line in answer.reasons.splitlines())
+    reasons = "".join(f"<p>{_lead_in(escape(line))}</p>" for line in answer.reasons.splitlines())
     return (
         f'<section class="answer"><div><h3>{escape(answer.question)}</h3>'
         f'<p class="verdict">{escape(answer.verdict)}</p>{reasons}</div>{_figure(plot)}</section>'
     )
+
+
+def _lead_in(line: str) -> str:
+    return re.sub(r"^\w+=.*?:(?= )", r"<b>\g<0></b>", line)
 
 
 def _card(title: str, text: str, content: str, *, wide: bool = False) -> str:

@@ -29,7 +29,7 @@ class Seat:
     win_rate: float
     interval: tuple[float, float]
     score: Estimate
-    """Its interval holds for all the seats together."""
+    """Its interval holds for all the seats, in all the variants, together."""
     payoffs: Spread | None
 
 

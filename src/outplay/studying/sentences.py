@@ -31,8 +31,11 @@ def answers(study: Study) -> list[Answer]:
 
 def _across(variants: Sequence[Study], index: int) -> Answer:
     each = [answers(variant)[index] for variant in variants]
-    lines = [f"{v.variant}: {a.verdict} {a.reasons}" for v, a in zip(variants, each, strict=True)]
     same = len({answer.verdict for answer in each}) == 1
+    lines = [
+        f"{variant.variant}: {'' if same else answer.verdict + ' '}{answer.reasons}"
+        for variant, answer in zip(variants, each, strict=True)
+    ]
     verdict = f"{each[0].verdict[:-1]}, in every variant." if same else "The answers differ."
     return Answer(each[0].question, verdict, "\n".join(lines))
 
@@ -281,13 +284,25 @@ def scope(study: Study) -> str:
 
 def cautions(study: Study) -> list[str]:
     if study.variants:
-        return [f"{each.variant}: {text}" for each in study.variants for text in cautions(each)]
+        faults = [f"{each.variant}: {text}" for each in study.variants for text in _faults(each)]
+    else:
+        faults = _faults(study)
+    counts = [
+        f"{each.distinct_games:,} of {each.games:,}" + f" with {each.variant}" * bool(each.variant)
+        for each in study.variants or [study]
+        if _repeats(each)
+    ]
+    if not counts:
+        return faults
+    return [
+        f"Few games are distinct: {_joined(counts)}. Unless the game is that small, the results "
+        "show these players' habits, so try some random opening plies.",
+        *faults,
+    ]
+
+
+def _faults(study: Study) -> list[str]:
     found = []
-    if _repeats(study):
-        found.append(
-            f"Only {study.distinct_games:,} of {study.games:,} games are distinct. Unless the game "
-            "is that small, the results show these players' habits: add random opening plies."
-        )
     if study.cut_off:
         counted = "draws" if len(study.seats) > 1 else "the lowest payoff seen"
         found.append(f"{_count(study.cut_off, 'game')} reached max_plies, counted as {counted}.")

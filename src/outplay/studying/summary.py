@@ -19,15 +19,16 @@ FEWEST_TO_COMPARE = 10
 
 
 class Results:
-    """The samples that one set of rules gave."""
+    """The samples that one set of rules gave. Verdicts allow for how many `variants` get one."""
 
-    def __init__(self, games: Sequence[PlayedGame]) -> None:
+    def __init__(self, games: Sequence[PlayedGame], variants: int = 1) -> None:
         self.games, self.scores = games, records.scores(games)
         count = len(games[0].seating)
         self.alone = count == 1
         self.by_seat = [
             Sample.of(column, shares=not self.alone) for column in zip(*self.scores, strict=True)
         ]
+        self._estimates = [sample.estimate(self.free_seats * variants) for sample in self.by_seat]
         self.draws = Sample.of(map(_is_draw, games), shares=True)
         self.lengths = Sample.of((len(played.moves) for played in games), shares=False)
         self.cut_off = sum(played.payoffs is None for played in games)
@@ -39,21 +40,18 @@ class Results:
 
     def seats(self) -> list[Seat]:
         seats = []
-        for seat, sample in enumerate(self.by_seat):
+        for seat, score in enumerate(self._estimates):
             won = [_is_win(played, seat) for played in self.games]
             rate = Sample.of(won, shares=True).estimate()
             payoffs = [played.payoffs[seat] for played in self.games if played.payoffs]
-            score, payoff_spread = sample.estimate(self.free_seats), spread(payoffs or [0])
-            seats.append(
-                Seat(sum(won), rate.value, rate.interval, score, payoff_spread if payoffs else None)
-            )
+            paid = spread(payoffs) if payoffs else None
+            seats.append(Seat(sum(won), rate.value, rate.interval, score, paid))
         return seats
 
     def fairness(self) -> Fairness:
         if self.alone:
             return "one player"
-        even = 1 / len(self.by_seat)
-        scores = [sample.estimate(self.free_seats) for sample in self.by_seat]
+        even, scores = 1 / len(self.by_seat), self._estimates
         if any(score.side_of(even) for score in scores):
             return "edge"
         if 2 * self.cut_off > len(self.games):

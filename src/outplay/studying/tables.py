@@ -77,7 +77,7 @@ def variants(study: Study) -> Table:
 
 
 def changes(study: Study) -> Table:
-    rows = [["Variant", "Change in", f"Against {study.variant}", "Evidence"]]
+    rows = [["Variant", "Change in", f"From {study.variant}", "Evidence"]]
     for each in study.variants:
         for change in each.changes:
             evidence = "clear" if change.difference.side_of(0) else "within the noise"
