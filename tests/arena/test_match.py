@@ -42,7 +42,16 @@ def test_a_round_robin_rounds_each_table_up_to_whole_rotations():
     assert records(result) == [(0, 0, 8), (4, 0, 4), (8, 0, 0)]
     assert [(p.score, p.elo) for p in result.players] == [(0, None), (0.5, 0), (1, None)]
     assert result.players[1].elo_error == 0  # unequal opponents are no source of doubt
-    assert str(result).splitlines()[1].split() == ["says", "2", "8", "0", "0", "100.0%", "+inf"]
+    assert str(result).splitlines()[1].split() == [
+        "says",
+        "2",
+        "8",
+        "0",
+        "0",
+        "100.0%",
+        "+inf",
+        "-",
+    ]
 
 
 def test_a_tie_shares_the_win():

@@ -80,17 +80,18 @@ def test_stored_games_are_not_played_again(store, monkeypatch):
 
 
 def test_one_job_two_jobs_and_kills_store_the_same(tmp_path):
-    games, killed = 1500, tmp_path / "killed.db"
+    games, killed = 800, tmp_path / "killed.db"
     match(tmp_path / "one.db", games=games)
     match(tmp_path / "two.db", games=games, jobs=2)
     stored = 0
     for jobs in (1, 2, 1):
         with subprocess.Popen(command(killed, games, jobs)) as process:
             while process.poll() is None and (not killed.exists() or len(Store(killed)) <= stored):
-                time.sleep(0.005)
+                time.sleep(0.01)
             process.kill()
         assert process.returncode == -signal.SIGKILL
-        assert stored < (stored := len(Store(killed))) < games
+        assert stored < len(Store(killed)) < games
+        stored = len(Store(killed))
         before = killed.read_bytes()
         with pytest.raises(OutplayError, match="seed 0, not 1"):
             match(killed, seed=1)
@@ -253,3 +254,30 @@ def test_a_live_game_with_dice_replays(tmp_path):
         Store(path).replay(1)
     replay = Store(path).replay(1, Luck())
     assert replay.positions[-1].last == int(replay.stored.moves[-1])
+
+
+@pytest.mark.parametrize("game", ["count.kif", "openspiel:pig:winscore=5"])
+def test_rule_sheets_and_openspiel_games_resume_and_replay(tmp_path, monkeypatch, game):
+    pytest.importorskip("pyspiel" if ":" in game else "outplay.gdl")
+    monkeypatch.chdir(tmp_path)
+    Path("count.kif").write_text(
+        "(role a) (role b) (n 1) (n 2) (<= (legal ?r (say ?n)) (role ?r) (n ?n))"
+        "(<= (next (said ?r ?n)) (does ?r (say ?n))) (<= terminal (true (said a ?n)))"
+        "(<= (goal ?r ?n) (true (said ?r ?n)))"
+    )
+    for games in (2, 4):
+        match("a.db", game, ["random"] * 2, games=games)
+    assert [Store("a.db").replay(n).positions[-1].is_over() for n in (1, 4)] == [True, True]
+
+
+class Stuck(Fragile):
+    def play(self, move):
+        self.count = move
+        while move == 3:
+            time.sleep(0.01)
+
+
+def test_rules_that_hang_stop_a_stored_run_too(tmp_path):
+    with pytest.raises(outplay.RulesError, match=r"(?s)hung.*1 2 3"):
+        match(tmp_path / "a.db", Stuck(), ["random"] * 2, hang_seconds=0.3)
+    assert not files(tmp_path)

@@ -181,8 +181,13 @@ class Database:
 
     def _create(self) -> None:
         """The file appears whole or not at all."""
-        draft = self._beside("draft")
-        for leftover in ("draft", "wal", "shm", "journal"):  # a deleted store's log isn't ours
+        draft = self._beside("outplay-draft")
+        for leftover in (
+            "outplay-draft",
+            "wal",
+            "shm",
+            "journal",
+        ):  # a deleted store's log isn't ours
             self._beside(leftover).unlink(missing_ok=True)
         try:
             with contextlib.closing(sqlite3.connect(draft)) as connection:

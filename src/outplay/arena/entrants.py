@@ -13,6 +13,7 @@ from outplay.game import AnyGame, has_method, player_count
 from outplay.loading.players import find_player
 from outplay.player_base import BuiltInPlayer
 from outplay.rules.survey import Survey
+from outplay.rules.table import SuppliesRules
 
 
 @dataclass(frozen=True)
@@ -61,7 +62,9 @@ def _entrant(game: AnyGame, given: Any) -> Entrant:
     elif isinstance(given, type):
         make = given
     elif has_method(given, "choose"):
-        make = functools.partial(_copy, given, [*Survey(type(game)).lasting.values()])
+        # Rules that Outplay supplies have no sentinels, only machinery that can't travel.
+        lasting = {} if isinstance(game, SuppliesRules) else Survey(type(game)).lasting
+        make = functools.partial(_copy, given, [*lasting.values()])
     else:
         raise OptionError(
             f"{given!r} is not a player. Give an object with choose(game), or text such as "

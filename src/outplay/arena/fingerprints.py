@@ -6,8 +6,11 @@ from collections.abc import Iterator
 from typing import Any
 
 from outplay.adapters.easyai import EasyAIGame
+from outplay.arena import hangs
 from outplay.arena.entrants import Entrant
 from outplay.arena.portrait import digest, portray
+from outplay.arena.referee import rules_failure
+from outplay.arena.trace import RULES, Trace
 from outplay.game import CHANCE, AnyGame, player_count
 from outplay.notation import named_moves
 from outplay.rules.sampling import copy_move
@@ -17,7 +20,7 @@ _SAMPLE_GAMES = 6
 _SAMPLE_PLIES = 150
 
 
-def of_rules(game: AnyGame) -> str:
+def of_rules(game: AnyGame, hang_seconds: float | None = None) -> str:
     """Covers the rules, their options and the position."""
     home = type(game).__module__
     if home == "outplay.gdl.game":
@@ -33,7 +36,7 @@ def of_rules(game: AnyGame) -> str:
     else:
         own = game.game if isinstance(game, EasyAIGame) else game
         known = portray(own, type(own))
-    return digest([known, player_count(game), _sample(game)])
+    return digest([known, player_count(game), _sample(game, hang_seconds or hangs.DEFAULT_SECONDS)])
 
 
 def of_player(entrant: Entrant) -> str:
@@ -50,18 +53,24 @@ def _rule_sheet(game: AnyGame) -> Any:
     return [rules, sorted(game.predicates()), game._joint]
 
 
-def _sample(start: AnyGame) -> list[Any]:
+def _sample(start: AnyGame, hang_seconds: float) -> list[Any]:
     """Some games' moves and results, which show a change in a library or in a file of data."""
     seen: list[Any] = []
-    for number in range(_SAMPLE_GAMES):
-        # An error in the rules is the referee's to report, with its moves.
-        with contextlib.suppress(Exception):
-            for fact in _facts(copy_game(start), number):
-                seen.append(digest(fact))
+    with hangs.interrupting_hangs(trace := Trace()):
+        for number in range(_SAMPLE_GAMES):
+            names: list[str] = []
+            try:
+                trace.enter(RULES, hang_seconds)
+                with contextlib.suppress(Exception):  # the referee's to report, if a game meets it
+                    for fact in _facts(copy_game(start), number, names):
+                        seen.append(digest(fact))
+                        trace.enter(RULES, hang_seconds)
+            except hangs.Hung:
+                raise rules_failure(RULES, hangs.complaint(trace.step), names) from None
     return seen
 
 
-def _facts(game: AnyGame, number: int) -> Iterator[Any]:
+def _facts(game: AnyGame, number: int, names: list[str]) -> Iterator[Any]:
     for ply in range(_SAMPLE_PLIES):
         if game.is_over():
             yield [f"{game.payoff(seat):.9g}" for seat in range(player_count(game))]
@@ -71,4 +80,6 @@ def _facts(game: AnyGame, number: int) -> Iterator[Any]:
         if game.player == CHANCE:
             weigh = getattr(game, "chance_weight", lambda move: 1)
             yield [f"{float(weigh(move)):.9g}" for _, move in moves]
-        game.play(copy_move(moves[int(digest([number, ply]), 16) % len(moves)][1]))
+        name, move = moves[int(digest([number, ply]), 16) % len(moves)]
+        names.append(name)
+        game.play(copy_move(move))

@@ -50,7 +50,7 @@ class Series:
     def __init__(self, ledger: Ledger, plan: Plan, label: str) -> None:
         self._ledger, self._plan, self._label = ledger, plan, _storable(label)
         self._terms = {
-            "rules": fingerprints.of_rules(plan.game),
+            "rules": fingerprints.of_rules(plan.game, plan.hang_seconds),
             "seed": str(plan.seed),
             "opening_plies": min(plan.opening_plies, _LARGEST_INTEGER),
             "max_plies": min(plan.max_plies, _LARGEST_INTEGER),

@@ -37,7 +37,7 @@ def match(
     alpha: float = 0.05,
     beta: float = 0.05,
     store: str | os.PathLike[str] | None = None,
-    cluster: str | None = None,
+    cluster: object = None,
     hang_seconds: float | None = None,
     progress: Callable[[MatchResult], object] | bool | None = None,
 ) -> MatchResult:
@@ -56,7 +56,7 @@ def match(
     sprt: two Elo leads of the first of two players. Stop once the games favour one of them,
         wrongly the higher with chance `alpha`, and wrongly the lower with chance `beta`.
     store: a file that keeps every game. Those that it already has aren't played again.
-    cluster: the address of a Dask scheduler to play on.
+    cluster: the address of a Dask scheduler to play on, or a `Client`.
     hang_seconds: a player that takes longer over a move forfeits.
     progress: True for a progress bar, or a function to call with the result after each game.
     """

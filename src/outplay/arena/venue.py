@@ -24,7 +24,7 @@ class Venue:
         *,
         store: str | os.PathLike[str] | None = None,
         jobs: int | None = None,
-        cluster: str | None = None,
+        cluster: object = None,
     ) -> None:
         self._jobs = None if jobs is None else options.whole_number("jobs", jobs, 1, MAX_JOBS)
         self._cluster = cluster
