@@ -13,6 +13,7 @@ from outplay.errors import (
 from outplay.game import CHANCE, Game
 
 if TYPE_CHECKING:
+    from outplay.analysis import Analysis
     from outplay.arena.matches import match
     from outplay.arena.results import MatchResult
     from outplay.arena.store import Store
@@ -29,7 +30,7 @@ if TYPE_CHECKING:
     from outplay.mcts.player import MCTS
     from outplay.move_values import value_moves
     from outplay.notation import line_names, parse_move, play_moves
-    from outplay.players import AlphaBeta, Analysis, Minimax, Random, Scout
+    from outplay.players import AlphaBeta, Minimax, Random, Scout
     from outplay.record import Record
     from outplay.solving import Solution, Solver, solve
     from outplay.studying.api import study
@@ -84,6 +85,7 @@ _HOMES = {
     "arena.matches": ("match",),
     "arena.results": ("MatchResult",),
     "arena.store": ("Store",),
+    "analysis": ("Analysis",),
     "auto": ("Auto", "best_move"),
     "checking": ("check",),
     "counting": ("bench", "perft"),
@@ -97,7 +99,7 @@ _HOMES = {
     "mcts.player": ("MCTS",),
     "move_values": ("value_moves",),
     "notation": ("line_names", "parse_move", "play_moves"),
-    "players": ("AlphaBeta", "Analysis", "Minimax", "Random", "Scout"),
+    "players": ("AlphaBeta", "Minimax", "Random", "Scout"),
     "record": ("Record",),
     "solving": ("Solution", "Solver", "solve"),
     "studying.api": ("study",),

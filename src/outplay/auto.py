@@ -8,6 +8,7 @@ from typing import Any
 
 from outplay import prepare
 from outplay.adapters.live import adapted
+from outplay.analysis import DEFAULT_SECONDS, Analysis, Progress, Searcher
 from outplay.engine import options
 from outplay.engine.crew import Clock, limited_by, stopped_by
 from outplay.errors import OptionError
@@ -15,12 +16,9 @@ from outplay.game import AnyGame, Estimate
 from outplay.mcts.player import MCTS
 from outplay.mcts.traits import Observer, Traits
 from outplay.native.workers import Task
-from outplay.player_base import BuiltInPlayer
-from outplay.players import DEFAULT_SECONDS, Analysis, Scout, game_over
+from outplay.players import Scout
 from outplay.rules.table import Feature, Rules
 from outplay.solving import Solution, Solver
-
-_Progress = Callable[[Analysis], object]
 
 _DEFAULT_MEGABYTES = 1024
 _MEGABYTE = 1 << 20
@@ -48,7 +46,7 @@ class _Team:
     solver: Solver | None
 
 
-class Auto(BuiltInPlayer):
+class Auto(Searcher):
     """Plays perfectly where it can solve the position, and otherwise uses the search that suits.
 
     time: seconds a move; 1 if no limit is given. Without it, the solver isn't tried.
@@ -94,18 +92,7 @@ class Auto(BuiltInPlayer):
         self._compile = options.switch("compile", compile)
         self._team: _Team | None = None
 
-    def analyze(self, game: AnyGame, progress: _Progress | None = None) -> Analysis:
-        """Search `game`, which is left unchanged. `progress` is called as the answer improves."""
-        return self._run(game, progress, only_to_choose=False)
-
-    def choose(self, game: AnyGame) -> Any:
-        """One of the game's legal moves."""
-        analysis = self._run(game, None, only_to_choose=True)
-        if not analysis.pv:
-            raise game_over()
-        return analysis.best
-
-    def _run(self, game: AnyGame, progress: _Progress | None, only_to_choose: bool) -> Analysis:
+    def _run(self, game: AnyGame, progress: Progress | None, only_to_choose: bool) -> Analysis:
         clock, game = Clock(self._time), adapted(game)
         team, traits = prepare.run(
             game,

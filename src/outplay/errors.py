@@ -1,6 +1,7 @@
 """What Outplay raises, and how an exception in a user's rules is marked as theirs."""
 
-from collections.abc import Sequence
+import difflib
+from collections.abc import Iterable, Sequence
 
 
 class OutplayError(Exception):
@@ -38,3 +39,9 @@ def moves_before(error: BaseException) -> list[str] | None:
     """The names recorded by `note_moves`, or None if the rules didn't raise `error`."""
     names: list[str] | None = error.__dict__.get(_MOVES)
     return names
+
+
+def suggestion(name: str, known: Iterable[str]) -> str:
+    spellings = {candidate.lower(): candidate for candidate in known}
+    close = difflib.get_close_matches(name.lower(), spellings, n=1)
+    return f"; did you mean {spellings[close[0]]}?" if close else "."

@@ -2,12 +2,11 @@
 
 import contextlib
 import random
-from collections.abc import Callable
-from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, ClassVar, Literal
+from typing import Any, ClassVar
 
 from outplay import prepare
 from outplay.adapters.live import adapted
+from outplay.analysis import DEFAULT_SECONDS, Analysis, Progress, Searcher, game_over
 from outplay.engine import options, root
 from outplay.engine.crew import Clock
 from outplay.engine.deepening import Engine, Iteration, Settings
@@ -21,52 +20,10 @@ from outplay.rules.snapshot import copy_game
 from outplay.rules.table import OVER, Rules
 from outplay.values import Value
 
-if TYPE_CHECKING:
-    from outplay.mcts.learnt import Learnt
-
-DEFAULT_SECONDS = 1.0
 _DEFAULT_MEGABYTES = 256
-_OPTIONS = (
-    "time",
-    "depth",
-    "nodes",
-    "threads",
-    "memory",
-    "seed",
-    "estimate",
-    "quiescence",
-    "compile",
-)
 
 
-@dataclass(frozen=True)
-class Analysis:
-    player: int
-    """Whose value this is: the mover's, or player 0's in a finished game."""
-    best: Any
-    value: float
-    value_kind: Literal["margin", "guess", "reward"]
-    plies: int | None
-    """Moves left in a proven win or loss."""
-    exact: bool
-    """True if no deeper search could change the value. A proven win may not be the best one."""
-    pv: list[Any]
-    depth: int
-    nodes: int
-    playouts: int
-    seconds: float
-    compiled: bool
-    stats: dict[str, int]
-    learnt: "Learnt | None" = field(default=None, compare=False, repr=False)
-    """From a Monte Carlo search: its root moves, and its policy's best moves and predicates."""
-
-    @classmethod
-    def _of_ending(cls, margin: float, players: int, seconds: float, compiled: bool) -> "Analysis":
-        plies = 0 if margin or players == 1 else None
-        return cls(0, None, margin, "margin", plies, True, [], 0, 0, 0, seconds, compiled, {})
-
-
-class _DepthFirst(BuiltInPlayer):
+class _DepthFirst(Searcher):
     """Deepens until a limit is reached or the value is exact. Keeps its table between moves.
 
     time: seconds a move; 1 if no limit is given.
@@ -97,7 +54,7 @@ class _DepthFirst(BuiltInPlayer):
         compile: bool = True,
         **unknown: object,
     ) -> None:
-        options.refuse_unknown(type(self).__name__, unknown, _OPTIONS)
+        options.refuse_unknown(type(self).__name__, unknown, _DepthFirst._option_names())
         if time is None and depth is None and nodes is None:
             time = DEFAULT_SECONDS
         self._time = None if time is None else options.positive_number("time", time)
@@ -116,22 +73,7 @@ class _DepthFirst(BuiltInPlayer):
         )
         self._engine: Engine | None = None
 
-    def analyze(
-        self, game: AnyGame, progress: Callable[[Analysis], object] | None = None
-    ) -> Analysis:
-        """Search `game`, which is left unchanged. `progress` is called after each depth."""
-        return self._run(game, progress, only_to_choose=False)
-
-    def choose(self, game: AnyGame) -> Any:
-        """One of the game's legal moves."""
-        analysis = self._run(game, None, only_to_choose=True)
-        if not analysis.pv:
-            raise game_over()
-        return analysis.best
-
-    def _run(
-        self, game: AnyGame, progress: Callable[[Analysis], object] | None, only_to_choose: bool
-    ) -> Analysis:
+    def _run(self, game: AnyGame, progress: Progress | None, only_to_choose: bool) -> Analysis:
         clock, game = Clock(self._time), adapted(game)
 
         def job(rules: Rules) -> Analysis:
@@ -192,7 +134,7 @@ def _search(
     engine: Engine,
     game: AnyGame,
     clock: Clock,
-    progress: Callable[[Analysis], object] | None,
+    progress: Progress | None,
     only_to_choose: bool,
     nodes_spent: int = 0,
 ) -> Analysis:
@@ -237,7 +179,3 @@ def _analysis(game: AnyGame, rules: Rules, iteration: Iteration, seconds: float)
         compiled=rules.compiled,
         stats=iteration.stats,
     )
-
-
-def game_over() -> OutplayError:
-    return OutplayError("the game is over, so there is no move to choose")

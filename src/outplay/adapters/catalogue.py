@@ -7,8 +7,7 @@ from typing import Any
 
 from outplay.adapters.libraries import require
 from outplay.adapters.openspiel import OpenSpielGame, require_playable
-from outplay.errors import OptionError
-from outplay.loading.options import suggestion
+from outplay.errors import OptionError, suggestion
 
 _SPEC = re.compile(r"\s*(\w+)\s*(?:\((.*)\))?\s*(?::(.*))?", re.S)
 

@@ -5,11 +5,11 @@ from typing import Any
 
 from outplay.adapters.libraries import require
 from outplay.adapters.openspiel import OpenSpielGame
+from outplay.analysis import DEFAULT_SECONDS, game_over
 from outplay.engine import options
 from outplay.errors import OptionError
 from outplay.game import CHANCE, AnyGame
 from outplay.player_base import BuiltInPlayer
-from outplay.players import DEFAULT_SECONDS, game_over
 
 _MOST_PLAYOUTS = 2**31 - 1
 _FEWEST_PLAYOUTS = 2  # the first only visits the root

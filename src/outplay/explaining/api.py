@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from typing import Any, Literal, TypeAlias, TypedDict, Unpack
 
-from outplay.errors import OptionError
+from outplay.errors import OptionError, suggestion
 from outplay.explaining.comparison import Comparison
 from outplay.explaining.limits import MAX_DEPTH
 from outplay.explaining.model import Explanation, Node, Step
@@ -13,7 +13,6 @@ from outplay.explaining.trees import Branching, read_tree
 from outplay.explaining.vertices import Roll, Tree, Vertex, game_tree, table_key, typed_tree
 from outplay.explaining.wording import counted, number_of, score_text, value_text
 from outplay.game import REQUIRED_METHODS, Estimate, require_game
-from outplay.loading.options import suggestion
 from outplay.textbook import searches
 from outplay.textbook.steps import Conventions, Search
 from outplay.textbook.table import Table

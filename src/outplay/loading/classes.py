@@ -6,8 +6,7 @@ from collections.abc import Sequence
 from types import ModuleType
 from typing import Any, NamedTuple
 
-from outplay.errors import OptionError, RulesError
-from outplay.loading.options import suggestion
+from outplay.errors import OptionError, RulesError, suggestion
 
 _FILE_SPEC = re.compile(r"([^=]*?\.py|[^:]*?\.py)(?::([^\W\d]\w*)(?=:|$))?(?::(.*))?", re.I | re.S)
 

@@ -5,8 +5,7 @@ import os
 from collections.abc import Iterable
 from pathlib import Path
 
-from outplay.errors import OptionError
-from outplay.loading.options import suggestion
+from outplay.errors import OptionError, suggestion
 
 # UTF-32 goes first, because its little-endian mark begins with UTF-16's.
 _MARKS = (

@@ -10,13 +10,13 @@ from typing import Any
 
 from outplay.adapters import easyai
 from outplay.adapters.live import adapted
-from outplay.errors import OptionError, OutplayError
+from outplay.errors import OptionError, OutplayError, suggestion
 from outplay.game import REQUIRED_METHODS, AnyGame, has_method, require_game
 from outplay.games import BUILT_IN
 from outplay.loading.classes import member_named, most_derived, split_file_spec
 from outplay.loading.files import decode, read_bytes
 from outplay.loading.modules import load_module
-from outplay.loading.options import arguments_for, split_options, suggestion
+from outplay.loading.options import arguments_for, split_options
 from outplay.notation import play_moves
 from outplay.rules.snapshot import copy_game
 

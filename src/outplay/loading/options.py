@@ -1,27 +1,20 @@
 """Options written as `name=value,name=value`, typed by the constructor that takes them."""
 
 import ast
-import difflib
 import enum
 import inspect
 import re
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping
 from decimal import Decimal
 from typing import Any
 
-from outplay.errors import OptionError
+from outplay.errors import OptionError, suggestion
 
 Converter = Callable[[str], Any]
 
 _TRUTH = {"true": True, "yes": True, "on": True, "1": True}
 _TRUTH |= {"false": False, "no": False, "off": False, "0": False}
 _NEXT_OPTION = re.compile(r"[,:]\s*(?=[^\W\d][\w-]*\s*=)")
-
-
-def suggestion(name: str, known: Iterable[str]) -> str:
-    spellings = {candidate.lower(): candidate for candidate in known}
-    close = difflib.get_close_matches(name.lower(), spellings, n=1)
-    return f"; did you mean {spellings[close[0]]}?" if close else "."
 
 
 def split_options(text: str) -> dict[str, str]:

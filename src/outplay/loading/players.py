@@ -5,11 +5,11 @@ import importlib
 from collections.abc import Callable
 from typing import Any
 
-from outplay.errors import OptionError
+from outplay.errors import OptionError, suggestion
 from outplay.game import Estimate, has_method
 from outplay.loading.classes import member_named, most_derived, split_file_spec
 from outplay.loading.modules import load_module
-from outplay.loading.options import arguments_for, split_options, suggestion
+from outplay.loading.options import arguments_for, split_options
 
 PLAYERS = {
     "minimax": "outplay.players:Minimax",

@@ -1,11 +1,10 @@
 """The Monte Carlo player: its options, and one search from start to answer."""
 
-from collections.abc import Callable
 from dataclasses import replace
-from typing import Any
 
 from outplay import prepare
 from outplay.adapters.live import adapted
+from outplay.analysis import DEFAULT_SECONDS, Analysis, Progress, Searcher
 from outplay.engine import options, root
 from outplay.engine.crew import Clock
 from outplay.errors import OptionError, OutplayError
@@ -17,8 +16,6 @@ from outplay.mcts.policies import POLICIES
 from outplay.mcts.policies.base import Tuning
 from outplay.mcts.settings import Settings
 from outplay.mcts.verdict import Verdict, judge
-from outplay.player_base import BuiltInPlayer
-from outplay.players import DEFAULT_SECONDS, Analysis, game_over
 from outplay.rules.table import OVER, Rules
 from outplay.values import margin_of, tidy
 
@@ -26,10 +23,8 @@ _DEFAULT_MEGABYTES = 1024
 _COLDEST = 0.005  # colder, and every move's weight could round to zero
 _EXPLORATION, _EXPLORATION_WITH_RAVE = 0.6, 0.1
 
-_Progress = Callable[[Analysis], object]
 
-
-class MCTS(BuiltInPlayer):
+class MCTS(Searcher):
     """Monte Carlo tree search, for any number of players, with or without dice.
 
     With `policy="random"` and no switch on, it is plain UCT.
@@ -105,18 +100,7 @@ class MCTS(BuiltInPlayer):
         )
         self._forest: Forest | None = None
 
-    def analyze(self, game: AnyGame, progress: _Progress | None = None) -> Analysis:
-        """Search `game`, which is left unchanged. `progress` is called five times a second."""
-        return self._run(game, progress, only_to_choose=False)
-
-    def choose(self, game: AnyGame) -> Any:
-        """One of the game's legal moves."""
-        analysis = self._run(game, None, only_to_choose=True)
-        if not analysis.pv:
-            raise game_over()
-        return analysis.best
-
-    def _run(self, game: AnyGame, progress: _Progress | None, only_to_choose: bool) -> Analysis:
+    def _run(self, game: AnyGame, progress: Progress | None, only_to_choose: bool) -> Analysis:
         clock, game = Clock(self._time), adapted(game)
         if (seen := seen_by_mover(game)) is not game:
             analysis = self._run(seen, progress, only_to_choose)
@@ -140,7 +124,7 @@ class MCTS(BuiltInPlayer):
         forest: Forest,
         game: AnyGame,
         clock: Clock,
-        progress: _Progress | None,
+        progress: Progress | None,
         only_to_choose: bool,
     ) -> Analysis:
         line = forest.crew.lines[0]
