@@ -80,23 +80,25 @@ def test_stored_games_are_not_played_again(store, monkeypatch):
 
 
 def test_one_job_two_jobs_and_kills_store_the_same(tmp_path):
-    games, killed = 800, tmp_path / "killed.db"
-    match(tmp_path / "one.db", games=games)
-    match(tmp_path / "two.db", games=games, jobs=2)
-    stored = 0
+    killed, stored = tmp_path / "killed.db", 0
     for jobs in (1, 2, 1):
-        with subprocess.Popen(command(killed, games, jobs)) as process:
-            while process.poll() is None and (not killed.exists() or len(Store(killed)) <= stored):
-                time.sleep(0.01)
-            process.kill()
+        with subprocess.Popen(command(killed, 10**6, jobs)) as process:
+            try:
+                while process.poll() is None and stored >= (killed.exists() and len(Store(killed))):
+                    time.sleep(0.01)
+            finally:
+                process.kill()
         assert process.returncode == -signal.SIGKILL
-        assert stored < len(Store(killed)) < games
+        assert stored < len(Store(killed))
         stored = len(Store(killed))
         before = killed.read_bytes()
         with pytest.raises(OutplayError, match="seed 0, not 1"):
             match(killed, seed=1)
         assert killed.read_bytes() == before
+    games = stored + stored % 2 + 100
     match(killed, games=games)
+    match(tmp_path / "one.db", games=games)
+    match(tmp_path / "two.db", games=games, jobs=2)
     assert list(Store(killed)) == list(Store(tmp_path / "one.db"))
     assert list(Store(killed)) == list(Store(tmp_path / "two.db"))
     assert len(Store(killed)) == games
