@@ -18,7 +18,7 @@ from outplay.arena.entrants import enter
 from outplay.arena.plan import Plan
 from outplay.arena.shipping import pack
 from outplay.errors import moves_before
-from outplay.rules.survey import survey_game
+from outplay.rules.watching import survey_game
 
 RULES = """
 import dataclasses, enum, functools
@@ -106,7 +106,7 @@ def test_every_kind_of_rules_keeps_its_fingerprint_on_the_way(shared):
     games = [outplay.load(file) for file in sorted((shared / "games").glob("*.py"))]
     script = (
         "import sys; from outplay.arena.shipping import unpack\n"
-        "from outplay.rules.survey import survey_game\n"
+        "from outplay.rules.watching import survey_game\n"
         "for game in unpack(sys.stdin.buffer.read()):\n"
         "    print(type(game).__name__, survey_game(game, None, ()).digest().hex())"
     )

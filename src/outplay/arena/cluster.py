@@ -127,7 +127,12 @@ class _Dispatcher:
         return self._threads
 
     def _send(self, tickets: list[Ticket], result: "Future[Batch]", *, with_parcel: bool) -> None:
-        job = guest.Job(self._name, self._software, self._parcel if with_parcel else None, tickets)
+        job = guest.Job(
+            self._name,
+            self._software,
+            self._parcel if with_parcel else None,
+            guest.squeezed(tickets),
+        )
         with self._lock:
             if self._closed:
                 return

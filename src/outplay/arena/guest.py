@@ -1,7 +1,9 @@
 """What runs in a Dask worker: it keeps a pool for each match, so no user's code runs in it."""
 
+import pickle
 import threading
 import time
+import zlib
 from dataclasses import dataclass, field
 
 from outplay.arena import connecting
@@ -31,12 +33,18 @@ class Job:
     name: str
     software: tuple[str, str]
     parcel: bytes | None = field(repr=False)
-    tickets: list[Ticket] = field(repr=False)
+    tickets: bytes = field(repr=False)
+    """From `squeezed`."""
 
     def __call__(self) -> Batch | None:
         if self.parcel is not None:  # a worker that joins late gets tasks before it is checked
             connecting.compare("it", connecting.software(), self.software)
-        return _play(self.name, self.parcel, self.tickets)
+        return _play(self.name, self.parcel, pickle.loads(zlib.decompress(self.tickets)))
+
+
+def squeezed(tickets: list[Ticket]) -> bytes:
+    """The scheduler keeps its last thousand messages to each worker, so they should be small."""
+    return zlib.compress(pickle.dumps(tickets))
 
 
 def _play(name: str, parcel: bytes | None, tickets: list[Ticket]) -> Batch | None:
