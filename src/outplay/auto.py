@@ -24,7 +24,6 @@ _DEFAULT_MEGABYTES = 1024
 _MEGABYTE = 1 << 20
 
 _WIDEST_FOR_SCOUT = 40  # moves; beyond this it sees too few plies for an estimate to pay
-_LASTING_FOR_RAVE = 0.85
 
 # A solver visits about the square root of the positions that random play suggests, and far fewer
 # where lines transpose or end early. These say how far past that it is still worth trying.
@@ -174,9 +173,9 @@ def _solvers_share(rules: Rules, traits: Traits, seconds: float) -> float:
 
 
 def _switches_for(traits: Traits) -> dict[str, Any]:
-    if traits.lasting >= _LASTING_FOR_RAVE:
+    if traits.suits_rave:
         return {"rave": True}
-    return {}
+    return {"policy": "mast"} if traits.suits_mast else {}
 
 
 def _side_by_side(

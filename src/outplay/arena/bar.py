@@ -1,4 +1,4 @@
-"""The progress of a match, on standard error."""
+"""The progress of a match or a study, on standard error."""
 
 import contextlib
 import sys
@@ -11,13 +11,14 @@ _LOG_SECONDS = 10.0  # between lines, where there is no terminal to redraw
 
 
 @contextlib.contextmanager
-def progress_bar(total: int) -> Iterator[Callable[[MatchResult], None]]:
+def games_bar(total: int) -> Iterator[Callable[[int, Callable[[], str]], object]]:
+    """Gives a function of the games played so far, and of a way to describe them."""
     from rich import progress
     from rich.console import Console
 
     console = Console(stderr=True)
     if not (console.is_jupyter or (sys.stderr.isatty() and console.is_interactive)):
-        yield _logger()
+        yield _logger(total)
         return
     columns = (
         progress.BarColumn(),
@@ -28,18 +29,23 @@ def progress_bar(total: int) -> Iterator[Callable[[MatchResult], None]]:
     bar = progress.Progress(*columns, console=console, transient=True, refresh_per_second=4)
     task = bar.add_task("", total=total)
     with bar:
-        yield lambda result: bar.update(task, completed=result.games, description=_lead(result))
+        yield lambda done, describe: bar.update(task, completed=done, description=describe())
 
 
-def _logger() -> Callable[[MatchResult], None]:
+@contextlib.contextmanager
+def progress_bar(total: int) -> Iterator[Callable[[MatchResult], object]]:
+    with games_bar(total) as show:
+        yield lambda result: show(result.games, lambda: _lead(result))
+
+
+def _logger(total: int) -> Callable[[int, Callable[[], str]], None]:
     last = time.monotonic()
 
-    def log(result: MatchResult) -> None:
+    def log(done: int, describe: Callable[[], str]) -> None:
         nonlocal last
         if time.monotonic() - last > _LOG_SECONDS:
             last = time.monotonic()
-            count = f"{result.games:,} of {result.planned_games:,} games"
-            print(f"{count}; {_lead(result)}", file=sys.stderr)
+            print(f"{done:,} of {total:,} games; {describe()}", file=sys.stderr)
 
     return log
 

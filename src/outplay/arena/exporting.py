@@ -1,17 +1,15 @@
 """Stored games as CSV and as JSON Lines."""
 
-import contextlib
 import csv
 import json
 import os
 import re
-import shutil
-import uuid
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, TextIO
 
 from outplay.arena.stored import StoredGame
+from outplay.drafts import replacing
 from outplay.errors import OptionError
 
 _BEFORE_SEATS = ("format", "number", "series", "game", "rules", "seed", "rotation")
@@ -25,22 +23,8 @@ def export(games: Iterable[StoredGame], seats: int, path: str | os.PathLike[str]
     suffix = Path(path).suffix.lower()
     if suffix not in (".csv", ".jsonl", ".ndjson"):
         raise OptionError(f"can't tell the format of {path}; end it in .csv or .jsonl")
-    target = Path(path).expanduser().resolve()
-    draft = target.with_name(f".{uuid.uuid4().hex}.tmp")
-    try:
-        with draft.open("w", encoding="utf-8", errors="backslashreplace", newline="") as file:
-            count = _csv(games, seats, file) if suffix == ".csv" else _json_lines(games, file)
-            file.flush()
-            os.fsync(file.fileno())
-        if target.is_file():
-            shutil.copymode(target, draft)
-        draft.replace(target)
-    except OSError as error:
-        raise OptionError(f"can't write {path}: {error.strerror}") from None
-    finally:
-        with contextlib.suppress(OSError):
-            draft.unlink()
-    return count
+    with replacing(path) as file:
+        return _csv(games, seats, file) if suffix == ".csv" else _json_lines(games, file)
 
 
 def _json_lines(games: Iterable[StoredGame], file: TextIO) -> int:

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from outplay.drafts import write
 from outplay.explaining import saving
 from outplay.explaining.model import FORMAT_VERSION, Explanation
 from outplay.explaining.wording import in_ascii
@@ -34,7 +35,7 @@ class Comparison:
         file, suffix = Path(path), saving.suffix_of(path)
         if suffix in (".json", ".txt"):
             text = json.dumps(self.to_json()) if suffix == ".json" else self.trace()
-            saving.write(file, text + "\n")
+            write(file, text + "\n")
             return [file]
         files = [file.with_stem(f"{file.stem}-{each.algorithm}") for each in self.explanations]
         for explanation, own_file in zip(self.explanations, files, strict=True):

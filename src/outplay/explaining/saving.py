@@ -1,13 +1,11 @@
-"""Writing an explanation to a file, whole or not at all."""
+"""Writing an explanation to a file, in the format that its name asks for."""
 
-import contextlib
 import json
 import os
-import shutil
-import uuid
 from collections.abc import Callable
 from pathlib import Path
 
+from outplay.drafts import write
 from outplay.errors import OptionError
 from outplay.explaining.model import Explanation
 
@@ -29,18 +27,3 @@ def suffix_of(path: str | os.PathLike[str]) -> str:
     if suffix not in _FORMATS:
         raise OptionError(f"can't tell the format of {path}; end it in .svg, .html, .json or .txt")
     return suffix
-
-
-def write(path: str | os.PathLike[str], text: str) -> None:
-    file = Path(path).expanduser().resolve()
-    draft = file.with_name(f".{uuid.uuid4().hex}.tmp")
-    try:
-        draft.write_text(text, encoding="utf-8")
-        if file.is_file():
-            shutil.copymode(file, draft)
-        draft.replace(file)
-    except OSError as error:
-        raise OptionError(f"can't write {path}: {error.strerror}") from None
-    finally:
-        with contextlib.suppress(OSError):
-            draft.unlink()

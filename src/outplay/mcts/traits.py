@@ -13,6 +13,7 @@ from outplay.rules.table import OVER, Rules
 
 _PLIES, _BRIDGED_PLIES = 1_000, 60
 _LONGEST_GAME = 300
+_RECURRING, _LASTING = 0.15, 0.93
 
 
 @dataclass(frozen=True)
@@ -23,8 +24,20 @@ class Traits:
     """The base-2 logarithm of the number of ways in which the game can go on."""
     lasting: float
     """The share of a player's moves that were also on offer at its previous turn."""
+    recurring: float
+    """The share of the moves played that were on offer again at the player's next turn."""
     constant_sum: bool
     """Whether one player's gain was always another's loss."""
+
+    @property
+    def suits_mast(self) -> bool:
+        """A move that can be played again and again, as a column can, means little by itself."""
+        return self.recurring <= _RECURRING
+
+    @property
+    def suits_rave(self) -> bool:
+        """Moves wait until they are played, so their order matters little."""
+        return self.suits_mast and self.lasting >= _LASTING
 
 
 class Observer(Struct):
@@ -38,6 +51,8 @@ class Observer(Struct):
     _offered: int
     _repeated: int
     _first_offers: int
+    _recurred: int
+    _last_played: Ints
     _bits: float
     _least_sum: float
     _greatest_sum: float
@@ -46,13 +61,18 @@ class Observer(Struct):
         _KERNEL.load()
         self.crew = Crew(rules, 1)
         walk = Walk(self.crew.lines[0], by_points=False, seed=0)
-        super().__init__(_walk=walk, _records=MoveRecords(), _turns=Ints.array(walk.players))
+        super().__init__(
+            _walk=walk,
+            _records=MoveRecords(),
+            _turns=Ints.array(walk.players),
+            _last_played=Ints.array(walk.players),
+        )
         self._least_sum, self._greatest_sum = math.inf, -math.inf
 
     def observe(self, game: AnyGame, clock: Clock) -> Traits:
         crew = self.crew
         self._games = self._plies = self._choices = self._offered = 0
-        self._repeated = self._first_offers = 0
+        self._repeated = self._first_offers = self._recurred = 0
         self._bits, self._budget = 0.0, _PLIES if crew.rules.compiled else _BRIDGED_PLIES
 
         def work() -> None:
@@ -67,6 +87,7 @@ class Observer(Struct):
             branching=self._offered / max(self._choices, 1),
             bits=self._bits / games,
             lasting=self._repeated / max(self._offered - self._first_offers, 1),
+            recurring=self._recurred / max(self._choices, 1),
             constant_sum=self._least_sum >= self._greatest_sum,
         )
 
@@ -86,7 +107,8 @@ class Observer(Struct):
                     walk.play(walk.moves[walk.random.draw(walk.odds(count), count)])
                 else:
                     self._count_offers(count)
-                    walk.play(walk.moves[walk.random.below(count)])
+                    move = self._last_played[walk.turn] = walk.moves[walk.random.below(count)]
+                    walk.play(move)
             if walk.turn == OVER:
                 self._add_payoffs()
 
@@ -107,7 +129,9 @@ class Observer(Struct):
         self._first_offers += count if walk.length < walk.players else 0
         for index in range(count):
             record = self._records.find(walk.turn, walk.moves[index])
-            self._repeated += 1 if record.note == turn - 1 else 0
+            if record.note == turn - 1:
+                self._repeated += 1
+                self._recurred += 1 if record.move == self._last_played[walk.turn] else 0
             record.note = turn
 
 

@@ -76,7 +76,8 @@ def copy_sharing(value: Any, copies: dict[int, Any]) -> Any:
 def _is_array_view(value: Any) -> bool:
     base = getattr(value, "base", None) if hasattr(type(value), "__array_interface__") else None
     return (
-        type(base) is type(value)
+        type(value).__name__ == "ndarray"
+        and base is not None
         and type(base).__name__ == "ndarray"
         and 0 < value.size <= value.base.size <= _LARGEST_SHARED_ARRAY
         and value.base.flags.forc

@@ -12,7 +12,6 @@ from outplay.arena.entrants import enter
 from outplay.arena.plan import Origin, Plan, make_plan
 from outplay.arena.referee import PlayedGame
 from outplay.arena.venue import Venue
-from outplay.auto import _switches_for
 from outplay.engine import options
 from outplay.engine.crew import Clock
 from outplay.errors import OptionError, OutplayError, RulesError
@@ -134,7 +133,7 @@ def _traits(game: AnyGame) -> tuple[bool, bool]:
 
     def job(rules: Rules) -> tuple[bool, bool]:
         traits = Observer(rules).observe(game, Clock(None))
-        return "rave" in _switches_for(traits), rules.compiled
+        return traits.suits_rave, rules.compiled
 
     return prepare.run(game, job)
 

@@ -2,11 +2,9 @@
 
 import contextlib
 import itertools
-import sys
-import time
 from collections.abc import Callable, Iterator
 
-_LOG_SECONDS = 10.0  # between lines, where there is no terminal to redraw
+from outplay.arena.bar import games_bar
 
 
 @contextlib.contextmanager
@@ -18,23 +16,5 @@ def counting(
     if progress is not True:
         yield lambda _: progress and progress(next(done), total)
         return
-    from rich.console import Console
-    from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn
-
-    console = Console(stderr=True)
-    if console.is_jupyter or (sys.stderr.isatty() and console.is_interactive):
-        columns = BarColumn(), MofNCompleteColumn(), TextColumn("{task.description}", markup=False)
-        with Progress(*columns, console=console, transient=True, refresh_per_second=4) as bar:
-            task = bar.add_task("", total=total)
-            yield lambda series: bar.update(task, advance=1, description=series)
-        return
-    logged = time.monotonic()
-
-    def log(series: str) -> None:
-        nonlocal logged
-        count = next(done)
-        if time.monotonic() - logged > _LOG_SECONDS:
-            logged = time.monotonic()
-            print(f"{count:,} of {total:,} games; {series}", file=sys.stderr)
-
-    yield log
+    with games_bar(total) as show:
+        yield lambda series: show(next(done), lambda: series)

@@ -7,6 +7,7 @@ import os
 from dataclasses import dataclass, field
 from typing import Literal
 
+from outplay.drafts import write
 from outplay.studying.intervals import Estimate
 
 Fairness = Literal["edge", "fair", "no edge found", "unfinished", "one player"]
@@ -159,8 +160,6 @@ class Study:
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the report."""
-        from outplay.explaining.saving import write
-
         write(path, self.html())
 
     def __repr__(self) -> str:

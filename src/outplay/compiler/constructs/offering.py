@@ -14,8 +14,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from outplay.compiler.analysis.appending import as_generator
-from outplay.compiler.analysis.types import Static, Tuple, boxes_in
-from outplay.compiler.analysis.types import Int
+from outplay.compiler.analysis.types import Int, Static, Tuple, boxes_in
 from outplay.compiler.codegen import integers, moves
 from outplay.compiler.codegen.emitter import Emitter
 from outplay.compiler.codegen.values import Value, known, tuple_of
