@@ -8,6 +8,7 @@ A cell is the share of the points won, with its 95% error over pairs of games.
 
 import argparse
 import math
+from typing import Any
 
 import outplay
 
@@ -24,7 +25,10 @@ def cell(game: str, variant: str, limit: str, games: int, jobs: int) -> str:
     result = outplay.match(
         outplay.load(game), f"mcts:{limit},{variant}", f"mcts:{limit}", games=games, jobs=jobs
     )
-    player = result.players[0]
+    return score_text(result.players[0])
+
+
+def score_text(player: Any) -> str:
     if player.elo_error is None:
         return f"{player.score:.0%}"
     slope = player.score * (1 - player.score) * math.log(10) / 400  # of the score, by Elo

@@ -6,6 +6,8 @@ from mcts.small_games import Coin, Combination, Loop, Race
 
 import outplay
 from outplay import Auto
+from outplay.audition import Audition
+from outplay.engine.crew import Clock
 
 
 @pytest.mark.parametrize("threads", [1, 2])
@@ -57,3 +59,19 @@ def test_limits_other_than_time_are_reproducible():
     assert (runs[0].value, runs[0].playouts) == (runs[1].value, 200)
     with pytest.raises(outplay.OptionError, match="give one kind"):
         Auto(depth=2, playouts=10)
+
+
+class Perverse(type(outplay.load("breakthrough"))):
+    def estimate(self, player):
+        return -super().estimate(player)
+
+
+@pytest.mark.parametrize(("cls", "is_misled"), [(Perverse, True), (Perverse.__base__, False)])
+def test_an_audition_finds_out_an_estimate_that_misleads(cls, is_misled):
+    def contestants(seed):
+        return outplay.Scout(nodes=3000, seed=seed), outplay.MCTS(playouts=400, seed=seed)
+
+    audition = Audition()
+    while not audition.is_decided:
+        audition.go_on(cls(6, 6), contestants, Clock(0.01))
+    assert audition.challenger_leads == is_misled

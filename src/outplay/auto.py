@@ -1,5 +1,6 @@
 """The default player, which picks its search from what it can see of the game."""
 
+import functools
 import math
 import threading
 from collections.abc import Callable
@@ -9,6 +10,7 @@ from typing import Any
 from outplay import prepare
 from outplay.adapters.live import adapted
 from outplay.analysis import DEFAULT_SECONDS, Analysis, Progress, Searcher
+from outplay.audition import Audition
 from outplay.engine import options
 from outplay.engine.crew import Clock, limited_by, stopped_by
 from outplay.errors import OptionError
@@ -32,17 +34,22 @@ _LIKELY_SHARE, _POSSIBLE_SHARE, _TOKEN_SHARE = 0.7, 0.25, 0.03
 _NODES_A_SECOND, _BRIDGED_NODES_A_SECOND = 4e6, 3e4
 _OBSERVING_SHARE = 0.1
 
+_AUDITION_SHARE, _AUDITION_MEGABYTES = 0.25, 4
+_QUICKER, _SHORTEST_MOVE, _LONGEST_MOVE = 100, 0.001, 0.005  # its moves, against a real one
 
-@dataclass(frozen=True)
+
+@dataclass
 class _Team:
-    """The searches chosen for one game, which keep their tables from move to move."""
+    """The searches for one game, which keep their tables from move to move."""
 
     rules: Rules
     observer: Observer
-    bits: float
+    traits: Traits
     threads: int
-    searcher: Scout | MCTS
     solver: Solver | None
+    searcher: Searcher | None = None
+    greatest_share: float = _LIKELY_SHARE
+    """Of the time, for the solver."""
 
 
 class Auto(Searcher):
@@ -102,15 +109,20 @@ class Auto(Searcher):
 
         def search() -> Analysis:
             with limited_by(clock.remaining):
-                return team.searcher._run(game, progress, only_to_choose)
+                return self._searcher(team)._run(game, progress, only_to_choose)
 
         solution = analysis = None
+        at_once = False
         if team.solver and self._time:
-            share = _solvers_share(team.rules, traits, self._time)
+            share = min(_solvers_share(team.rules, traits, self._time), team.greatest_share)
             at_once = team.threads > 1 and share > _TOKEN_SHARE
             with limited_by(Clock(self._time * (_TOKEN_SHARE if at_once else share)).remaining):
                 solution = team.solver.solve(game)
-            if at_once and not _is_whole(solution):
+            if share == _LIKELY_SHARE and not _is_whole(solution):
+                team.greatest_share = _POSSIBLE_SHARE  # the game is harder than it looks
+        if not (solution and _is_whole(solution)):
+            self._audition(team, game, clock)
+            if team.solver and at_once:
                 solution, analysis = _side_by_side(team.solver, game, clock, search)
         if solution and _is_whole(solution):
             analysis = _as_analysis(solution)
@@ -125,34 +137,51 @@ class Auto(Searcher):
         observer = team.observer if team else Observer(rules)
         traits = observer.observe(game, Clock(self._time and self._time * _OBSERVING_SHARE))
         # An ending says little about the opening of the next game.
-        if team is None or traits.bits > 2 * team.bits:
-            team = self._team = self._new_team(observer, traits)
+        if team is None or traits.bits > 2 * team.traits.bits:
+            threads = (self._threads or options.all_threads()) if rules.compiled else 1
+            solver = Solver(**self._common_options()) if _is_solvable(rules, traits) else None
+            team = self._team = _Team(rules, observer, traits, threads, solver)
         return team, traits
 
-    def _new_team(self, observer: Observer, traits: Traits) -> _Team:
-        rules = observer.crew.rules
-        threads = (self._threads or options.all_threads()) if rules.compiled else 1
-        shared: dict[str, Any] = {
-            "time": self._time,
-            "memory": self._megabytes / 2,
-            "seed": self._seed,
-            "compile": self._compile,
-        }
-        players = rules.table.players
-        features = Feature(rules.table.features)
-        has_estimate = Feature.ESTIMATE in features and Feature.SIMULTANEOUS not in features
-        searcher: Scout | MCTS
-        limits: dict[str, Any] = shared | {"threads": threads, "nodes": self._nodes}
-        suits_scout = has_estimate and players == 2 and traits.branching <= _WIDEST_FOR_SCOUT
-        if self._for_scout or (suits_scout and not self._for_mcts):
-            searcher = Scout(estimate=self._estimate, **limits, **self._for_scout)
-        else:
-            searcher = MCTS(proofs=True, **limits, **_switches_for(traits) | self._for_mcts)
-        # The solver plays for the margin, which may cost a player points that it wants.
-        is_duel = players == 2 and (Feature.POINTS not in features or traits.constant_sum)
-        solvable = (players == 1 or is_duel) and Feature.SIMULTANEOUS not in features
-        solver = Solver(**shared) if solvable else None
-        return _Team(rules, observer, traits.bits, threads, searcher, solver)
+    def _common_options(self) -> dict[str, Any]:
+        memory = self._megabytes / 2
+        return {"time": self._time, "memory": memory, "seed": self._seed, "compile": self._compile}
+
+    def _candidates(self, team: _Team) -> list[Callable[..., Searcher]]:
+        """The favourite, and then any that might prove better."""
+        scout = functools.partial(Scout, estimate=self._estimate, **self._for_scout)
+        mcts = functools.partial(MCTS, proofs=True, **_switches_for(team.traits) | self._for_mcts)
+        table = team.rules.table
+        features = table.features & (Feature.ESTIMATE | Feature.SIMULTANEOUS)
+        if self._for_scout:
+            return [scout]
+        if self._for_mcts or table.players != 2 or features != Feature.ESTIMATE:
+            return [mcts]
+        both: list[Callable[..., Searcher]]
+        both = [scout, mcts] if team.traits.branching <= _WIDEST_FOR_SCOUT else [mcts, scout]
+        # Dice would decide too many of the quick games, and CPython would play too few.
+        return (
+            both if self._time and team.rules.compiled and not team.rules.has_chance else both[:1]
+        )
+
+    def _audition(self, team: _Team, game: AnyGame, clock: Clock) -> None:
+        if len(candidates := self._candidates(team)) == 1 or not self._time:
+            return
+        seconds = min(max(self._time / _QUICKER, _SHORTEST_MOVE), _LONGEST_MOVE)
+        share = min(self._time * _AUDITION_SHARE, clock.remaining() / 2)
+        if share >= 2 * seconds:
+            quick = {"time": seconds, "threads": 1, "memory": _AUDITION_MEGABYTES}
+            Audition.of(team.rules).go_on(
+                game, lambda seed: [make(seed=seed, **quick) for make in candidates], Clock(share)
+            )
+
+    def _searcher(self, team: _Team) -> Searcher:
+        candidates = self._candidates(team)
+        make: Any = candidates[-1 if Audition.of(team.rules).challenger_leads else 0]
+        if type(team.searcher) is not make.func:
+            team.searcher = make(threads=team.threads, nodes=self._nodes, **self._common_options())
+        assert team.searcher is not None
+        return team.searcher
 
 
 def best_move(game: AnyGame, time: float | None = None, **options: Any) -> Any:
@@ -162,6 +191,13 @@ def best_move(game: AnyGame, time: float | None = None, **options: Any) -> Any:
 
 def _given(**options: Any) -> dict[str, Any]:
     return {name: value for name, value in options.items() if value is not None}
+
+
+def _is_solvable(rules: Rules, traits: Traits) -> bool:
+    players, features = rules.table.players, Feature(rules.table.features)
+    # The solver plays for the margin, which may cost a player points that it wants.
+    is_duel = players == 2 and (Feature.POINTS not in features or traits.constant_sum)
+    return (players == 1 or is_duel) and Feature.SIMULTANEOUS not in features
 
 
 def _solvers_share(rules: Rules, traits: Traits, seconds: float) -> float:

@@ -1,0 +1,86 @@
+"""Finding out by quick games whether a game's estimate is good enough for Scout to beat MCTS.
+
+Nothing short of play tells: an estimate that predicts random games well may still mislead a search.
+"""
+
+import random
+import threading
+import weakref
+from collections.abc import Callable, Iterator, Sequence
+
+from outplay.analysis import Searcher
+from outplay.engine.crew import Clock
+from outplay.game import AnyGame
+from outplay.rules import checked
+from outplay.rules.sampling import copy_move
+from outplay.rules.snapshot import copy_game
+from outplay.rules.table import OVER, Rules
+from outplay.values import margin_of
+
+_DECISIVE_LEAD = 5  # wins; it mistakes a player who scores 70% about once in seventy
+_TELLING_LEAD = 2
+_MOST_GAMES = 40
+_OPENING_PLIES = 2
+_LONGEST_GAME = 300
+
+_auditions: "weakref.WeakKeyDictionary[Rules, Audition]" = weakref.WeakKeyDictionary()
+
+
+class Audition:
+    """Between a favourite and a challenger, a few moves at a time until it is decided."""
+
+    def __init__(self) -> None:
+        self._lead = self._games = 0
+        self._pair: Iterator[None] | None = None
+        self._lock = threading.Lock()
+
+    @classmethod
+    def of(cls, rules: Rules) -> "Audition":
+        """Every player of these rules adds to the same one."""
+        return _auditions.setdefault(rules, cls())
+
+    @property
+    def challenger_leads(self) -> bool:
+        return self._lead >= _TELLING_LEAD
+
+    @property
+    def is_decided(self) -> bool:
+        return self._pair is None and (
+            abs(self._lead) >= _DECISIVE_LEAD or self._games >= _MOST_GAMES
+        )
+
+    def go_on(
+        self, game: AnyGame, contestants: Callable[[int], Sequence[Searcher]], clock: Clock
+    ) -> None:
+        """`contestants(seed)` are a new favourite and challenger. New games start from `game`."""
+        if not self._lock.acquire(blocking=False):
+            return
+        try:
+            while clock.remaining() > 0 and not self.is_decided:
+                pair, self._pair = self._pair, None
+                pair = pair or self._play_pair(copy_game(game), contestants(self._games))
+                for _ in pair:
+                    if clock.remaining() <= 0:
+                        self._pair = pair
+                        break
+        except Exception:  # the real search reports a fault in the rules, with the right moves
+            self._games = _MOST_GAMES
+        finally:
+            self._lock.release()
+
+    def _play_pair(self, start: AnyGame, players: Sequence[Searcher]) -> Iterator[None]:
+        chooser, lead = random.Random(self._games), 0
+        self._games += 2
+        for _ in range(_OPENING_PLIES):
+            if checked.turn(start) != OVER:
+                start.play(copy_move(chooser.choice(checked.legal_moves(start))))
+        for challengers_seat in 0, 1:
+            game = copy_game(start)
+            for _ in range(_LONGEST_GAME):
+                if (turn := checked.turn(game)) == OVER:
+                    margin = margin_of(checked.payoffs(game), challengers_seat)
+                    lead += (margin > 0) - (margin < 0)
+                    break
+                game.play(players[turn == challengers_seat].choose(game))
+                yield
+        self._lead += lead
