@@ -15,7 +15,7 @@ demo: $(VENV)/installed
 	@echo "Now try: $(BIN)/outplay play connect4"
 
 test: $(VENV)/installed-for-tests
-	$(BIN)/python -m pytest -n 2 -rfEs
+	$(BIN)/python -m pytest -n 2 --dist worksteal -rfEs
 
 lint: $(VENV)/installed-for-tests
 	$(BIN)/ruff check .
