@@ -197,11 +197,10 @@ def test_a_failed_save_keeps_the_old_file(tmp_path, monkeypatch):
     saved = file.read_text()
     assert json.loads(saved)["nodes"][2]["number"] == "-inf"
 
-    def full(path, text, **_):
-        path.write_bytes(b"half")
+    def full(descriptor):
         raise OSError(28, "No space left on device")
 
-    monkeypatch.setattr(type(file), "write_text", full)
+    monkeypatch.setattr("os.fsync", full)
     with pytest.raises(outplay.OptionError, match="No space"):
         outplay.explain([5]).save(file)
     assert (list(tmp_path.iterdir()), file.read_text()) == ([file], saved)

@@ -186,8 +186,7 @@ class Survey(Freezer):
         while pending := [
             (module, name)
             for module, done in self._modules.items()
-            for name in self._names
-            if name not in done and name in vars(module)
+            for name in sorted((self._names.keys() & vars(module).keys()) - done)
         ]:
             for module, name in pending:
                 self._modules[module].add(name)
