@@ -28,10 +28,14 @@ MAX_BYTES = 4 << 30
 _START = "import sys; sys.path[:0] = sys.argv[1:]; from outplay.gdl.building import serve; serve()"
 
 
+def key_for(sheet: Sheet, what: str) -> str:
+    content = repr(([rule[:2] for rule in sheet.rules], sheet.spellings))
+    return cache.key_of(what, cache.source_key("gdl"), str((MAX_SECONDS, MAX_BYTES)), content)
+
+
 def blueprint_for(sheet: Sheet) -> Blueprint | str:
     """Or else why there is none. Raises `KifError`."""
-    content = repr(([rule[:2] for rule in sheet.rules], sheet.spellings))
-    key = cache.key_of(cache.source_key("gdl"), str((MAX_SECONDS, MAX_BYTES)), content)
+    key = key_for(sheet, "blueprint")
     if (data := cache.read(key)) is None:
         asp.new_control()  # if clingo is missing, say so here
         with activity.compiling(f"Grounding {sheet.source}"):

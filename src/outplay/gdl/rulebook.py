@@ -2,17 +2,19 @@
 
 import collections
 import functools
+import pickle
 import random
 import threading
 import warnings
 from typing import Any
 
 from outplay.errors import SlowRulesWarning
-from outplay.gdl.building import blueprint_for
+from outplay.gdl.building import blueprint_for, key_for
 from outplay.gdl.fast import NativeReasoner
 from outplay.gdl.reasoning import Reasoner
 from outplay.gdl.sheet import Sheet, read_sheet
 from outplay.gdl.slow import SlowReasoner
+from outplay.native import cache
 from outplay.rules.context import ARENA_BYTES
 
 _SAMPLE_STEPS, _SLOW_SAMPLE_STEPS = 400, 6
@@ -37,9 +39,16 @@ class Rulebook:
         """The move that each role makes while others play."""
         self.tables: dict[Any, Any] = {}
         self.lock = threading.RLock()
-        trace = self._sample(_SLOW_SAMPLE_STEPS if self.slow_reason else _SAMPLE_STEPS)
-        if isinstance(self.reasoner, NativeReasoner):
-            _tune(self.reasoner, trace, self.idle)
+        key = key_for(sheet, f"habits, {self.slow_reason is None}")
+        if (data := cache.read(key)) is None:
+            trace = self._sample(_SLOW_SAMPLE_STEPS if self.slow_reason else _SAMPLE_STEPS)
+            period = _best_period(self.reasoner, trace, len(self.roles))
+            cache.write(key, data := pickle.dumps((self.simultaneous, self.idle, period)))
+        self.simultaneous, self.idle, period = pickle.loads(data)
+        if isinstance(reasoner := self.reasoner, NativeReasoner):
+            reasoner.set_period(period)
+            for role, move in enumerate(self.idle):
+                reasoner.machine.roles.at(role).idle_gate = reasoner.gate(role, move)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return open_rulebook, self._arguments
@@ -90,8 +99,10 @@ def _fits(reasoner: NativeReasoner) -> bool:
     return 8 * reasoner.machine.space_words() <= ARENA_BYTES
 
 
-def _tune(reasoner: NativeReasoner, trace: _Trace, idle: list[str | None]) -> None:
-    """Keep the number of banks with which the sample games take the least work."""
+def _best_period(reasoner: Reasoner, trace: _Trace, roles: int) -> int:
+    """The number of banks with which the sample games take the least work."""
+    if not isinstance(reasoner, NativeReasoner):
+        return 1
 
     def work(period: int) -> float:
         reasoner.set_period(period)
@@ -101,7 +112,4 @@ def _tune(reasoner: NativeReasoner, trace: _Trace, idle: list[str | None]) -> No
             reasoner.following(state, joint, number)
         return reasoner.events
 
-    periods = sorted(n for n in {1, 2, len(idle), 2 * len(idle)} if n <= _MOST_BANKS)
-    reasoner.set_period(min(periods, key=work))
-    for role, move in enumerate(idle):
-        reasoner.machine.roles.at(role).idle_gate = reasoner.gate(role, move)
+    return min(sorted(n for n in {1, 2, roles, 2 * roles} if n <= _MOST_BANKS), key=work)
