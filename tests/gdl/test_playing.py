@@ -9,6 +9,8 @@ import pytest
 import outplay
 from outplay import MCTS, IllegalMoveError, OutplayError
 from outplay.gdl.game import GdlGame
+from outplay.gdl.sheet import read_sheet
+from outplay.gdl.slow import SlowReasoner
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 
@@ -127,10 +129,17 @@ def test_the_circuit_agrees_with_clingo_on_random_recursive_sheets(seed):
     text = random_sheet(chooser)
     fast, slow = GdlGame(text), GdlGame(text, ground=False)
     assert outplay.perft(fast, 2).counts == outplay.perft(slow, 2).counts
+    prover = SlowReasoner(read_sheet(text, ""), top_down=True)
+    state = prover.initial
     for _ in range(25):
         legal = [slow.moves_of(role) for role in range(2)]
-        assert [fast.moves_of(role) for role in range(2)] == legal
+        assert (
+            [fast.moves_of(role) for role in range(2)]
+            == legal
+            == list(prover.prospects(state).legal)
+        )
         joint = [chooser.choice(moves) for moves in legal]
         fast.play_joint(joint)
         slow.play_joint(joint)
-        assert fast.predicates() == slow.predicates()
+        state = prover.following(state, joint)
+        assert fast.predicates() == slow.predicates() == prover.fluents(state)

@@ -7,6 +7,8 @@ import pytest
 
 import outplay
 from outplay.gdl.game import GdlGame
+from outplay.gdl.sheet import read_sheet
+from outplay.gdl.slow import SlowReasoner
 from outplay.loading.files import decode
 
 # The rest take up to half a minute each to ground. OUTPLAY_ALL_SHEETS=1 runs them too.
@@ -76,3 +78,19 @@ def test_the_slow_route_agrees(shared, sheet):
 def test_solving(shared, sheet, outcome, margin):
     solution = outplay.solve(outplay.load(shared / "data/gdl" / f"{sheet}.kif"))
     assert (solution.outcome, solution.margin) == (outcome, margin)
+
+
+@pytest.mark.parametrize("sheet", ["laikLee_hex", "test_case_5a", "test_case_5e", "blocker"])
+def test_the_prover_agrees(shared, sheet):
+    text, facts = known(shared, sheet)
+    prover, playout = SlowReasoner(read_sheet(text, sheet), top_down=True), facts["playouts"][0]
+    state = prover.initial
+    for step in playout["steps"]:
+        terminal, legal = prover.prospects(state)
+        assert (terminal, list(map(unordered, legal))) == (
+            False,
+            list(map(unordered, step["legal"])),
+        )
+        state = prover.following(state, step["move"])
+    assert prover.prospects(state).terminal
+    assert prover.goals(state) == [[str(goal)] for goal in playout["goals"]]

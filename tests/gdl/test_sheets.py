@@ -114,8 +114,8 @@ def test_a_sheet_that_does_not_ground_still_plays(monkeypatch):
 
 def test_a_sheet_that_cannot_even_start_is_refused(monkeypatch):
     monkeypatch.setattr(building, "MAX_SECONDS", 1)
-    endless = "(n 0) (k 1) (k 2) (<= (n (s ?k ?x)) (n ?x) (k ?k)) (<= (goal r 1) (n 0))"
-    with pytest.raises(RulesError, match="even for its first state alone"):
+    endless = "(n 0) (k 1) (k 2) (<= (n (s ?k ?x)) (n ?x) (k ?k)) (<= (goal r 1) (n ?x))"
+    with pytest.raises(RulesError, match=r"even for its first state alone|too deep"):
         GdlGame(SMALL + endless)
 
 

@@ -1,5 +1,6 @@
 """Getting a sheet's blueprint from the cache, or from a process that can be stopped."""
 
+import functools
 import gc
 import os
 import pickle
@@ -9,7 +10,7 @@ import subprocess
 import sys
 from collections.abc import Callable
 from pathlib import Path
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from outplay import activity
 from outplay.gdl import asp
@@ -24,6 +25,7 @@ Result = TypeVar("Result")
 MAX_SECONDS = 30
 """Of processor time, so that a busy machine doesn't change the outcome."""
 MAX_BYTES = 4 << 30
+_STEP_SECONDS = 8
 
 _START = "import sys; sys.path[:0] = sys.argv[1:]; from outplay.gdl.building import serve; serve()"
 
@@ -33,36 +35,48 @@ def key_for(sheet: Sheet, what: str) -> str:
     return cache.key_of(what, cache.source_key("gdl"), str((MAX_SECONDS, MAX_BYTES)), content)
 
 
-def blueprint_for(sheet: Sheet) -> Blueprint | str:
-    """Or else why there is none. Raises `KifError`."""
+class SlowRoute(NamedTuple):
+    why: str
+    top_down: bool
+
+
+def blueprint_for(sheet: Sheet) -> Blueprint | SlowRoute:
+    """Raises `KifError`."""
     key = key_for(sheet, "blueprint")
     if (data := cache.read(key)) is None:
         asp.new_control()  # if clingo is missing, say so here
         with activity.compiling(f"Grounding {sheet.source}"):
-            built = _in_another_process(draw_up, sheet)
-            # The slow way runs in this process, where nothing could stop it.
-            if isinstance(built, str) and (why := _in_another_process(_try_one_step, sheet)):
-                raise KifError(sheet.source, None, f"even for its first state alone, {why}")
-        cache.write(key, data := pickle.dumps(built))
-    result: Blueprint | str = pickle.loads(data)
+            built = _in_another_process(draw_up, sheet, MAX_SECONDS)
+            data = pickle.dumps(_slow_route(sheet, built) if isinstance(built, str) else built)
+        cache.write(key, data)
+    result: Blueprint | SlowRoute = pickle.loads(data)
     return result
 
 
-def _try_one_step(sheet: Sheet) -> None:
-    reasoner = SlowReasoner(sheet)
+def _slow_route(sheet: Sheet, why: str) -> SlowRoute:
+    """Each is tried first where it can be stopped, as in this process it can't."""
+    for top_down in False, True:
+        trial = functools.partial(_try_one_step, top_down=top_down)
+        if not (failure := _in_another_process(trial, sheet, min(MAX_SECONDS, _STEP_SECONDS))):
+            return SlowRoute(why, top_down)
+    raise KifError(sheet.source, None, f"even for its first state alone, {failure}")
+
+
+def _try_one_step(sheet: Sheet, top_down: bool) -> None:
+    reasoner = SlowReasoner(sheet, top_down)
     legal = reasoner.prospects(reasoner.initial).legal
     reasoner.goals(reasoner.initial)
     if all(legal):
         reasoner.following(reasoner.initial, [moves[0] for moves in legal])
 
 
-def _in_another_process(job: Callable[[Sheet], Result], sheet: Sheet) -> Result | str:
+def _in_another_process(job: Callable[[Sheet], Result], sheet: Sheet, seconds: int) -> Result | str:
     """The job's result, or else the limit that it reached."""
     command = [sys.executable, "-P", "-c", _START, str(Path(__file__).parents[2])]
     pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
     with subprocess.Popen(command, start_new_session=True, **pipes) as child:  # type: ignore[call-overload]
         try:
-            data, complaint = child.communicate(pickle.dumps((job, sheet, MAX_SECONDS, MAX_BYTES)))
+            data, complaint = child.communicate(pickle.dumps((job, sheet, seconds, MAX_BYTES)))
         finally:
             child.kill()
     if child.returncode == 0:
@@ -71,7 +85,7 @@ def _in_another_process(job: Callable[[Sheet], Result], sheet: Sheet) -> Result 
             raise result
         return result
     if child.returncode == -signal.SIGXCPU:
-        return f"it doesn't ground within {MAX_SECONDS} s"
+        return f"it doesn't ground within {seconds} s"
     if child.returncode == -signal.SIGSEGV:  # clingo recurses on nested terms
         return "its terms grow too deep to ground"
     if b"MemoryError" in complaint or b"bad_alloc" in complaint:

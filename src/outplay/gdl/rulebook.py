@@ -9,7 +9,7 @@ import warnings
 from typing import Any
 
 from outplay.errors import SlowRulesWarning
-from outplay.gdl.building import blueprint_for, key_for
+from outplay.gdl.building import SlowRoute, blueprint_for, key_for
 from outplay.gdl.fast import NativeReasoner
 from outplay.gdl.reasoning import Reasoner
 from outplay.gdl.sheet import Sheet, read_sheet
@@ -83,16 +83,16 @@ def _reasoner_for(sheet: Sheet, ground: bool) -> tuple[Reasoner, str | None]:
     if not ground:
         return SlowReasoner(sheet), "grounding was switched off"
     built = blueprint_for(sheet)
-    if not isinstance(built, str):
+    if not isinstance(built, SlowRoute):
         reasoner = NativeReasoner(built)
         if _fits(reasoner):
             return reasoner, None
-        built = f"its circuit needs over {ARENA_BYTES >> 20} MB"
+        built = SlowRoute(f"its circuit needs over {ARENA_BYTES >> 20} MB", top_down=False)
     message = (
-        f"{sheet.source}: {built}. It is played state by state, thousands of times more slowly."
+        f"{sheet.source}: {built.why}. It is played state by state, thousands of times more slowly."
     )
     warnings.warn(message, SlowRulesWarning, stacklevel=2)
-    return SlowReasoner(sheet), f"{sheet.source}: {built}"
+    return SlowReasoner(sheet, built.top_down), f"{sheet.source}: {built.why}"
 
 
 def _fits(reasoner: NativeReasoner) -> bool:

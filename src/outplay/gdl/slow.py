@@ -1,4 +1,4 @@
-"""Reasoning with clingo, one state at a time."""
+"""Reasoning one state at a time, with clingo or else with the prover."""
 
 import functools
 import threading
@@ -7,6 +7,7 @@ from collections.abc import Iterable, Sequence
 from outplay.gdl import asp
 from outplay.gdl.blueprint import in_order
 from outplay.gdl.kif import KifError, Term
+from outplay.gdl.prover import Prover
 from outplay.gdl.reasoning import Prospects
 from outplay.gdl.sheet import Relation, Sheet
 
@@ -14,7 +15,8 @@ from outplay.gdl.sheet import Relation, Sheet
 class SlowReasoner:
     """For a sheet that is too large to ground whole. A state is a frozenset of terms."""
 
-    def __init__(self, sheet: Sheet) -> None:
+    def __init__(self, sheet: Sheet, top_down: bool = False) -> None:
+        self._prover = Prover(sheet) if top_down else None
         self._sheet, self._translator = sheet, asp.Translator(sheet)
         self._terms: dict[str, Term] = {}
         self._programs: dict[tuple[Relation, ...], str] = {}
@@ -47,6 +49,8 @@ class SlowReasoner:
     def _derive(self, given: Iterable[Term], *wanted: Relation) -> list[Term]:
         translator = self._translator
         with self._lock:
+            if self._prover:
+                return self._prover.derive(given, wanted)
             if wanted not in self._programs:
                 rules = self._sheet.rules_behind(*wanted)
                 self._programs[wanted] = "\n".join(map(translator.rule, asp.split(rules)))
