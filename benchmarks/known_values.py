@@ -1,6 +1,7 @@
 """Solve the published positions that take too long for the tests, and check every answer.
 
-python benchmarks/known_values.py DATA [connect4] [boards] [othello] [kalah] [--threads N]
+python benchmarks/known_values.py DATA [connect4] [boards] [othello] [kalah] [hard]
+                                       [--threads N]
 """
 
 import argparse
@@ -50,11 +51,7 @@ def boards(data: Path) -> Suites:
 
 def othello(data: Path) -> Suites:
     lines = (data / "othello/fforum-1-19.obf").read_text().splitlines()
-    cases: list[Case] = [
-        (Othello.from_text(line), _margin, max(map(int, re.findall(r":([+-]\d+)", line))))
-        for line in lines
-    ]
-    yield "Othello fforum 1 to 19", "margin", cases
+    yield "Othello fforum 1 to 19", "margin", list(map(_othello_case, lines))
 
 
 def kalah(data: Path) -> Suites:
@@ -69,12 +66,24 @@ def kalah(data: Path) -> Suites:
         yield f"Kalah to (4,6) and (6,2), empty_capture={capture}", "plies", cases
 
 
+def hard(data: Path) -> Suites:
+    lines = (data / "othello/fforum-40-59.obf").read_text().splitlines()
+    for number, line in enumerate(lines[:5], 40):
+        yield f"Othello fforum {number}", "margin", [_othello_case(line)]
+    known = json.loads((data / "solved/kalah.json").read_text())
+    yield "Kalah (6,4)", "margin", [(Kalah(), _margin, known["margin"]["6,4"])]
+
+
+def _othello_case(line: str) -> Case:
+    return Othello.from_text(line), _margin, max(map(int, re.findall(r":([+-]\d+)", line)))
+
+
 def _margin(solution: Solution) -> object:
     return solution.margin
 
 
 def main() -> None:
-    groups = {group.__name__: group for group in (connect4, boards, othello, kalah)}
+    groups = {group.__name__: group for group in (connect4, boards, othello, kalah, hard)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("groups", nargs="*", default=list(groups))
@@ -82,7 +91,7 @@ def main() -> None:
     arguments = parser.parse_args()
     for group in arguments.groups:
         for name, prove, cases in groups[group](arguments.data):
-            solver = Solver(prove=prove, threads=arguments.threads)
+            solver = Solver(prove=prove, threads=arguments.threads, memory=1800)
             nodes, seconds, started = 0, 0.0, time.process_time()
             for game, read, expected in cases:
                 solution = solver.solve(game)

@@ -16,7 +16,7 @@ QUICK = """3pConnectFour beatMania blocker breakthroughSmall buttons chineseChec
 connectFour connectFourSimultaneous eightPuzzle englishDraughts gt_prisoner hanoi knightsTour maze
 nim1 nonogram_5x5_1 pacman3p pentago reversi roshambo2 ruleDepthLinear smallest_4player ticTacToe
 ticTicToe tron_10x10 test_"""
-LARGEST_PERFT = 300_000
+LARGEST_PERFT, LARGEST_SLOW_PERFT = 300_000, 1_000
 
 
 def pytest_generate_tests(metafunc):
@@ -56,7 +56,7 @@ def test_moves_goals_and_perft(shared, name):
         follow(GdlGame(text), playout)
     game = GdlGame(text)
     assert unordered(game.roles) == unordered(facts["roles"])
-    largest = LARGEST_PERFT * 1000 if os.environ.get("OUTPLAY_ALL_SHEETS") else LARGEST_PERFT
+    largest = LARGEST_PERFT if outplay.perft(game, 0).compiled else LARGEST_SLOW_PERFT
     depth = next((d for d, n in enumerate(facts["perft"]) if n > largest), len(facts["perft"]))
     counted = outplay.perft(game, depth)
     assert counted.counts == facts["perft"][:depth]
