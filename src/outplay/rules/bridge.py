@@ -18,9 +18,9 @@ from outplay.rules.facts import Facts
 from outplay.rules.freezing import Freezer, UnreadableState, freeze
 from outplay.rules.hook import BitSets, Interned
 from outplay.rules.objects import SCALARS, attributes
-from outplay.rules.positions import Position, quick_copy
+from outplay.rules.positions import Position
 from outplay.rules.sampling import Sample, copy_move, sample_widely, table_digest
-from outplay.rules.snapshot import _lasting, copy_game
+from outplay.rules.snapshot import _lasting, copy_game, copy_sharing
 from outplay.rules.table import FUNCTIONS, Feature, Misfit, Rules, Selection, Table, features_of
 
 _MOST_REMEMBERED, _REMEMBERED_BYTES = 50_000, 64 << 20
@@ -205,7 +205,7 @@ class Bridge(Rules):
     def _after(self, position: Position, move: int, in_place: bool) -> Position:
         game = position.game
         if not in_place:
-            game = quick_copy(game, self._uncopied.copy())
+            game = copy_sharing(game, self._uncopied.copy())
         game.play(self.move_value(move))
         return Position(game, checked.turn(game))
 

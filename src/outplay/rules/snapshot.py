@@ -1,20 +1,28 @@
 """Copying a position, so that the user writes no copy or undo."""
 
 import copy
+import copyreg
+import functools
+import operator
+import sys
+import types
 import weakref
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from outplay.errors import RulesError
 from outplay.game import AnyGame
-from outplay.rules.freezing import freeze
-from outplay.rules.objects import CODE_LIKE, SCALARS, attributes, is_plain_class
+from outplay.rules.freezing import freeze, is_container_method, is_record, is_record_class
+from outplay.rules.objects import CODE_LIKE, SCALARS, attributes, is_plain_class, per_class
 from outplay.rules.survey import Survey
 
 __all__ = ["copy_game", "copy_sharing", "freeze", "remember_lasting"]
 
 _LARGEST_SHARED_ARRAY = 1 << 16
+_DEEPEST, _MOST_NESTED = 24, 3
+_ATOMS = (*CODE_LIKE, property, weakref.ref, types.EllipsisType, types.NotImplementedType)
 
+_all_scalars = SCALARS.issuperset
 _lasting: "weakref.WeakKeyDictionary[type, dict[int, Any]]" = weakref.WeakKeyDictionary()
 
 
@@ -30,63 +38,264 @@ def copy_game(game: AnyGame, sharing: Mapping[int, Any] | None = None) -> AnyGam
     return copy_sharing(game, _lasting[cls] | dict(sharing or {}))
 
 
-def copy_sharing(value: Any, copies: dict[int, Any]) -> Any:
-    """Like `copy.deepcopy` with the memo `copies`, but several times as fast on game states."""
-    kind = type(value)
-    if kind in SCALARS:
+def copy_sharing(value: Any, copies: dict[int, Any], _nesting: int = 0) -> Any:
+    """Like `copy.deepcopy` with the memo `copies`, but faster, and for data of any depth."""
+    copier = _Copier()
+    copier.copies, copier.postponed, copier.hashed, copier.nesting = copies, [], [], _nesting
+    made = copier.copy(value, 0)
+    for fill in copier.postponed:  # which grows meanwhile
+        fill(0)
+    for container, contents in copier.hashed:
+        container.clear()
+        container.update(contents)
+    return made
+
+
+class _Copier:
+    """Makes a shallow copy of each object, and then fills it with copies of its parts.
+
+    Below `_DEEPEST` levels the filling is postponed, so a long chain doesn't exhaust the stack.
+    """
+
+    __slots__ = ("copies", "hashed", "nesting", "postponed")
+
+    copies: dict[int, Any]
+    nesting: int
+    postponed: list[Callable[[int], object]]
+    hashed: list[tuple[Any, list[Any]]]
+    """Sets and dicts to fill again at the end: in a cycle, a key may not have had its hash yet."""
+
+    def copy(self, value: Any, depth: int) -> Any:
+        if id(value) in self.copies:
+            return self.copies[id(value)]
+        return _method_for(type(value))(self, value, depth + 1)
+
+    def _each(self, items: Any, depth: int) -> list[Any]:
+        return [item if type(item) in SCALARS else self.copy(item, depth) for item in items]
+
+    def _fill(self, method: Callable[..., None], made: Any, parts: Any, depth: int) -> None:
+        if depth < _DEEPEST:
+            method(made, parts, depth)
+        else:
+            self.postponed.append(functools.partial(method, made, parts))
+
+    def atom(self, value: Any, depth: int) -> Any:
         return value
-    if id(value) in copies:
-        return copies[id(value)]
-    if kind is list:
-        made = copies[id(value)] = value[:]
-        if not SCALARS.issuperset(map(type, value)):
-            made[:] = [copy_sharing(item, copies) for item in value]
+
+    def list_(self, value: list[Any], depth: int) -> list[Any]:
+        made = self.copies[id(value)] = value[:]
+        if not _all_scalars(map(type, value)):
+            self._fill(self._fill_list, made, value, depth)
         return made
-    if kind is tuple:
-        if SCALARS.issuperset(map(type, value)):
+
+    def _fill_list(self, made: list[Any], value: list[Any], depth: int) -> None:
+        copies = self.copies
+        for index, item in enumerate(value):
+            if type(item) is list and id(item) not in copies and _all_scalars(map(type, item)):
+                made[index] = copies[id(item)] = item[:]  # a row of a board, without a call
+            elif type(item) not in SCALARS:
+                made[index] = self.copy(item, depth)
+
+    def tuple_(self, value: tuple[Any, ...], depth: int) -> Any:
+        if type(value) is not tuple and not is_record(value):
+            return self.reduced(value, depth)
+        if _all_scalars(map(type, value)):
             return value
-        return tuple([copy_sharing(item, copies) for item in value])
-    if kind is dict:
-        made = copies[id(value)] = {}
+        if depth < _DEEPEST:
+            return self._new_tuple(value, depth)
+        # A tuple can't be filled later, so nested ones are made from the inside out.
+        stack = [value]
+        while stack:
+            if inner := [i for i in stack[-1] if is_record(i) and id(i) not in self.copies]:
+                stack += inner
+            else:
+                made = self._new_tuple(stack.pop(), depth)
+        return made
+
+    def _new_tuple(self, value: tuple[Any, ...], depth: int) -> Any:
+        items = self._each(value, depth)
+        is_same = all(map(operator.is_, items, value))
+        made = value if is_same else tuple.__new__(type(value), items)
+        return self.copies.setdefault(id(value), made)
+
+    def dict_(self, value: dict[Any, Any], depth: int) -> dict[Any, Any]:
+        made = self.copies[id(value)] = value.copy()
+        if not _all_scalars(map(type, value)):
+            self._fill(self._fill_pairs, made, value, depth)
+        elif not _all_scalars(map(type, value.values())):
+            self._fill(self._fill_values, made, value, depth)
+        return made
+
+    def _fill_values(self, made: dict[Any, Any], value: dict[Any, Any], depth: int) -> None:
         for key, item in value.items():
-            made[copy_sharing(key, copies)] = copy_sharing(item, copies)
+            if type(item) not in SCALARS:
+                made[key] = self.copy(item, depth)
+
+    def _fill_pairs(self, made: Any, value: Any, depth: int) -> None:
+        keys = self._each(value, depth)
+        if all(map(operator.is_, keys, value)):
+            self._fill_values(made, value, depth)
+        else:
+            self._refill(made, list(zip(keys, self._each(value.values(), depth), strict=True)))
+
+    def set_(self, value: set[Any], depth: int) -> set[Any]:
+        made = self.copies[id(value)] = value.copy()
+        if not _all_scalars(map(type, value)):
+            self._fill(self._fill_set, made, value, depth)
         return made
-    if kind is set:
-        made = copies[id(value)] = {copy_sharing(item, copies) for item in value}
+
+    def _fill_set(self, made: set[Any], value: set[Any], depth: int) -> None:
+        members = self._each(value, depth)
+        if not all(map(operator.is_, members, value)):
+            self._refill(made, members)
+
+    def _refill(self, made: Any, contents: list[Any]) -> None:
+        made.clear()
+        made.update(contents)
+        self.hashed.append((made, contents))
+
+    def frozenset_(self, value: frozenset[Any], depth: int) -> Any:
+        if _all_scalars(map(type, value)):
+            return value
+        # Frozen sets may link a whole board's cells. Then shallow copies have to give the hashes.
+        is_deep = self.nesting >= _MOST_NESTED
+        members = self._each(value, depth) if is_deep else self._whole(list(value))
+        is_same = all(map(operator.is_, members, value))
+        return self.copies.setdefault(id(value), value if is_same else frozenset(members))
+
+    def _whole(self, temporary: Any) -> Any:
+        """A copy with nothing postponed, for code that looks inside it at once."""
+        return copy_sharing(self._kept(temporary), self.copies, self.nesting + 1)
+
+    def _kept(self, temporary: Any) -> Any:
+        """As in `deepcopy`: an id in the memo must not pass to another object."""
+        self.copies.setdefault(id(self.copies), []).append(temporary)
+        return temporary
+
+    def dict_instance(self, value: Any, depth: int) -> Any:
+        made = self.copies[id(value)] = object.__new__(type(value))
+        own = made.__dict__ = value.__dict__.copy()
+        self._fill(self._fill_values, own, own, depth)
         return made
-    if isinstance(value, CODE_LIKE):
-        return value
-    if is_plain_class(kind) and not hasattr(kind, "__deepcopy__"):
-        made = copies[id(value)] = object.__new__(kind)
-        for name, item in attributes(value).items():
-            object.__setattr__(made, name, copy_sharing(item, copies))
+
+    def instance(self, value: Any, depth: int) -> Any:
+        made = self.copies[id(value)] = object.__new__(type(value))
+        own = attributes(value)
+        for name, item in own.items():
+            object.__setattr__(made, name, item)
+        self._fill(self._fill_attributes, made, own, depth)
         return made
-    if _is_array_view(value):
-        made = copies[id(value)] = _copy_view(value, copies)
+
+    def _fill_attributes(self, made: Any, own: dict[str, Any], depth: int) -> None:
+        for name, item in own.items():
+            if type(item) not in SCALARS:
+                object.__setattr__(made, name, self.copy(item, depth))
+
+    def method(self, value: types.MethodType, depth: int) -> Any:
+        return types.MethodType(value.__func__, self.copy(value.__self__, depth))
+
+    def builtin(self, value: Any, depth: int) -> Any:
+        """`deepcopy` would leave a stored `stack.append` bound to the original's list."""
+        if not is_container_method(value):
+            return value
+        return getattr(self.copy(value.__self__, depth), value.__name__)
+
+    def array(self, value: Any, depth: int) -> Any:
+        if value.dtype.hasobject:
+            return self.custom(value, depth)
+        base = value.base
+        if (
+            type(base) is type(value)
+            and 0 < value.size <= base.size <= _LARGEST_SHARED_ARRAY
+            and base.flags.forc
+        ):  # `deepcopy` would part a view from the array whose cells it shares
+            start, base_start = (array.__array_interface__["data"][0] for array in (value, base))
+            cells = self.copy(base, depth).ravel(order="K")
+            made = type(value)(value.shape, value.dtype, cells, start - base_start, value.strides)
+        else:
+            made = value.copy("K")
+        self.copies[id(value)] = made
         return made
-    try:
-        return copy.deepcopy(value, copies)
-    except TypeError as error:
-        raise RulesError(
-            f"the game holds a {kind.__name__}, which can't be copied ({error}). "
-            "Keep only the position in the game object"
-        ) from None
+
+    def custom(self, value: Any, depth: int) -> Any:
+        try:
+            return copy.deepcopy(value, self.copies)
+        except (TypeError, RecursionError) as error:
+            raise _uncopyable(value, error) from None
+
+    def reduced(self, value: Any, depth: int) -> Any:
+        """By the protocol of `pickle`, as for a deque or a subclass of dict."""
+        try:
+            reduce = copyreg.dispatch_table.get(type(value))
+            recipe: Any = reduce(value) if reduce else value.__reduce_ex__(4)
+        except TypeError as error:
+            raise _uncopyable(value, error) from None
+        if isinstance(recipe, str):
+            return value
+        make, arguments, state, items, pairs = (recipe + (None,) * 3)[:5]
+        is_simple = all(type(item) in SCALARS or isinstance(item, _ATOMS) for item in arguments)
+        arguments = arguments if is_simple else self._whole(arguments)
+        if id(value) not in self.copies:  # as it may be by now, in a cycle
+            made = self.copies[id(value)] = make(*arguments)
+            parts = self._kept((state, list(items or ()), list(pairs or ())))
+            self._fill(self._fill_reduced, made, parts, depth)
+        return self.copies[id(value)]
+
+    def _fill_reduced(self, made: Any, parts: tuple[Any, Any, Any], depth: int) -> None:
+        state, items, pairs = parts
+        if state is not None and hasattr(made, "__setstate__"):
+            made.__setstate__(self._whole(state))
+        elif state is not None:
+            own, slots = state if isinstance(state, tuple) else (state, None)
+            for name, item in (own or {}).items():
+                made.__dict__[name] = self.copy(item, depth)
+            for name, item in (slots or {}).items():
+                setattr(made, name, self.copy(item, depth))
+        for item in self._each(items, depth):
+            made.append(item)
+        for key, item in pairs:
+            made[key if type(key) in SCALARS else self._whole(key)] = self.copy(item, depth)
 
 
-def _is_array_view(value: Any) -> bool:
-    base = getattr(value, "base", None) if hasattr(type(value), "__array_interface__") else None
-    return (
-        type(value).__name__ == "ndarray"
-        and base is not None
-        and type(base).__name__ == "ndarray"
-        and 0 < value.size <= value.base.size <= _LARGEST_SHARED_ARRAY
-        and value.base.flags.forc
-        and not value.dtype.hasobject
+_Method = Callable[[_Copier, Any, int], Any]
+_METHODS: dict[type, _Method] = {
+    list: _Copier.list_,
+    dict: _Copier.dict_,
+    set: _Copier.set_,
+    frozenset: _Copier.frozenset_,
+    types.MethodType: _Copier.method,
+    types.BuiltinMethodType: _Copier.builtin,
+}
+
+
+@per_class
+def _method_for(cls: type) -> _Method:
+    if cls in _METHODS:
+        return _METHODS[cls]
+    if cls in SCALARS or issubclass(cls, _ATOMS):
+        return _Copier.atom
+    if numpy := sys.modules.get("numpy"):
+        if cls is numpy.ndarray:
+            return _Copier.array
+        if issubclass(cls, numpy.number | numpy.bool_):
+            return _Copier.atom
+    if hasattr(cls, "__deepcopy__"):
+        return _Copier.custom
+    if is_record_class(cls):
+        return _Copier.tuple_
+    if not is_plain_class(cls):
+        return _Copier.reduced
+    is_only_a_dict = (
+        cls.__getattribute__ is object.__getattribute__
+        and cls.__setattr__ is object.__setattr__
+        and cls.__dictoffset__ != 0
+        and not any(vars(base).get("__slots__") for base in cls.__mro__)
     )
+    return _Copier.dict_instance if is_only_a_dict else _Copier.instance
 
 
-def _copy_view(view: Any, copies: dict[int, Any]) -> Any:
-    """`deepcopy` would part a NumPy view from the array whose cells it shares."""
-    start, base_start = (array.__array_interface__["data"][0] for array in (view, view.base))
-    cells = copy_sharing(view.base, copies).ravel(order="K")
-    return type(view)(view.shape, view.dtype, cells, start - base_start, view.strides)
+def _uncopyable(value: Any, error: Exception) -> RulesError:
+    return RulesError(
+        f"the game holds a {type(value).__name__}, which can't be copied ({error}). "
+        "Keep only the position in the game object"
+    )
