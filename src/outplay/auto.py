@@ -8,7 +8,6 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from outplay import prepare
-from outplay.adapters.live import adapted
 from outplay.analysis import DEFAULT_SECONDS, Analysis, Progress, Searcher
 from outplay.audition import Audition
 from outplay.engine import options
@@ -19,6 +18,7 @@ from outplay.mcts.player import MCTS
 from outplay.mcts.traits import Observer, Traits
 from outplay.native.workers import Task
 from outplay.players import Scout
+from outplay.rules.kinds import adapted_estimate, takes_any_game
 from outplay.rules.table import Feature, Rules
 from outplay.solving import Solution, Solver
 
@@ -98,12 +98,13 @@ class Auto(Searcher):
         self._compile = options.switch("compile", compile)
         self._team: _Team | None = None
 
+    @takes_any_game
     def _run(self, game: AnyGame, progress: Progress | None, only_to_choose: bool) -> Analysis:
-        clock, game = Clock(self._time), adapted(game)
+        clock = Clock(self._time)
         team, traits = prepare.run(
             game,
             lambda rules: self._team_for(rules, game),
-            estimate=self._estimate,
+            estimate=adapted_estimate(game, self._estimate),
             compile=self._compile,
         )
 

@@ -4,12 +4,12 @@ import time
 from dataclasses import dataclass
 
 from outplay import prepare
-from outplay.adapters.live import adapted
 from outplay.engine import options
 from outplay.engine.crew import Clock, Crew
 from outplay.engine.walks import KERNEL, Counter, Rambler
 from outplay.game import AnyGame
 from outplay.limits import MAX_PLIES
+from outplay.rules.kinds import adapted
 from outplay.rules.table import OVER, Rules
 
 

@@ -103,6 +103,29 @@ class SharedSteps(ABC):
         """Play a typed list of steps, and return the name of each ply."""
 
 
+class Proxy:
+    """Stands in for a game whose `play` or whose moves a search can't use as they are.
+
+    Users never meet one: their bots and estimates get `game`, and they get back its moves.
+    """
+
+    game: AnyGame
+
+    def _own_moves(self, line: list[Any]) -> list[Any]:
+        """A line of play from here, in moves that `unwrapped(self)` takes."""
+        return line
+
+    def _reader(self) -> Callable[[Any], Any]:
+        """The way back for one move, which still works once `unwrapped(self)` has changed."""
+        return lambda move: move
+
+
+def unwrapped(game: AnyGame) -> AnyGame:
+    while isinstance(game, Proxy):
+        game = game.game
+    return game
+
+
 def seen_by_mover(game: AnyGame) -> AnyGame:
     """`game`, or a copy without the choices that its mover must not know."""
     hides = isinstance(game, SharedSteps) and game._unseen_moves()

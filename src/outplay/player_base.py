@@ -15,6 +15,8 @@ class BuiltInPlayer:
     """Remembers the options it was made with, to name, pickle and renew itself."""
 
     __signature__: ClassVar[inspect.Signature]
+    _is_foreign: ClassVar[bool] = False
+    """Whether the search is another library's."""
     _arguments: tuple[Any, ...]
     """Positional arguments without a name, which only a user's subclass can have."""
     _given: dict[str, Any]

@@ -5,7 +5,6 @@ import random
 from typing import Any, ClassVar
 
 from outplay import prepare
-from outplay.adapters.live import adapted
 from outplay.analysis import DEFAULT_SECONDS, Analysis, Progress, Searcher, game_over
 from outplay.engine import options, root
 from outplay.engine.crew import Clock
@@ -16,6 +15,7 @@ from outplay.errors import OutplayError
 from outplay.game import AnyGame, Estimate, require_game
 from outplay.player_base import BuiltInPlayer
 from outplay.rules import checked
+from outplay.rules.kinds import adapted, adapted_estimate, own_moves, takes_any_game
 from outplay.rules.snapshot import copy_game
 from outplay.rules.table import OVER, Rules
 from outplay.values import Value
@@ -73,8 +73,9 @@ class _DepthFirst(Searcher):
         )
         self._engine: Engine | None = None
 
+    @takes_any_game
     def _run(self, game: AnyGame, progress: Progress | None, only_to_choose: bool) -> Analysis:
-        clock, game = Clock(self._time), adapted(game)
+        clock = Clock(self._time)
 
         def job(rules: Rules) -> Analysis:
             root.require_turns(rules)
@@ -92,7 +93,8 @@ class _DepthFirst(Searcher):
             finally:
                 self._engine = None if engine.crew.broken else engine
 
-        return prepare.run(game, job, estimate=self._estimate, compile=self._compile)
+        estimate = adapted_estimate(game, self._estimate)
+        return prepare.run(game, job, estimate=estimate, compile=self._compile)
 
 
 class Minimax(_DepthFirst):
@@ -123,11 +125,11 @@ class Random(BuiltInPlayer):
         self._random = random.Random(options.seed(seed))
 
     def choose(self, game: AnyGame) -> Any:
-        require_game(game := adapted(game))
-        position = copy_game(game)
+        require_game(start := adapted(game))
+        position = copy_game(start)
         if checked.turn(position) == OVER:
             raise game_over()
-        return self._random.choice(checked.legal_moves(position))
+        return own_moves(game, start, [self._random.choice(checked.legal_moves(position))])[0]
 
 
 def _search(

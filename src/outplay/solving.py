@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from typing import Any
 
 from outplay import prepare
-from outplay.adapters.live import adapted
 from outplay.engine import options, root
 from outplay.engine.bracket import LEVELS, Bracket, Level, Outcome
 from outplay.engine.crew import Clock
@@ -15,6 +14,7 @@ from outplay.engine.proving import Finding, Inquiry, Workshop
 from outplay.engine.scores import result
 from outplay.errors import OptionError, OutplayError
 from outplay.game import AnyGame
+from outplay.rules.kinds import takes_any_game
 from outplay.rules.table import OVER, Rules
 
 _DEFAULT_MEGABYTES = 1024
@@ -82,11 +82,12 @@ class Solver:
         self._compile = options.switch("compile", compile)
         self._workshop: Workshop | DiceSolver | None = None
 
+    @takes_any_game
     def solve(
         self, game: AnyGame, progress: Callable[[Progress], object] | None = None
     ) -> Solution:
         """Solve `game`, which is left unchanged. `progress` is called five times a second."""
-        clock, game = Clock(self._time), adapted(game)
+        clock = Clock(self._time)
 
         def job(rules: Rules) -> Solution:
             root.require_turns(rules)

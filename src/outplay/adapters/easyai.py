@@ -9,7 +9,8 @@ from typing import Any
 
 from outplay.adapters.libraries import require
 from outplay.errors import RulesError
-from outplay.game import has_method
+from outplay.game import AnyGame, has_method
+from outplay.rules.kinds import Kind, Portray
 from outplay.rules.objects import attributes, per_class
 from outplay.rules.snapshot import copy_game
 
@@ -135,3 +136,22 @@ def maker(cls: type) -> Callable[..., Any]:
     others = [parameter for parameter in parameters if parameter.name not in seats]
     make.__signature__ = signature.replace(parameters=others)  # type: ignore[attr-defined]
     return make
+
+
+class EasyAI(Kind):
+    name = "easyAI"
+    home = (__name__,)
+    library = "easyAI"
+
+    def recognises(self, thing: Any) -> bool:
+        abstract = getattr(thing, "__abstractmethods__", ()) if isinstance(thing, type) else ()
+        return is_easyai(thing) and not set(METHODS) & set(abstract)
+
+    def maker(self, found: Any) -> Callable[..., Any]:
+        return maker(found)
+
+    def wrap(self, thing: Any) -> AnyGame:
+        return wrap(thing)
+
+    def identify(self, game: AnyGame, portray: Portray) -> Any:
+        return portray(game.game, type(game.game))

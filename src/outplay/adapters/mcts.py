@@ -26,6 +26,8 @@ class OpenSpielMCTS(BuiltInPlayer):
     exploration: UCT's constant, on the scale of the game's returns.
     """
 
+    _is_foreign = True
+
     def __init__(
         self,
         *,

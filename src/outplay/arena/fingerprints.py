@@ -1,18 +1,17 @@
 """What a store knows rules and players by: the same on every machine and in every release."""
 
 import contextlib
-import inspect
 from collections.abc import Iterator
 from typing import Any
 
-from outplay.adapters.easyai import EasyAIGame
 from outplay.arena import hangs
 from outplay.arena.entrants import Entrant
 from outplay.arena.portrait import digest, portray
 from outplay.arena.referee import rules_failure
 from outplay.arena.trace import RULES, Trace
-from outplay.game import CHANCE, AnyGame, player_count
+from outplay.game import CHANCE, AnyGame, player_count, unwrapped
 from outplay.notation import named_moves
+from outplay.rules.kinds import kind_of
 from outplay.rules.sampling import copy_move
 from outplay.rules.snapshot import copy_game
 
@@ -22,20 +21,10 @@ _SAMPLE_PLIES = 150
 
 def of_rules(game: AnyGame, hang_seconds: float | None = None) -> str:
     """Covers the rules, their options and the position."""
-    home = type(game).__module__
-    if home == "outplay.gdl.game":
-        return digest(["gdl", _rule_sheet(game)])
-    if home == "outplay.adapters.openspiel":
-        state = game.state
-        return digest(["openspiel", str(state.get_game()), state.history(), str(state)])
-    if home.startswith("outplay.games."):
-        # Releases may rewrite a built-in game, so it goes by what a player can see of it.
-        options = inspect.signature(type(game)).parameters
-        known: Any = [type(game).__name__, [getattr(game, name, None) for name in options]]
-        known.append([[str(cell) for cell in row] for row in game.board_rows()])
-    else:
-        own = game.game if isinstance(game, EasyAIGame) else game
-        known = portray(own, type(own))
+    kind = kind_of(game)
+    known = kind.identify(unwrapped(game), portray)
+    if not kind.is_sampled:
+        return digest(known)
     return digest([known, player_count(game), _sample(game, hang_seconds or hangs.DEFAULT_SECONDS)])
 
 
@@ -43,14 +32,6 @@ def of_player(entrant: Entrant) -> str:
     """Covers its code and options, and not the path by which it was named."""
     maker, settings = entrant.recipe()
     return portray((maker, settings), maker)
-
-
-def _rule_sheet(game: AnyGame) -> Any:
-    from outplay.gdl import kif  # slow to import
-
-    text, source, _ = game._book._arguments
-    rules = [kif.written(form.term) for form in kif.read(text, source)]
-    return [rules, sorted(game.predicates()), game._joint]
 
 
 def _sample(start: AnyGame, hang_seconds: float) -> list[Any]:

@@ -23,6 +23,7 @@ from outplay.arena.entrants import Entrant
 from outplay.arena.plan import Plan
 from outplay.arena.trace import Step, Trace
 from outplay.blame import is_users_file
+from outplay.player_base import BuiltInPlayer
 
 DEFAULT_SECONDS = 60.0
 LOOK_SECONDS = 0.1
@@ -47,7 +48,7 @@ def rules_allowance(plan: Plan) -> float:
 
 
 def is_foreign(player: Any) -> bool:
-    return type(player).__module__.startswith("outplay.adapters.")
+    return isinstance(player, BuiltInPlayer) and player._is_foreign
 
 
 def player_allowance(plan: Plan, entrant: Entrant, player: Any) -> float:

@@ -28,6 +28,7 @@ from outplay.arena import sources
 from outplay.blame import is_users_file
 from outplay.errors import OptionError
 from outplay.player_base import BuiltInPlayer
+from outplay.rules.kinds import kinds
 from outplay.rules.objects import attributes, is_standard_file
 
 _SHOWN_WHOLE = (range, slice, complex, decimal.Decimal, fractions.Fraction, datetime.timedelta)
@@ -148,7 +149,7 @@ class _Painter:
             package = _package(value)
             module = sys.modules.get(value.__module__) if isinstance(value, type) else value
             file = getattr(module, "__file__", None)
-        if package in ("outplay", "easyAI"):
+        if any(package == kind.library for kind in kinds()):
             return False
         if file is None:
             return package not in sys.stdlib_module_names

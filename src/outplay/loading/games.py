@@ -9,7 +9,6 @@ from dataclasses import dataclass
 from typing import Any
 
 from outplay.adapters import easyai
-from outplay.adapters.live import adapted
 from outplay.errors import OptionError, OutplayError, suggestion
 from outplay.game import REQUIRED_METHODS, AnyGame, has_method, require_game
 from outplay.games import BUILT_IN
@@ -18,6 +17,7 @@ from outplay.loading.files import decode, read_bytes
 from outplay.loading.modules import load_module
 from outplay.loading.options import arguments_for, split_options
 from outplay.notation import play_moves
+from outplay.rules.kinds import adapted
 from outplay.rules.snapshot import copy_game
 
 _Found = tuple[Callable[..., AnyGame], str, str]

@@ -3,7 +3,6 @@
 from dataclasses import replace
 
 from outplay import prepare
-from outplay.adapters.live import adapted
 from outplay.analysis import DEFAULT_SECONDS, Analysis, Progress, Searcher
 from outplay.engine import options, root
 from outplay.engine.crew import Clock
@@ -16,6 +15,7 @@ from outplay.mcts.policies import POLICIES
 from outplay.mcts.policies.base import Tuning
 from outplay.mcts.settings import Settings
 from outplay.mcts.verdict import Verdict, judge
+from outplay.rules.kinds import takes_any_game
 from outplay.rules.table import OVER, Rules
 from outplay.values import margin_of, tidy
 
@@ -100,8 +100,9 @@ class MCTS(Searcher):
         )
         self._forest: Forest | None = None
 
+    @takes_any_game
     def _run(self, game: AnyGame, progress: Progress | None, only_to_choose: bool) -> Analysis:
-        clock, game = Clock(self._time), adapted(game)
+        clock = Clock(self._time)
         if (seen := seen_by_mover(game)) is not game:
             analysis = self._run(seen, progress, only_to_choose)
             return replace(analysis, pv=analysis.pv[:1])  # the others would reply in another order

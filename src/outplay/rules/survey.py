@@ -15,13 +15,13 @@ from collections.abc import Collection, Iterator
 from typing import Any
 
 from outplay.rules.freezing import Freezer, UnreadableState
+from outplay.rules.kinds import kinds
 from outplay.rules.objects import attributes, is_plain_class, is_standard_file
 
 _DESCRIBED_BY_NAME = frozenset({*sys.stdlib_module_names, "numpy"}) - {"__main__"}
 _CLASS_FACTORIES = ("abc", "types", "dataclasses", "enum", "collections", "typing")
 _MADE_AT_RUN_TIME = 1 << 9  # CPython's flag for a heap type
 _OWN_MODULES = ("outplay", "outplay.game")
-_OWN_TABLES = ("outplay.gdl.", "outplay.adapters.openspiel")  # games that are never compiled
 
 
 @functools.lru_cache(maxsize=8192)
@@ -44,11 +44,16 @@ def names_in(code: types.CodeType) -> tuple[str, ...]:
     return _read_code(code, code.co_filename)[1]
 
 
+@functools.cache
+def _never_compiled() -> tuple[str, ...]:
+    return tuple(home for kind in kinds() if kind.supplies_table for home in kind.home)
+
+
 def is_library(module_name: str | None) -> bool:
     """Whether a module is one that users don't edit, and that is known by name alone."""
     name = module_name or ""
     if name.partition(".")[0] not in _DESCRIBED_BY_NAME:
-        return name in _OWN_MODULES or name.startswith(_OWN_TABLES)
+        return name in _OWN_MODULES or name.startswith(_never_compiled())
     file = getattr(sys.modules.get(name), "__file__", None)
     return file is None or name.startswith("numpy") or is_standard_file(file)
 
