@@ -14,6 +14,23 @@ CHOMP = ROOT / "examples" / "chomp.py"
 PIP = [sys.executable, "-m", "pip", "--disable-pip-version-check", "--quiet"]
 OFFLINE = ["--no-deps", "--no-build-isolation", "--no-index"]
 
+FIRST_MOVE = """
+import gc, importlib, pkgutil, sys
+import outplay
+from outplay.native import kernel, prebuilt
+
+game = outplay.load("rules.py:width=4,height=4")
+print(game.move_name(outplay.solve(game).best))
+outplay.best_move(game, time=0.1)
+used_numba = "numba" in sys.modules
+for module in pkgutil.walk_packages(outplay.__path__, "outplay."):
+    if not module.name.endswith("__main__"):
+        importlib.import_module(module.name)
+kernels = [item for item in gc.get_objects() if type(item) is kernel.Kernel]
+assert len(kernels) > 10
+print([k._description for k in kernels if not prebuilt.read(k._source_key())], used_numba)
+"""
+
 
 def run(*command, **options):
     result = subprocess.run(command, capture_output=True, text=True, **options)
@@ -25,7 +42,7 @@ def run(*command, **options):
 def source(tmp_path):
     copy = tmp_path / "source"
     shutil.copytree(ROOT / "src", copy / "src", ignore=shutil.ignore_patterns("__pycache__"))
-    for name in ("pyproject.toml", "README.md", "LICENSE", ".gitignore"):
+    for name in ("pyproject.toml", "hatch_build.py", "README.md", "LICENSE", ".gitignore"):
         shutil.copy(ROOT / name, copy)
     return copy
 
@@ -51,12 +68,14 @@ def test_an_installed_copy_solves_a_users_file(tmp_path, source, package):
     home.mkdir()
     shutil.copy(CHOMP, home / "rules.py")
     there = {"cwd": home, "env": os.environ | {"PYTHONPATH": str(site)}}
+    there["env"]["OUTPLAY_CACHE_DIR"] = str(home / "cache")
 
     found = run(sys.executable, "-c", "import outplay; print(outplay.__file__)", **there)
     assert Path(found.strip()).is_relative_to(site)
     script = site / "bin" / "outplay"
     result = json.loads(run(script, "solve", "rules.py:width=4,height=4", "--json", **there))
     assert (result["outcome"], result["best"], result["compiled"]) == ("win", "b2", True)
+    assert run(sys.executable, "-c", FIRST_MOVE, **there).split() == ["b2", "[]", "False"]
 
 
 def test_a_game_defined_in_a_notebook_cell_compiles_and_can_be_redefined(tmp_path):

@@ -1,10 +1,16 @@
 import os
+import shutil
 import subprocess
 import sys
+from pathlib import Path
 
+import llvmlite.binding as llvm
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+import outplay
+from outplay.native import prebuilt
 from outplay.native.intrinsics import float_at, high_word, join, low_word, rank_of, scale
 from outplay.native.kernel import Kernel
 from outplay.native.language import Ints, Struct, Wide, native
@@ -91,6 +97,50 @@ def test_a_cached_kernel_needs_no_numba_and_is_never_stale(tmp_path):
 
     (tmp_path / "main.py").write_text(MAIN)
     assert [run(1), run(1), run(2)] == ["10 True", "10 False", "20 True"]
+
+
+def test_a_prebuilt_kernel_needs_no_numba_and_is_never_stale(tmp_path):
+    package = shutil.copytree(Path(outplay.__file__).parent, tmp_path / "outplay")
+    folder = package / "native" / prebuilt.FOLDER.name
+    folder.mkdir(exist_ok=True)
+
+    def run(script):
+        (tmp_path / "main.py").write_text(script)
+        shutil.rmtree(tmp_path / "cache", ignore_errors=True)
+        environment = os.environ | {"OUTPLAY_CACHE_DIR": str(tmp_path / "cache")}
+        command = [sys.executable, "-B", tmp_path / "main.py"]
+        return subprocess.check_output(command, env=environment, text=True).strip()
+
+    first_time = "from outplay.native.prebuilt import FOLDER\n"
+    first_time += "any(FOLDER.iterdir()) or kernel.prebuild(FOLDER)\n"
+    script = MAIN.replace("kernel.load()", first_time + "kernel.load()")
+    (tmp_path / "helper.py").write_text(HELPER.format(1))
+    assert [run(script), run(script)] == ["10 True", "10 False"]
+    (tmp_path / "helper.py").write_text(HELPER.format(2))
+    assert run(script) == "20 True"
+    (tmp_path / "helper.py").write_text(HELPER.format(1))
+    with (package / "limits.py").open("a") as file:
+        file.write("# Any edit to the package outdates every kernel.\n")
+    assert run(script) == "10 True"
+
+
+def test_prebuilt_code_is_portable_and_is_checked(tmp_path, monkeypatch):
+    monkeypatch.setattr(prebuilt, "FOLDER", tmp_path)
+    KERNEL.prebuild(tmp_path)
+    key, (file,) = KERNEL._source_key(), tmp_path.iterdir()
+    llvm.initialize_all_targets()
+    llvm.initialize_all_asmprinters()
+    for triple in "arm64-apple-darwin", "x86_64-pc-windows-msvc":
+        machine = llvm.Target.from_triple(triple).create_target_machine()
+        assert "is_even" in machine.emit_assembly(llvm.parse_assembly(prebuilt.read(key)))
+
+    with monkeypatch.context() as older:
+        older.setattr(llvm, "llvm_version_info", (llvm.llvm_version_info[0] - 1, 0, 0))
+        assert prebuilt.read(key) is None
+    file.write_bytes(file.read_bytes()[:-1])
+    assert prebuilt.read(key) is None
+    with pytest.raises(ValueError, match="every processor"):
+        prebuilt.write(tmp_path, key, 'define void @f() "target-cpu"="znver4" { ret void }')
 
 
 SCATTERED = """

@@ -21,7 +21,12 @@ def directory() -> Path:
 
 
 def key_of(*parts: str | bytes) -> str:
-    digest = hashlib.sha256(sys.version.encode())
+    return portable_key_of(sys.version, *parts)
+
+
+def portable_key_of(*parts: str | bytes) -> str:
+    """The same under every version of Python."""
+    digest = hashlib.sha256()
     for part in parts:
         data = part.encode(errors="backslashreplace") if isinstance(part, str) else part
         digest.update(len(data).to_bytes(8, "little") + data)
@@ -33,21 +38,25 @@ def source_key(*names: str) -> str:
     """A key that changes with any of these files or folders of the package."""
     paths = [_PACKAGE / name for name in names]
     files = [f for p in paths for f in (sorted(p.rglob("*.py")) if p.is_dir() else [p])]
-    return key_of(*(file.read_bytes() for file in files))
+    return portable_key_of(*(file.read_bytes() for file in files))
 
 
 def read(key: str) -> bytes | None:
     path = directory() / key
+    if (payload := read_sealed(path)) is not None:
+        with contextlib.suppress(OSError):
+            os.utime(path)  # eviction goes by last use
+    return payload
+
+
+def read_sealed(path: Path) -> bytes | None:
+    """The payload of a file that is named by its key, if it is whole."""
     try:
         data = path.read_bytes()
     except OSError:
         return None
     payload = data[len(_HEADER) + _DIGEST_SIZE :]
-    if data != _seal(key, payload):
-        return None
-    with contextlib.suppress(OSError):
-        os.utime(path)  # eviction goes by last use
-    return payload
+    return payload if data == seal(path.name, payload) else None
 
 
 def write(key: str, payload: bytes) -> None:
@@ -57,14 +66,14 @@ def write(key: str, payload: bytes) -> None:
         handle, temporary = tempfile.mkstemp(dir=folder, suffix=".part")
         try:
             with os.fdopen(handle, "wb") as file:
-                file.write(_seal(key, payload))
+                file.write(seal(key, payload))
             os.replace(temporary, folder / key)
         finally:
             Path(temporary).unlink(missing_ok=True)
         _evict(folder)
 
 
-def _seal(key: str, payload: bytes) -> bytes:
+def seal(key: str, payload: bytes) -> bytes:
     return _HEADER + hashlib.sha256(key.encode() + payload).digest() + payload
 
 

@@ -3,6 +3,7 @@
 import ctypes
 import functools
 import itertools
+import re
 import threading
 from typing import Any
 
@@ -52,6 +53,27 @@ def build_object(ir: str) -> bytes:
         passes = llvm.create_pass_builder(machine, tuning)
         passes.getModulePassManager().run(module, passes)
         return bytes(machine.emit_object(module))
+
+
+def without_target(ir: str) -> str:
+    """A module without its target, and without unused helpers, which may be written for one."""
+    with _lock:
+        module, passes = llvm.parse_assembly(ir), llvm.create_new_module_pass_manager()
+        passes.add_global_dead_code_eliminate_pass()
+        passes.add_strip_dead_prototype_pass()
+        tuning = llvm.create_pipeline_tuning_options(speed_level=0)
+        passes.run(module, llvm.create_pass_builder(_target_machine(), tuning))
+        return re.sub(r"(?m)^target (triple|datalayout) = .*$", "", str(module))
+
+
+def to_bitcode(ir: str) -> bytes:
+    with _lock:
+        return bytes(llvm.parse_assembly(ir).as_bitcode())
+
+
+def from_bitcode(bitcode: bytes) -> str:
+    with _lock:
+        return str(llvm.parse_bitcode(bitcode))
 
 
 @functools.cache

@@ -1,5 +1,6 @@
 """A set of native functions that is built on first use and cached on disk."""
 
+import enum
 import sys
 import threading
 from collections.abc import Callable, Iterable
@@ -7,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from outplay import activity
-from outplay.native import cache, jit
+from outplay.native import cache, jit, prebuilt
 from outplay.native.language import ROUTINES, Struct
 
 _lock = threading.RLock()
@@ -34,16 +35,27 @@ class Kernel:
         """The address of an entry, once loaded."""
         return self._addresses[entry]
 
-    def _object_code(self) -> bytes:
+    def prebuild(self, folder: Path) -> None:
+        """Do the part of the build that is the same on every machine, for a wheel."""
+        prebuilt.write(folder, self._source_key(), self._lower())
+
+    def _source_key(self) -> str:
         names = [entry.__qualname__ for entry in self._entries]
         sources = _sources(entry.__module__ for entry in self._entries)
-        key = cache.key_of(jit.machine_key(), cache.source_key("native"), *names, *sources)
+        return cache.portable_key_of(cache.source_key("native"), *names, *sources)
+
+    def _lower(self) -> str:
+        from outplay.native.lowering import module_ir  # imports Numba, which is slow
+
+        return module_ir([ROUTINES[entry] for entry in self._entries])
+
+    def _object_code(self) -> bytes:
+        source_key = self._source_key()
+        key = cache.key_of(jit.machine_key(), source_key)
         code = cache.read(key)
         if code is None:
             with activity.compiling(f"Compiling {self._description} (once per installation)"):
-                from outplay.native.lowering import module_ir  # imports Numba, which is slow
-
-                code = jit.build_object(module_ir([ROUTINES[entry] for entry in self._entries]))
+                code = jit.build_object(prebuilt.read(source_key) or self._lower())
             cache.write(key, code)
         return code
 
@@ -58,6 +70,8 @@ def _sources(roots: Iterable[str]) -> list[str | bytes]:
         for label, value in vars(module).items():
             if isinstance(value, int | float | str) and not label.startswith("__"):
                 parts.append(f"{label}={value!r}")
+            elif isinstance(value, type) and issubclass(value, enum.IntEnum | enum.IntFlag):
+                parts.append(f"{label}={dict(value.__members__)}")
             elif _is_native(value) and value.__module__ not in names:
                 names.append(value.__module__)
     return parts
