@@ -6,6 +6,8 @@ import hashlib
 import io
 import marshal
 import pickle
+import queue as queues
+import re
 import sys
 import types
 from collections.abc import Mapping
@@ -17,6 +19,8 @@ from outplay.rules.objects import CODE_LIKE, SCALARS, attributes, is_plain_class
 _MARSHAL_VERSION = 2
 _CONTAINERS = (list, dict, set, bytearray, collections.deque, array.array, types.SimpleNamespace)
 _OUTLINE_PARTS = 200
+QUEUES = (queues.Queue, queues.LifoQueue, queues.PriorityQueue)
+"""Their locks are no part of a position."""
 
 _all_scalars = SCALARS.issuperset
 
@@ -130,7 +134,9 @@ class Freezer:
     def add_instance(self, value: Any) -> None:
         kind = type(value)
         self.add_code_like(kind)
-        if is_plain_class(kind):
+        if kind in QUEUES:
+            self._queue += value.queue, value.maxsize, value.unfinished_tasks
+        elif is_plain_class(kind):
             own = attributes(value)
             self.tokens.append(("attributes", *own))
             self._queue += own.values()
@@ -140,6 +146,10 @@ class Freezer:
             self._queue += value.__func__, value.__self__
         elif _is_numpy(kind) and value.dtype.kind in "biufcSU":
             self.tokens.append((value.dtype.str, value.shape, value.tobytes()))
+        elif kind is re.Pattern:
+            self._queue += value.pattern, value.flags
+        elif kind is types.MappingProxyType:
+            self._queue.append(dict(value))
         else:
             self._add_reduced(value)
 

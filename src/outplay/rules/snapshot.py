@@ -12,7 +12,7 @@ from typing import Any
 
 from outplay.errors import RulesError
 from outplay.game import AnyGame
-from outplay.rules.freezing import freeze, is_container_method, is_record, is_record_class
+from outplay.rules.freezing import QUEUES, freeze, is_container_method, is_record, is_record_class
 from outplay.rules.objects import CODE_LIKE, SCALARS, attributes, is_plain_class, per_class
 from outplay.rules.survey import Survey
 
@@ -191,6 +191,11 @@ class _Copier:
             if type(item) not in SCALARS:
                 object.__setattr__(made, name, self.copy(item, depth))
 
+    def queue(self, value: Any, depth: int) -> Any:
+        made = self.copies[id(value)] = type(value)(value.maxsize)
+        made.queue, made.unfinished_tasks = self.copy(value.queue, depth), value.unfinished_tasks
+        return made
+
     def method(self, value: types.MethodType, depth: int) -> Any:
         return types.MethodType(value.__func__, self.copy(value.__self__, depth))
 
@@ -263,6 +268,7 @@ _METHODS: dict[type, _Method] = {
     dict: _Copier.dict_,
     set: _Copier.set_,
     frozenset: _Copier.frozenset_,
+    **dict.fromkeys(QUEUES, _Copier.queue),
     types.MethodType: _Copier.method,
     types.BuiltinMethodType: _Copier.builtin,
 }
