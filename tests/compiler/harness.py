@@ -1,5 +1,7 @@
 """Runs a function both compiled and in CPython, by making its result the only move of a game."""
 
+import queue
+import types
 import warnings
 
 from outplay import prepare
@@ -82,6 +84,10 @@ def spelled(value):
         return type(value).__name__, sorted(map(repr, map(spelled, value)))
     if type(value) in (list, tuple):
         return type(value).__name__, [spelled(item) for item in value]
+    if isinstance(value, queue.Queue):
+        return type(value).__name__, spelled(list(value.queue))
+    if isinstance(value, types.SimpleNamespace):
+        return spelled(sorted(vars(value).items()))
     if isinstance(value, dict):
         return type(value).__name__, [spelled(entry) for entry in value.items()]
     return repr(value)

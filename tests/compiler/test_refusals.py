@@ -1,11 +1,11 @@
 """What doesn't compile is named by the user's file and line, with a rewrite."""
 
 import contextlib
-import fractions
+import decimal
 import itertools
 import json
+import math
 import re
-import types
 from dataclasses import dataclass
 
 import pytest
@@ -41,14 +41,13 @@ def yielding():
 CASES = [
     (lambda n: print(end="" * n), "remove it"),
     (lambda n: hash((n, 1)), "use the value itself"),
-    (lambda n: f"{n / 3:.2f}", "on integers"),
-    (lambda n: bool(re.match("a+", "a" * n)), "find()"),
-    (lambda n: json.dumps([n]), "a tuple for a key"),
-    (lambda n: fractions.Fraction(n, 3) > 1, "common denominator"),
+    (lambda n: format(n, "0" * n + "d"), "rjust"),
+    (lambda n: bool(re.match(f"a{n**9}", "a")), "constant patterns"),
+    (lambda n: json.loads(str(n**9)), "read it once"),
+    (lambda n: decimal.Decimal(n) > 1, "integers or floats"),
     (lambda n: len(itertools.tee([n])), "make a list"),
     (lambda n: len(Pile([n])), "keeps the data in an attribute"),
-    (lambda n: types.SimpleNamespace(x=n).x, "dataclass"),
-    (lambda n: n.to_bytes(2, "big")[0], "plain loop"),
+    (lambda n: math.gamma(n / 3), "plain loop"),
 ]
 
 

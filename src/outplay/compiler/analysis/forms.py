@@ -13,7 +13,7 @@ from typing import Any
 from outplay.compiler.analysis import records
 from outplay.compiler.analysis.types import UNSET
 from outplay.compiler.prelude.registry import MODELLED
-from outplay.rules.objects import SCALARS, attributes
+from outplay.rules.objects import attributes
 
 LINK_SIZE = 2
 
@@ -148,7 +148,7 @@ class UnionForm(Form):
 
 
 def as_class(value: Any, cls: type) -> Any:
-    return value if type(value) is cls or type(value) in SCALARS else records.to_model(value)
+    return value if type(value) is cls else records.to_model(value)
 
 
 def has_class(value: Any, cls: type) -> bool:

@@ -12,6 +12,7 @@ from outplay.compiler.constructs import (  # noqa: F401
     expressions,
     functions,
     iteration,
+    library,
     names,
     numbers,
     patterns,

@@ -13,18 +13,13 @@ _BY_NAME = {
     "id": "compare with `is`, or give each object a number",
     "vars": "name the attributes, or use copy.copy()",
     "delattr": "set the attribute to None",
-    "bytes": "use tuple()",
     "complex": "use a pair (x, y)",
-    "float.__repr__": "keep the number as a number, or use a tuple as the move",
     "object.__repr__": "give the class a __repr__ or a __str__",
     "itertools.tee": "make a list, and loop over it twice",
-    "types.SimpleNamespace": "use a dataclass",
-    "array.array": "use a list or a bytearray",
-    "math.fsum": "use sum()",
 }
 _BY_MODULE = {
     "re": "use `in`, find(), split() or slices",
-    "json": "use copy.deepcopy() for a copy, or a tuple for a key",
+    "json": "read it once, at the top of the module or in __init__",
     "pickle": "use copy.deepcopy() for a copy, or a tuple for a key",
     "logging": "remove it",
     "warnings": "remove it",
@@ -32,7 +27,6 @@ _BY_MODULE = {
     "fractions": "use integers over a common denominator, or floats",
     "decimal": "use integers or floats",
     "statistics": "use sum(), len() and sorted()",
-    "queue": "use collections.deque or heapq",
 }
 
 

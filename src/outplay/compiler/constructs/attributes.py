@@ -76,7 +76,8 @@ def _get_alike(c: Emitter, owner: Value, name: str, missing: Fallback) -> Value:
     def from_class() -> Value:
         return _bind(c, member, owner, name, missing)
 
-    if isinstance(member, property) or (cls in MODELS and not is_internal):
+    is_hidden = cls in MODELS and not hasattr(MODELS[cls], "has_public_attributes")
+    if isinstance(member, property) or (is_hidden and not is_internal):
         return from_class()
     if isinstance(type_, Tuple) and name in (fields := record_fields(type_.cls) or ()):
         return owner.items[fields.index(name)]

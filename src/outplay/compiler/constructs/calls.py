@@ -22,6 +22,7 @@ from outplay.compiler.codegen.emitter import Emitter
 from outplay.compiler.codegen.values import Value, known, python_class
 from outplay.compiler.constructs import (
     advice,
+    aliases,
     attributes,
     classes,
     contexts,
@@ -30,6 +31,7 @@ from outplay.compiler.constructs import (
     functions,
     names,
     numbers,
+    serial,
 )
 from outplay.compiler.constructs import arguments as starred
 from outplay.compiler.constructs.dispatch import INTRINSICS, SPLIT_FIRST, evaluate, syntax
@@ -59,6 +61,8 @@ _LOOKUPS = frozenset({"__getitem__", "__contains__", "get"})
 @syntax(ast.Call)
 def _call(c: Emitter, node: ast.Call) -> Value:
     callee = evaluate(c, node.func)
+    if copied := serial.round_trip(c, callee, node):
+        return copied
     star = next((n for n, a in enumerate(node.args) if isinstance(a, ast.Starred)), len(node.args))
     first = [evaluate(c, argument) for argument in node.args[:star]]
     rest = expressions.spread(c, node.args[star:])
@@ -247,6 +251,8 @@ def _call_python(
 ) -> Value:
     if hasattr(function, "cache_info") or isinstance(function, staticmethod):
         return _call_object(c, function.__wrapped__, arguments, keywords)
+    if made := aliases.call(c, function, arguments, keywords):
+        return made
     if contexts.is_manager_function(function):
         return contexts.call_manager_function(c, function, arguments, keywords)
     if isinstance(function, enum.EnumType):

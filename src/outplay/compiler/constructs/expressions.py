@@ -11,6 +11,7 @@ from outplay.compiler.codegen.emitter import Emitter
 from outplay.compiler.codegen.flow import Junction
 from outplay.compiler.codegen.values import Value, tuple_of
 from outplay.compiler.constructs import (
+    aliases,
     calls,
     comparisons,
     containers,
@@ -129,7 +130,8 @@ def _slice(c: Emitter, node: ast.Slice) -> Value:
 @syntax(ast.Subscript)
 def _subscript(c: Emitter, node: ast.Subscript) -> Value:
     owner = evaluate(c, node.value)
-    return calls.call_special(c, owner, "__getitem__", evaluate(c, node.slice))
+    key = evaluate(c, node.slice)
+    return aliases.subscripted(c, owner, key) or calls.call_special(c, owner, "__getitem__", key)
 
 
 @syntax(ast.JoinedStr)

@@ -8,7 +8,7 @@ import operator
 from collections.abc import Callable
 from typing import Any
 
-from outplay.compiler.analysis.types import BOOL, FLOAT, Atom, Float, Int, Type
+from outplay.compiler.analysis.types import BOOL, FLOAT, Atom, Float, Int, Tuple, Type
 from outplay.compiler.codegen import floats, flow, integers, tables
 from outplay.compiler.codegen.emitter import Emitter
 from outplay.compiler.codegen.values import UNKNOWN, Value, boolean, integer, known, python_class
@@ -47,6 +47,7 @@ _ON_INTEGERS = {
 _UNARY = {ast.USub: "neg", ast.UAdd: "pos", ast.Invert: "invert"}
 _NEGATIVE_POWER = "an int to a negative power"
 _LARGEST_FOLDED_POWER = 10_000
+_FEW_TIMES = Int(2, 8)
 
 
 def is_number(type_: Type) -> bool:
@@ -104,13 +105,25 @@ def _binary_alike(c: Emitter, name: str, left: Value, right: Value, in_place: bo
     if (
         not changes_left
         and tables.has_open_atom([left, right])
-        and name != "mul"
+        and (
+            name != "mul"
+            or any(isinstance(v.type, Int) and v.type.within(_FEW_TIMES) for v in (a, b))
+        )
         and (looked_up := tables.tabulate(c, function, function, [left, right]))
     ):
         return looked_up
     attempts = [(left, f"__i{name}__", right)] if changes_left else []
     attempts += [(left, f"__{name}__", right), (right, f"__r{name}__", left)]
     return calls.first_implemented(c, attempts, lambda: c.fail(TypeError))
+
+
+def _register_in_place(op: ast.operator, *functions: Any) -> None:
+    intrinsic(*functions)(lambda c, left, right: binary(c, op, left, right, in_place=True))
+
+
+for _op, _name in _OPERATORS.items():
+    _register_in_place(_op(), getattr(operator, f"__i{_name}__"))
+_register_in_place(ast.Add(), operator.iconcat)
 
 
 def _is_cheap(name: str, left: Value, right: Value) -> bool:
@@ -238,11 +251,20 @@ _numeric(int.bit_length)(integers.bit_length)
 intrinsic(operator.index)(as_index)
 
 
+@intrinsic(int.__index__, float.__float__)
+def _itself(c: Emitter, number: Value) -> Value | None:
+    if isinstance(number.type, Tuple):  # NumPy's float64, which is a float
+        return number.items[0]
+    return integers.from_bool(c, number) if is_number(number.type) else None
+
+
 def _library_function(name: str, count: int) -> Callable[..., Value | None]:
     return lambda c, *xs: floats.library_call(c, name, *xs) if len(xs) == count else None
 
 
 for _name in ("sqrt", "exp", "log", "log2", "log10", "sin", "cos", "tan", "atan", "tanh", "fabs"):
+    _numeric(getattr(math, _name))(_library_function(_name, 1))
+for _name in ("acos", "asin", "sinh", "cosh", "expm1", "log1p", "exp2", "cbrt"):
     _numeric(getattr(math, _name))(_library_function(_name, 1))
 for _name in ("pow", "fmod", "atan2", "copysign"):
     _numeric(getattr(math, _name))(_library_function(_name, 2))

@@ -6,17 +6,23 @@ Each function is expanded where it is called, for the types it is called with, s
 
 from outplay.compiler.prelude import (  # noqa: F401
     arithmetic,
+    buffers,
     deques,
     dicts,
     formatting,
     functional,
     iterators,
     lists,
+    queues,
     ranking,
+    rationals,
     records,
     reductions,
+    regexes,
     sequences,
     sets,
+    specials,
+    statistical,
     stores,
     strings,
 )

@@ -4,7 +4,7 @@ import math
 import operator
 from typing import Any
 
-from outplay.compiler.prelude.primitives import assume, each_class, unsupported
+from outplay.compiler.prelude.primitives import assume, each_class
 from outplay.compiler.prelude.registry import methods_of, replaces
 
 
@@ -70,16 +70,33 @@ def _int(value: Any = 0, base: int = 10) -> Any:
 def _to_int(value: Any, base: int) -> Any:
     if not isinstance(value, str):
         return value + 0 if isinstance(value, int) else value.__int__()
-    number, digits = 0, value[1:] if value[:1] == "-" else value
-    assume(len(digits) > 0, "int() of anything but digits")
+    assume(2 <= base <= 36, "int() with such a base")
+    text = value.strip()
+    number, digits = 0, text[1:] if text[:1] in ("-", "+") else text
+    assume(base == 10 or digits[:2].lower() not in ("0b", "0o", "0x"), "int() with a prefix")
+    if len(digits) == 0:
+        raise ValueError
     for digit in digits:
-        assume(digit.isdecimal(), "int() of anything but digits")
+        assume(digit != "_", "int() with underscores")
         number = number * base + int(digit, base)
-    return -number if value[0] == "-" else number
+    assume(len(digits) < 600, "int() of so many digits")
+    return -number if text[0] == "-" else number
+
+
+def _parsed_float(value: str) -> float:
+    """Up to 15 digits make an exact int, so one division rounds correctly."""
+    text = value.strip()
+    whole, _, fraction = (text[1:] if text[:1] in ("-", "+") else text).partition(".")
+    digits = whole + fraction
+    assume(digits.isdecimal() and len(digits) <= 15, "float() of anything but a short decimal")
+    size: float = int(digits) / 10 ** len(fraction)
+    return -size if text[0] == "-" else size
 
 
 @replaces(float)
 def _float(value: Any = 0.0) -> Any:
+    if isinstance(value, str):
+        return _parsed_float(value)
     is_plain = isinstance(value, int) or type(value) is float
     return float(value + 0) if is_plain else value.__float__()
 
@@ -90,8 +107,12 @@ def _round(number: Any, ndigits: Any = None) -> Any:
         return round(number.item())
     if isinstance(number, int) and ndigits is not None and ndigits >= 0:
         return number + 0
-    if not isinstance(number, float) or ndigits is None:
-        unsupported("round() of this")
+    if isinstance(number, int) and ndigits is not None:
+        unit = 10 ** abs(ndigits)
+        count, rest = divmod(number, unit)
+        return (count + (2 * rest + (count & 1) > unit)) * unit
+    if not isinstance(number, float) or ndigits is None or hasattr(number, "dtype"):
+        return number.__round__() if ndigits is None else number.__round__(ndigits)
     assume(0 <= ndigits <= 12, "round() to so many digits")
     if not abs(number) < 2**52:
         return number
@@ -182,6 +203,16 @@ def _isclose(a: float, b: float, *, rel_tol: float = 1e-9, abs_tol: float = 0.0)
         return a == b
     gap = abs(b - a)
     return gap <= abs(rel_tol * b) or gap <= abs(rel_tol * a) or gap <= abs_tol
+
+
+@replaces(math.modf)
+def _modf(x: float) -> tuple[float, float]:
+    fraction = math.fmod(x, 1.0)
+    return fraction, math.copysign(x - fraction, x)
+
+
+replaces(math.radians)(lambda x: x * (math.pi / 180))
+replaces(math.degrees)(lambda x: x * (180 / math.pi))
 
 
 @methods_of(float)

@@ -62,6 +62,18 @@ class Deque:
             self._items == list(other) if isinstance(other, collections.deque) else NotImplemented
         )
 
+    def __add__(self, other: Any) -> Any:
+        if not isinstance(other, collections.deque):
+            raise TypeError
+        made = self.copy()
+        made.extend(other)
+        return made
+
+    def __mul__(self, times: int) -> Any:
+        return collections.deque(self._items * times, self._limit)
+
+    __rmul__ = __mul__
+
     def __iadd__(self, values: Any) -> Deque:
         self.extend(values)
         return self

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import collections
+import collections.abc
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -93,6 +94,12 @@ class _Items(_Keys):
 
     def __contains__(self, pair: Any) -> bool:
         return any(mine == pair for mine in self)
+
+
+def _entries(source: Any) -> Any:
+    if isinstance(source, dict):
+        return source.items()
+    return ((key, source[key]) for key in source.keys()) if hasattr(source, "keys") else source  # noqa: SIM118
 
 
 @models(dict)
@@ -237,7 +244,7 @@ class Dict:
         self._positions.clear()
 
     def update(self, other: Any = ()) -> None:
-        for key, value in other.items() if isinstance(other, dict) else other:
+        for key, value in _entries(other):
             self[key] = value
 
     def copy(self) -> Any:
@@ -262,6 +269,11 @@ def _fromkeys(cls: Any, keys: Any, value: Any = None) -> Any:
     for key in keys:
         made[key] = value
     return made
+
+
+@replaces(dict.__repr__)
+def _dict_repr(mapping: Any) -> str:
+    return "{" + ", ".join(f"{key!r}: {value!r}" for key, value in mapping.items()) + "}"
 
 
 @models(collections.defaultdict)
@@ -308,7 +320,8 @@ class Counter(Dict):
         return Counter()
 
     def _count(self, things: Any, sign: int) -> None:
-        for key, count in things.items() if isinstance(things, dict) else ((x, 1) for x in things):
+        is_mapping = isinstance(things, collections.abc.Mapping)
+        for key, count in things.items() if is_mapping else ((x, 1) for x in things):
             self[key] += sign * count
 
     def _combined(self, other: Any, combine: Any) -> Any:
@@ -333,6 +346,12 @@ class Counter(Dict):
 
     def __ge__(self, other: Any) -> bool:
         return all(self[key] >= other[key] for key in [*self, *other])
+
+    def __lt__(self, other: Any) -> Any:
+        return self <= other and self != other
+
+    def __gt__(self, other: Any) -> Any:
+        return self >= other and self != other
 
     def __add__(self, other: Any) -> Any:
         return self._combined(other, lambda mine, theirs: mine + theirs)
@@ -367,6 +386,11 @@ class Counter(Dict):
         for key, count in other.items():
             if count > self[key]:
                 self[key] = count
+        return self._keep_positive()
+
+    def __iand__(self, other: Any) -> Any:
+        for key, count in self.items():
+            self[key] = min(count, other[key])
         return self._keep_positive()
 
     def update(self, other: Any = ()) -> None:

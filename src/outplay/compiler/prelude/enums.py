@@ -1,9 +1,10 @@
-"""Finding an enum's member from a value or a name that has too many possibilities for a table."""
+"""An enum's class as a container, and lookups that have too many possibilities for a table."""
 
 import enum
+import sys
 from typing import Any
 
-from outplay.compiler.prelude.primitives import assume
+from outplay.compiler.prelude.primitives import assume, each_class
 from outplay.compiler.prelude.registry import pure, replaces
 
 _MOST_FLAGS = 4096
@@ -40,3 +41,27 @@ def member_with(cls: Any, wanted: Any) -> Any:
 @replaces(enum.EnumType.__getitem__)
 def _member_named(cls: Any, name: str) -> Any:
     return _by_name(cls)[name]
+
+
+@pure
+def _members(cls: Any) -> list[Any]:
+    return list(cls)
+
+
+@pure
+def _is_member(cls: Any, member: Any) -> bool:
+    return member in cls
+
+
+def _is_in(value: Any, cls: Any) -> bool:
+    if isinstance(value, enum.Enum):
+        return _is_member(cls, value)
+    if sys.version_info < (3, 12):
+        raise TypeError
+    assume(_has_only_listed_values(cls), "looking up a value that an enum doesn't list")
+    return any(listed == value for listed, _ in _by_value(cls))
+
+
+replaces(enum.EnumType.__contains__)(lambda cls, value: each_class(_is_in, value, cls))
+replaces(enum.EnumType.__iter__)(lambda cls: iter(_members(cls)))
+replaces(enum.EnumType.__reversed__)(lambda cls: reversed(_members(cls)))

@@ -3,10 +3,13 @@
 Templates and specifications are parsed while compiling. Only filling them in is left to run time.
 """
 
+import math
+import operator
 import re
 import string
 from typing import Any
 
+from outplay.compiler.prelude.library import is_listed
 from outplay.compiler.prelude.primitives import (
     as_text,
     assume,
@@ -18,7 +21,8 @@ from outplay.compiler.prelude.primitives import (
 from outplay.compiler.prelude.registry import pure, replaces
 
 _DIGITS = "0123456789abcdef"
-_SPECIFICATION = re.compile(r"(?:(.)?([<>=^]))?([-+ ]?)(#?)(0?)(\d*)(?:\.(\d+))?([bdosxX]?)", re.S)
+_FORTY_BITS = 2**40 - 1
+_SPECIFICATION = re.compile(r"(?:(.)?([<>=^]))?([-+ ]?)(#?)(0?)(\d*)(?:\.(\d+))?([bdfosxX]?)", re.S)
 _PERCENT_FIELD = re.compile(r"%(?:\(([^()]*)\))?([-+ 0#]*)(\d*)(\.\d+)?(.?)", re.S)
 
 
@@ -41,6 +45,49 @@ replaces(bin)(lambda number: _signed(number, 2, "0b"))
 replaces(oct)(lambda number: _signed(number, 8, "0o"))
 replaces(hex)(lambda number: _signed(number, 16, "0x"))
 replaces(int.__repr__)(lambda number: _signed(number, 10, ""))
+
+
+def _is_negative(number: float) -> bool:
+    return number < 0 or (number == 0 and math.copysign(1.0, number) < 0)
+
+
+def _pointed(number: int, places: int) -> Any:
+    digits = _digits(number, 10).rjust(places + 1, "0")
+    return digits[:-places] + "." + digits[-places:] if places else digits
+
+
+def _shortest(number: float) -> Any:
+    """Without its sign. At most one decimal of up to 15 digits rounds to any one float."""
+    size, scale = abs(number), 10
+    if not size < math.inf:
+        return "inf" if size == math.inf else "nan"
+    for places in range(1, 20):
+        assume((size == 0 or size >= 1e-4) and size * scale < 1e15, "a long float as text")
+        digits = round(size * scale)
+        if digits / float(scale) == size:
+            return _pointed(digits, places)
+        scale = min(scale * 10, 10**18)
+    assume(False, "a long float as text")
+
+
+def _fixed(number: float, places: int) -> Any:
+    """Without its sign. The exact value is a whole number over 2**80, which ints can round."""
+    size = abs(number)
+    assume(size < 2**40 and places <= 9, "a huge or very precise float as text")
+    whole = int(size)
+    upper = int((size - whole) * 2**40)
+    rest = ((size - whole) * 2**40 - upper) * 2**40
+    assume(rest == int(rest) or size < 2**-35, "a tiny float as text")
+    unit = 10**places & 0x3FFFFFFF
+    scaled = (
+        (whole & _FORTY_BITS) << 80 | (upper & _FORTY_BITS) << 40 | int(rest) & _FORTY_BITS
+    ) * unit
+    return _pointed(scaled + (2**79 - 1) + (scaled >> 80 & 1) >> 80, places)
+
+
+@replaces(float.__repr__)
+def _float_repr(number: float) -> Any:
+    return ("-" if _is_negative(number) else "") + _shortest(number)
 
 
 @replaces(str)
@@ -77,11 +124,16 @@ def _tuple_repr(values: Any) -> Any:
 
 
 @pure
-def _specification(spec: str, is_text: bool) -> Any:
+def _specification(spec: str, cls: type) -> Any:
     """Fill, alignment, sign, prefix, width, precision, base and case; None for the rarer forms."""
     found = _SPECIFICATION.fullmatch(spec)
-    format("" if is_text else 0, spec)  # raises what the real call would
-    if not found:
+    format(cls(), spec)  # raises what the real call would
+    is_text = cls is str
+    if (
+        not found
+        or (cls is float and found[8] != "f" and found[7])
+        or (found[4] and found[8] == "f")
+    ):
         return None
     fill, align, sign, alternate, zero, width, precision, kind = found.groups()
     base = {"b": 2, "o": 8, "x": 16, "X": 16}.get(kind, 10)
@@ -91,7 +143,7 @@ def _specification(spec: str, is_text: bool) -> Any:
         sign.strip("-"),
         "0" + kind if alternate and base != 10 else "",
         int(width or 0),
-        precision and int(precision),
+        int(precision or 6) if kind == "f" else precision and int(precision),
         base,
         kind == "X",
     )
@@ -105,19 +157,19 @@ def _format(value: Any, spec: str = "") -> Any:
 def _format_one(value: Any, spec: str) -> Any:
     if type(value) not in (str, int, bool, float):
         return value.__format__(spec)
-    if is_known(spec) and spec == "":
+    if spec == "":
         return str(value)
-    if isinstance(value, float) or not is_known(spec):
-        unsupported(
-            "formatting a computed float, or with a computed specification,",
-            "use str(n).rjust(width) on integers, or a tuple as the move",
-        )
-    parts = _specification(spec, isinstance(value, str))
+    if not is_listed(spec):
+        unsupported("a format specification built at run time", "use str(n).rjust(width)")
+    parts = _specification(spec, type(value))
     if parts is None:
         unsupported("this format specification", "keep to fill, alignment, sign, width and base")
     fill, align, sign, prefix, width, precision, base, is_upper = parts
     if isinstance(value, str):
         return _padded("", value[:precision], fill, align, width)
+    if isinstance(value, float) or precision is not None:
+        body = _shortest(float(value)) if precision is None else _fixed(float(value), precision)
+        return _padded("-" if _is_negative(value) else sign, body, fill, align, width)
     digits = _digits(value, base)
     lead = ("-" if value < 0 else sign) + prefix
     return _padded(lead, digits.upper() if is_upper else digits, fill, align, width)
@@ -170,12 +222,12 @@ def _percent_template(text: str) -> Any:
             continue
         if kind in ("s", "r"):
             spec = ("<" if "-" in flags else ">") + width + (precision or "")
-        elif kind in ("d", "i", "o", "x", "X") and not precision:
+        elif kind == "f" or (kind in ("d", "i", "o", "x", "X") and not precision):
             sign = "+" if "+" in flags else " " if " " in flags else ""
             zero = "0" if "0" in flags and "-" not in flags else ""
             spec = "<" * ("-" in flags) + sign + "#" * ("#" in flags) + zero + width
             kind = kind.replace("i", "d")
-            spec += kind
+            spec += (precision or "") + kind
         else:
             return False, 0
         pieces.append((literal, count if name is None else name, kind, spec))
@@ -188,9 +240,9 @@ def _converted(value: Any, conversion: Any) -> Any:
         return value
     if conversion in "sra":
         return str(value) if conversion == "s" else repr(value)
-    if not isinstance(value, int) and not (isinstance(value, float) and conversion == "d"):
+    if not hasattr(value, "__float__") or (isinstance(value, float) and conversion not in "df"):
         raise TypeError
-    return int(value)
+    return float(value) if conversion == "f" else int(value)
 
 
 def _fields(pieces: Any, values: Any, named: Any) -> Any:
@@ -224,3 +276,9 @@ def _fill_percents(template: str, given: Any) -> Any:
     if pieces and len(values) != count and (count or not isinstance(given, dict | list)):
         raise TypeError
     return "".join(_fields(pieces, values, given))
+
+
+replaces(int.__format__)(
+    lambda number, spec: format(operator.index(number), spec) if spec else str(number)
+)
+replaces(str.__format__)(lambda text, spec: format(text, spec))

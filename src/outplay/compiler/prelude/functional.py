@@ -73,30 +73,13 @@ def _setitem(container: Any, key: Any, value: Any) -> None:
     container[key] = value
 
 
-@replaces(operator.iadd, operator.iconcat)
-def _iadd(a: Any, b: Any) -> Any:
-    a += b
-    return a
+@replaces(operator.delitem)
+def _delitem(container: Any, key: Any) -> None:
+    del container[key]
 
 
-@replaces(operator.ior)
-def _ior(a: Any, b: Any) -> Any:
-    a |= b
-    return a
-
-
-@replaces(operator.iand)
-def _iand(a: Any, b: Any) -> Any:
-    a &= b
-    return a
-
-
-@replaces(operator.ixor)
-def _ixor(a: Any, b: Any) -> Any:
-    a ^= b
-    return a
-
-
+replaces(operator.call)(lambda function, /, *given, **named: function(*given, **named))
+replaces(operator.matmul)(lambda a, b: a @ b)
 replaces(operator.abs)(lambda a: abs(a))
 replaces(operator.pos)(lambda a: +a)
 replaces(operator.invert, operator.inv)(lambda a: ~a)

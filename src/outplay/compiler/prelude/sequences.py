@@ -71,6 +71,10 @@ class Sequence:
         indexes = slice_range(key, len(self))
         return like(self, collect((item(self, index) for index in indexes), len(indexes)))
 
+    def __iter__(self: Any) -> Iterator[Any]:
+        for _, value in numbered(self):
+            yield value
+
     def __add__(self: Any, other: Any) -> Any:
         if not _alike(self, other):
             return NotImplemented
@@ -166,6 +170,9 @@ class _Range:
 
     def __eq__(self: Any, other: Any) -> Any:
         return list(self) == list(other) if isinstance(other, range) else NotImplemented
+
+    def count(self: Any, value: Any) -> int:
+        return int(value in self)
 
     def index(self: Any, value: int) -> Any:
         if value not in self:

@@ -1,87 +1,19 @@
-"""The rarer containers: `bytearray`, `OrderedDict`, and classes built on `abc.Sequence`."""
+"""The rarer containers: `OrderedDict`, mapping proxies, namespaces and `abc.Sequence`."""
 
 from __future__ import annotations
 
 import collections
 import collections.abc
-import operator
+import gc
+import types
 from collections.abc import Iterator
-from typing import Any
+from dataclasses import dataclass
+from typing import Any, ClassVar
 
 from outplay.compiler.prelude.dicts import Dict
 from outplay.compiler.prelude.iterators import by_index
-from outplay.compiler.prelude.primitives import assume
+from outplay.compiler.prelude.primitives import map_fixed
 from outplay.compiler.prelude.registry import models, replaces
-
-
-def _byte(value: Any) -> int:
-    if not 0 <= operator.index(value) < 256:
-        raise ValueError
-    return operator.index(value) & 255
-
-
-@models(bytearray)
-class ByteArray:
-    def __init__(self, items: list[int]) -> None:
-        self._items = items
-
-    @classmethod
-    def from_python(cls, values: bytearray) -> ByteArray:
-        return cls(list(values))
-
-    def to_python(self) -> bytearray:
-        return bytearray(self._items)
-
-    def __len__(self) -> int:
-        return len(self._items)
-
-    def __iter__(self) -> Iterator[int]:
-        yield from self._items
-
-    def __contains__(self, value: int) -> bool:
-        return _byte(value) in self._items
-
-    def __getitem__(self, key: Any) -> Any:
-        return ByteArray(self._items[key]) if isinstance(key, slice) else self._items[key]
-
-    def __setitem__(self, key: Any, value: Any) -> None:
-        if isinstance(key, slice):
-            new = [_byte(part) for part in value]
-            assume(len(new) > 0, "assigning nothing to a slice of a bytearray")
-            self._items[key] = new
-        else:
-            self._items[key] = _byte(value)
-
-    def __eq__(self, other: Any) -> Any:
-        is_bytes = isinstance(other, bytes | bytearray)
-        return self._items == list(other) if is_bytes else NotImplemented
-
-    def append(self, value: int) -> None:
-        self._items.append(_byte(value))
-
-    def pop(self, index: int = -1) -> int:
-        return self._items.pop(index)
-
-    def count(self, value: int) -> int:
-        return self._items.count(_byte(value))
-
-    def index(self, value: int) -> int:
-        return self._items.index(_byte(value))
-
-    def find(self, value: int) -> int:
-        return self.index(value) if value in self else -1
-
-    def copy(self) -> ByteArray:
-        return ByteArray(list(self._items))
-
-
-@replaces(bytearray)
-def _bytearray(source: Any = 0) -> ByteArray:
-    if not isinstance(source, int):
-        return ByteArray([_byte(value) for value in source])
-    if source < 0:
-        raise ValueError
-    return ByteArray([0] * source)
 
 
 @models(collections.OrderedDict)
@@ -115,6 +47,72 @@ def _ordered_dict(entries: Any = ()) -> Any:
     made.update(entries)
     return made
 
+
+@models(types.MappingProxyType)
+@dataclass(frozen=True, eq=False)
+class MappingProxy:
+    _mapping: Any
+    is_scalar: ClassVar[bool] = True
+
+    @classmethod
+    def from_python(cls, proxy: Any) -> MappingProxy:
+        return cls(gc.get_referents(proxy)[0])  # the only way to the mapping itself
+
+    def to_python(self) -> Any:
+        return types.MappingProxyType(self._mapping)
+
+    def __len__(self) -> int:
+        return len(self._mapping)
+
+    def __iter__(self) -> Iterator[Any]:
+        yield from self._mapping
+
+    def __contains__(self, key: Any) -> bool:
+        return key in self._mapping
+
+    def __getitem__(self, key: Any) -> Any:
+        return self._mapping[key]
+
+    def __eq__(self, other: Any) -> Any:
+        return self._mapping == other
+
+    def get(self, key: Any, default: Any = None) -> Any:
+        return self._mapping.get(key, default)
+
+    def keys(self) -> Any:
+        return self._mapping.keys()
+
+    def values(self) -> Any:
+        return self._mapping.values()
+
+    def items(self) -> Any:
+        return self._mapping.items()
+
+    def copy(self) -> Any:
+        return self._mapping.copy()
+
+
+replaces(types.MappingProxyType)(lambda mapping: MappingProxy(mapping))
+
+
+class Namespace:
+    """Its attributes are those of the `SimpleNamespace`."""
+
+    has_public_attributes: ClassVar[bool] = True
+
+    def __init__(self, entries: Any) -> None:
+        map_fixed(lambda entry: setattr(self, entry[0], entry[1]), entries)
+
+    @classmethod
+    def from_python(cls, namespace: Any) -> Namespace:
+        return cls(tuple(vars(namespace).items()))
+
+    def to_python(self) -> Any:
+        return types.SimpleNamespace(**vars(self))
+
+
+models(types.SimpleNamespace)(Namespace)
+replaces(types.SimpleNamespace)(lambda **entries: Namespace(entries.items()))
 
 replaces(collections.Counter.__pos__)(lambda counts: counts + collections.Counter())
 replaces(collections.Counter.__neg__)(lambda counts: collections.Counter() - counts)

@@ -1,5 +1,6 @@
 """Strings built at run time. A string that is one of a few constants uses tables instead."""
 
+import string
 from collections.abc import Iterator
 from typing import Any
 
@@ -104,16 +105,20 @@ class _Text(Sequence):
             return Sequence.count(text, item(part, 0))
         return sum(1 for _ in _occurrences(text, part))
 
-    def startswith(self: Any, prefix: Any, start: int = 0) -> bool:
+    def startswith(self: Any, prefix: Any, start: int = 0, stop: Any = None) -> bool:
         at = max(start + len(self), 0) if start < 0 else start
+        text = self if stop is None else self[:stop]
         if isinstance(prefix, tuple):
-            return any(_occurs_at(self, one, at) for one in prefix)
-        return _occurs_at(self, prefix, at)
+            return any(_occurs_at(text, "" + one, at) for one in prefix)
+        return _occurs_at(text, prefix, at)
 
-    def endswith(self: Any, suffix: Any) -> bool:
-        if isinstance(suffix, tuple):
-            return any(_occurs_at(self, one, len(self) - len(one)) for one in suffix)
-        return _occurs_at(self, suffix, len(self) - len(suffix))
+    def endswith(self: Any, suffix: Any, start: int = 0, stop: Any = None) -> bool:
+        text = self if stop is None else self[:stop]
+        room = len(text) - (max(start + len(self), 0) if start < 0 else start)
+        return any(
+            len(one) <= room and _occurs_at(text, "" + one, len(text) - len(one))
+            for one in (suffix if isinstance(suffix, tuple) else (suffix,))
+        )
 
     def removeprefix(self: Any, prefix: str) -> Any:
         return self[len(prefix) :] if self.startswith(prefix) else self
@@ -134,9 +139,7 @@ class _Text(Sequence):
 
     def split(self: Any, sep: Any = None, maxsplit: int = -1) -> list[str]:
         if sep is None:
-            assume(maxsplit < 0, "split() at white space with a limit")
-            spaced = as_text([" " if letter.isspace() else letter for letter in self])
-            return [word for word in _split(spaced, " ", -1) if word]
+            return _words(self, maxsplit)
         if not sep:
             raise ValueError
         return _split(self, sep, maxsplit)
@@ -145,11 +148,12 @@ class _Text(Sequence):
         backwards = self[::-1].split(None if sep is None else sep[::-1], maxsplit)
         return [piece[::-1] for piece in reversed(backwards)]
 
-    def splitlines(self: Any) -> list[str]:
+    def splitlines(self: Any, keepends: bool = False) -> list[str]:
         assume(all(x == "\n" or x.isprintable() for x in self), "splitlines() at other than \\n")
-        lines = _split(self, "\n", -1)
-        if not lines[-1]:
-            lines.pop()
+        *lines, last = _split(self, "\n", -1)
+        lines = [line + "\n" for line in lines] if keepends else lines
+        if last:
+            lines.append(last)
         return lines
 
     def translate(self: Any, table: Any) -> Any:
@@ -226,6 +230,15 @@ class _Text(Sequence):
     def isalnum(self: Any) -> bool:
         return len(self) > 0 and all(letter.isalnum() for letter in self)
 
+    def isascii(self: Any) -> bool:
+        return all(letter.isascii() for letter in self)
+
+    def isprintable(self: Any) -> bool:
+        return all(letter.isprintable() for letter in self)
+
+    def istitle(self: Any) -> bool:
+        return any(letter.isalpha() for letter in self) and bool(self.title() == self)
+
     def isdecimal(self: Any) -> bool:
         return len(self) > 0 and all(letter.isdecimal() for letter in self)
 
@@ -265,3 +278,24 @@ def _split(text: str, separator: str, limit: int) -> list[str]:
         done = start + len(separator)
     pieces.append(text[done:])
     return pieces
+
+
+def _words(text: str, limit: int) -> list[str]:
+    words: list[str] = []
+    start = 0
+    for at, letter in numbered(text):
+        if not letter.isspace():
+            if len(words) == limit:
+                break
+            continue
+        if at > start:
+            words.append(text[start:at])
+        start = at + 1
+    if start < len(text):
+        words.append(text[start:])
+    return words
+
+
+@replaces(string.capwords)
+def _capwords(s: str, sep: Any = None) -> Any:
+    return (sep or " ").join(word.capitalize() for word in s.split(sep))

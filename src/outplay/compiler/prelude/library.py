@@ -1,0 +1,25 @@
+"""The primitives that the library's replacements need. `constructs/library.py` compiles them."""
+
+import struct
+from typing import Any
+
+
+def is_listed(value: Any) -> bool:
+    """Whether it is one of a few constants, so that a `@pure` function of it makes a table."""
+    return True
+
+
+def usually(condition: bool, construct: str) -> bool:
+    """Compiled as True, with a check. The other case gets code only once it has happened."""
+    return condition
+
+
+def is_inside(name: str) -> bool:
+    """Whether the code is being expanded within a function of this name."""
+    return False
+
+
+def to_single(number: float) -> float:
+    """Rounded to 32 bits."""
+    rounded: float = struct.unpack("f", struct.pack("f", number))[0]
+    return rounded
