@@ -74,6 +74,7 @@ def bench(game: AnyGame, seconds: float = 1.0, seed: int = 0, compile: bool = Tr
 
 def _crew(rules: Rules, game: AnyGame) -> Crew:
     KERNEL.load()
+    rules.expect_no_revisits()
     crew = Crew(rules, threads=1)
     crew.start(game)
     return crew

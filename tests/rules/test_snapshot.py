@@ -214,6 +214,25 @@ def test_library_containers_are_copied_as_deepcopy_does():
     assert twin[0][0, 1] is twin[2][0] is twin[5][0] is not row
 
 
+class Guarded:
+    def __init__(self):
+        vars(self).update(cells=[1], writes=0)
+
+    @property
+    def cells(self):
+        return vars(self)["cells"]
+
+    def __setattr__(self, name, value):
+        raise AttributeError(name)
+
+
+def test_copying_runs_no_setter():
+    original = Guarded()
+    twin = copy_game(original)
+    assert vars(twin) == vars(original)
+    assert twin.cells is not original.cells
+
+
 def test_what_cannot_be_copied_is_named():
     with pytest.raises(outplay.RulesError, match="holds a lock"):
         copy_game(Thing(inner=collections.deque([threading.Lock()])))

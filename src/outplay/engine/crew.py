@@ -15,6 +15,7 @@ from outplay.errors import RulesError
 from outplay.game import AnyGame
 from outplay.native.language import Struct
 from outplay.native.workers import Task
+from outplay.rules import checked
 from outplay.rules.context import Exit, Left
 from outplay.rules.table import Rules
 
@@ -115,7 +116,7 @@ class Crew:
         if not isinstance(error, Left):
             raise error
         if error.code == Stop.NO_ODDS:
-            raise RulesError("chance_weight() is 0 for every move of a position with dice")
+            raise RulesError(checked.NO_ODDS)
         if error.code != Exit.INTERRUPTED:
             raise error
 

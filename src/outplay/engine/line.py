@@ -8,12 +8,14 @@ from outplay.game import CHANCE, AnyGame
 from outplay.limits import MAX_PLAYERS, MAX_PLIES
 from outplay.native.intrinsics import address_of, call2, call3, call4, call5
 from outplay.native.language import Floats, Ints, Struct, inline, native, primitive
+from outplay.native.randomness import Stream
 from outplay.rules.context import LEAVE_IR, Context, Exit, Fields
-from outplay.rules.table import FUNCTIONS, Feature, Rules
+from outplay.rules.table import FUNCTIONS, OVER, Feature, Playout, Rules
 
 NO_LIMIT = 1 << 62
 
 _INTERRUPTED = int(Exit.INTERRUPTED)
+_PLIES_A_CALL = 64
 
 
 class Stop(enum.IntEnum):
@@ -53,6 +55,7 @@ class Line(Struct):
     has_banked_margin: bool
     uses_bounds: bool
     simultaneous: bool
+    has_playout: bool
     outcomes_only: bool  # treat every margin as 1, 0 or -1
     lowest_margin: float
     highest_margin: float
@@ -64,6 +67,8 @@ class Line(Struct):
     _states: Ints
     _state_size: int
     _out: Floats
+    _request: Playout
+    _log: Ints
 
     _turn: int
     _moves: int
@@ -78,6 +83,8 @@ class Line(Struct):
     _bounds: int
     _chance_weight: int
     _unseen: int
+    _count_moves: int
+    _playout: int
 
     def __init__(self, rules: Rules) -> None:
         table, context = rules.table, Context()
@@ -94,6 +101,9 @@ class Line(Struct):
             uses_bounds=Feature.BOUNDS in Feature(table.features),
             simultaneous=Feature.SIMULTANEOUS in Feature(table.features),
             _unseen=table.unseen or 0,
+            has_playout=bool(table.playout),
+            _count_moves=table.count_moves or 0,
+            _playout=table.playout or 0,
             lowest_margin=-math.inf if alone else -widest,
             highest_margin=table.highest_payoff if alone else widest,
             _context=context.address,
@@ -103,6 +113,8 @@ class Line(Struct):
             _states=Ints.array((MAX_PLIES + 2) * table.state_size // 8 + 1),
             _state_size=table.state_size,
             _out=Floats.array(MAX_PLAYERS),
+            _request=Playout(randoms=Ints.array(_PLIES_A_CALL)),
+            _log=Ints.array(2 * _PLIES_A_CALL),
         )
         for name in FUNCTIONS:
             setattr(self, f"_{name}", getattr(table, name))
@@ -111,6 +123,11 @@ class Line(Struct):
     def start(self, game: AnyGame) -> None:
         self.rules.write_state(game, self.state(0))
         self.nodes = self._trail_length[0] = 0
+
+    def guide(self, choose: int, chooser: Struct, moves: Ints) -> None:
+        """Have a native method of `chooser` pick the moves in `play_out`. See `Playout`."""
+        request = self._request
+        request.choose, request.chooser, request.moves = choose, chooser.address, moves
 
     def root_turn(self) -> int:
         return self.context.call(self._turn, self.state(0))
@@ -175,6 +192,34 @@ class Line(Struct):
         return call4(self._advance, self._context, self.state(ply), self.state(ply + 1), move)
 
     @native
+    def play_out(self, ply: int, random: Stream, most: int, movers: Ints, logs: bool) -> int:
+        """Play up to `most` random moves in place, and count them as nodes.
+
+        Only for rules that have a `playout`. Returns the turn. If it `logs`, the moves go on the
+        trail, and their players at the same index of `movers`.
+        """
+        state, request = self.state(ply), self._request
+        request.log = address_of(self._log) if logs else 0
+        while most > 0:
+            plies = request.plies = min(most, _PLIES_A_CALL)
+            random.peek(request.randoms, plies)
+            count = call3(self._playout, self._context, state, address_of(request))
+            random.skip(0 if request.choose else count)
+            self.nodes += count
+            for index in range(count if logs else 0):
+                movers[self._trail_length[0]] = self._log[2 * index]
+                self.record(self._trail_length[0], self._log[2 * index + 1])
+            self.poll()
+            if count < plies:
+                return OVER
+            most -= count
+        return call2(self._turn, self._context, state)
+
+    @native
+    def recorded(self, ply: int) -> int:
+        return self._trail[ply]
+
+    @native
     def describe(self, function: int, ply: int, out: Ints) -> None:
         """Call a function of the rules that is outside their table."""
         call3(function, self._context, self.state(ply), address_of(out))
@@ -193,6 +238,12 @@ class Line(Struct):
     @native
     def moves(self, ply: int, moves: Ints) -> int:
         return call3(self._moves, self._context, self.state(ply), address_of(moves))
+
+    @inline
+    def count_moves(self, ply: int, room: Ints) -> int:
+        if self._count_moves:
+            return call2(self._count_moves, self._context, self.state(ply))
+        return self.moves(ply, room)
 
     @inline
     def ranked_moves(self, ply: int, selection: int, moves: Ints, priorities: Floats) -> int:

@@ -4,7 +4,7 @@ from outplay.engine.line import Line, Stop
 from outplay.game import CHANCE
 from outplay.limits import MAX_MOVES, MAX_PLAYERS, MAX_PLIES
 from outplay.native.kernel import Kernel
-from outplay.native.language import Floats, Ints, Struct, native
+from outplay.native.language import Floats, Ints, Struct, inline, native
 from outplay.native.randomness import Stream
 from outplay.rules.table import OVER
 
@@ -30,6 +30,9 @@ class Counter(Struct):
         line.visit(ply)
         if ply == MAX_PLIES:
             line.stop(Stop.TOO_DEEP)
+        if step + 1 == self._depth and not line.simultaneous:
+            self.counts[step] += line.count_moves(ply, moves)
+            return
         count = line.moves(ply, moves)
         line.record(ply, moves[0])
         ends_step = (
@@ -48,8 +51,8 @@ class Rambler(Struct):
     """Plays random games, each cut off at `MAX_PLIES`."""
 
     playouts: int
-    steps: int
     root_turn: int
+    _steps: int  # apart from those that the line counts as its nodes
     _line: Line
     _random: Stream
     _moves: Ints
@@ -59,26 +62,38 @@ class Rambler(Struct):
         moves, odds = Ints.array(MAX_MOVES), Floats.array(MAX_MOVES)
         super().__init__(_line=line, _random=Stream(seed), _moves=moves, _odds=odds)
 
+    @property
+    def steps(self) -> int:
+        return self._steps + self._line.nodes
+
     @native
     def play_for_ever(self) -> None:
-        line, moves = self._line, self._moves
+        line = self._line
         while True:
             line.poll()
             line.return_to(0)
             line.copy(line.state(0), line.state(1))
-            turn, length = self.root_turn, 0
-            while turn != OVER and length < MAX_PLIES:
-                line.poll()
-                count = line.moves(1, moves)
-                if turn == CHANCE:
-                    move = moves[self._random.draw(line.odds(1, moves, count, self._odds), count)]
-                else:
-                    move = moves[self._random.below(count)]
-                line.record(length, move)
-                turn = line.play(1, move)
-                length += 1
-                self.steps += 0 if line.unseen(1) else 1
+            if line.has_playout and not line.simultaneous:
+                line.play_out(1, self._random, MAX_PLIES, self._moves, False)
+            else:
+                self._play_ply_by_ply()
             self.playouts += 1
+
+    @inline
+    def _play_ply_by_ply(self) -> None:
+        line, moves = self._line, self._moves
+        turn, length = self.root_turn, 0
+        while turn != OVER and length < MAX_PLIES:
+            line.poll()
+            count = line.moves(1, moves)
+            if turn == CHANCE:
+                move = moves[self._random.draw(line.odds(1, moves, count, self._odds), count)]
+            else:
+                move = moves[self._random.below(count)]
+            line.record(length, move)
+            turn = line.play(1, move)
+            length += 1
+            self._steps += 0 if line.unseen(1) else 1
 
 
 KERNEL = Kernel("perft and playouts", Counter.count, Rambler.play_for_ever)

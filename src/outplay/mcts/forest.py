@@ -18,7 +18,12 @@ from outplay.rules.table import Rules
 _LEAST_BYTES = 1 << 19  # room for any root
 
 KERNEL = Kernel(
-    "Monte Carlo search", Search.open_root, Search.run, Search.best_line, *reuse.ENTRIES
+    "Monte Carlo search",
+    Search.open_root,
+    Search.run,
+    Search.choose,
+    Search.best_line,
+    *reuse.ENTRIES,
 )
 
 
@@ -37,11 +42,15 @@ class Forest:
             Search(line, settings, share, mix_seed(settings.seed, index))
             for index, line in enumerate(self.crew.lines)
         ]
+        for search in self.searches:
+            if search.policy.learns:
+                search.walk.line.guide(KERNEL[Search.choose], search, search.walk.moves)
         self._finders = [reuse.Finder(search, KERNEL) for search in self.searches]
         self._game: AnyGame = None
         self._previous: AnyGame = None
 
     def start(self, game: AnyGame) -> None:
+        self.crew.rules.expect_no_revisits()
         self.crew.start(game)
         self._previous = self._game if self._settings.reuse else None
         self._game, self.is_open = copy_game(game), False

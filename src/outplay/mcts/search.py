@@ -64,6 +64,7 @@ class Search(Struct):
     _cutoff: int
     _proofs: bool
     _takes_wins: bool
+    _rules_play_out: bool
     _uses_rave: bool
     _rave: Rave
     _path: _Step
@@ -84,6 +85,7 @@ class Search(Struct):
             _cutoff=settings.cutoff,
             _proofs=settings.proofs,
             _takes_wins=settings.take_wins,
+            _rules_play_out=line.has_playout and not (policy.reads_states or settings.take_wins),
             _uses_rave=settings.rave,
             _rave=Rave(tree, walk),
             _path=_Step.array(_DEEPEST),
@@ -271,6 +273,8 @@ class Search(Struct):
     def _play_out(self) -> None:
         walk, policy = self.walk, self.policy
         last = min(walk.length + self._cutoff, MAX_PLIES - 1)
+        if self._rules_play_out and walk.turn != OVER:
+            walk.play_out(last, policy.learns or self._uses_rave or walk.players == 1)
         while walk.turn != OVER and walk.length < last:
             count = walk.list_moves()
             if walk.turn == CHANCE:
@@ -286,6 +290,12 @@ class Search(Struct):
         else:
             walk.score_unfinished()
             self.cut_off += 1
+
+    @native
+    def choose(self, turn: int, count: int) -> int:
+        """The policy's choice in a playout that the rules make."""
+        self.walk.turn = turn
+        return self.walk.random.below(count) if turn == CHANCE else self.policy.pick(count)
 
     @inline
     def _back_up(self, depth: int) -> None:

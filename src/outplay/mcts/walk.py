@@ -81,6 +81,17 @@ class Walk(Struct):
         self.length = length + 1
         self.turn = line.play(HERE, move)
 
+    @native
+    def play_out(self, last: int, logs: bool) -> None:
+        """Have the rules play at random until `last`. Only `logs` fills `movers` and `played`."""
+        line, start = self.line, self.length
+        before = line.nodes
+        line.return_to(start)
+        self.turn = line.play_out(HERE, self.random, last - start, self.movers, logs)
+        self.length = start + line.nodes - before
+        for ply in range(start, self.length if logs else start):
+            self.played[ply] = line.recorded(ply)
+
     @inline
     def look_ahead(self, move: int) -> int:
         """Put the position after `move` at `AHEAD`, and return its turn."""

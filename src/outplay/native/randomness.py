@@ -1,10 +1,10 @@
 """Seeded random numbers for native code."""
 
 from outplay.native.intrinsics import mix, scale
-from outplay.native.language import Floats, Struct, native
+from outplay.native.language import Floats, Ints, Struct, native
 
 _GOLDEN_STEP = 0x1E3779B97F4A7C15
-_FRACTIONS = 1 << 53
+FRACTIONS = 1 << 53
 
 
 class Stream(Struct):
@@ -19,9 +19,21 @@ class Stream(Struct):
         return scale(mix(self._count, self._count), count)
 
     @native
+    def peek(self, out: Ints, count: int) -> None:
+        """Write the bits that the next `count` choices would use."""
+        state = self._count
+        for index in range(count):
+            state += _GOLDEN_STEP
+            out[index] = mix(state, state)
+
+    @native
+    def skip(self, count: int) -> None:
+        self._count += count * _GOLDEN_STEP
+
+    @native
     def fraction(self) -> float:
         """From 0 up to, but never, 1."""
-        return self.below(_FRACTIONS) * (1 / _FRACTIONS)
+        return self.below(FRACTIONS) * (1 / FRACTIONS)
 
     @native
     def draw(self, running_totals: Floats, count: int) -> int:

@@ -1,5 +1,6 @@
 """The table filled with callbacks into CPython, for any game that doesn't compile."""
 
+import bisect
 import contextlib
 import ctypes
 import functools
@@ -9,19 +10,30 @@ from array import array
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from outplay.game import AnyGame, Estimate, has_method, player_count
+from outplay.game import CHANCE, AnyGame, Estimate, has_method, player_count
+from outplay.limits import MAX_MOVES
 from outplay.native import jit
+from outplay.native.randomness import FRACTIONS
 from outplay.rules import checked
 from outplay.rules.context import LEAVE_IR, Exit, Fields
 from outplay.rules.deriving import derive
 from outplay.rules.facts import Facts
-from outplay.rules.freezing import Freezer, UnreadableState, freeze
+from outplay.rules.freezing import Freezer, UnreadableState
 from outplay.rules.hook import BitSets, Interned
-from outplay.rules.objects import SCALARS, attributes
+from outplay.rules.move_codes import MoveCodes
+from outplay.rules.objects import attributes
 from outplay.rules.positions import Position
 from outplay.rules.sampling import Sample, copy_move, sample_widely, table_digest
 from outplay.rules.snapshot import _lasting, copy_game, copy_sharing
-from outplay.rules.table import FUNCTIONS, Feature, Misfit, Rules, Selection, Table, features_of
+from outplay.rules.table import (
+    FUNCTIONS,
+    Feature,
+    Misfit,
+    Rules,
+    Selection,
+    Table,
+    features_of,
+)
 
 _MOST_REMEMBERED, _REMEMBERED_BYTES = 50_000, 64 << 20
 _SELECTIONS: dict[int, Callable[[AnyGame], list[Any]]] = {
@@ -29,6 +41,9 @@ _SELECTIONS: dict[int, Callable[[AnyGame], list[Any]]] = {
     Selection.WORTH_SEARCHING: checked.moves_worth_searching,
     Selection.TACTICAL: checked.tactical_moves,
 }
+
+# Setting `raw` writes only the bytes given, and is quicker than `memmove`, which drops the GIL.
+_bytes_at = (ctypes.c_char * (8 * MAX_MOVES)).from_address
 
 
 class _Interrupted(BaseException):
@@ -39,7 +54,7 @@ class _Interrupted(BaseException):
 def _shims() -> jit.Library:
     """Each calls its callback, then leaves if that failed: CPython's frames can't be jumped."""
     parts = [LEAVE_IR]
-    for name in (*FUNCTIONS, "facts", "unseen"):
+    for name in (*FUNCTIONS, "facts", "unseen", "count_moves", "playout"):
         parts.append(f"""
 @{name}.callback = global ptr null
 define i64 @{name}(ptr %context, i64 %a, i64 %b, i64 %c, i64 %d) {{
@@ -93,8 +108,11 @@ class Bridge(Rules):
         self._states: dict[int, AnyGame] = {}
         self._positions: dict[int, Position] = {}
         self._uncopied: dict[int, Any] = {}
-        self._codes: dict[Any, int] = {}
-        self._moves: list[Any] = []
+        # Two sentinels may look alike, so keys and moves tell them apart by identity.
+        self._lasting = _lasting[type(game)]
+        self._stand_ins = {key: str(key).encode() for key in self._lasting}
+        self._codes = MoveCodes(dict(self._stand_ins), set(map(type, self._lasting.values())))
+        self._weighs = has_method(game, "chance_weight")
         self._unique_keys = itertools.count(1)
         self._features = features_of(game, estimate is not None)
         # An adapter may offer a key that suits the bridge, but that the compiler shouldn't see.
@@ -117,6 +135,8 @@ class Bridge(Rules):
             -float("inf"),
             float("inf"),
             *(self._library.address(name) for name in FUNCTIONS),
+            count_moves=self._function("count_moves", 1),
+            playout=self._function("playout", 2),
         )
 
     def _connect(self, name: str, count: int) -> Any:
@@ -124,17 +144,27 @@ class Bridge(Rules):
 
         def callback(context: int, *arguments: int) -> int:
             try:
-                return method(*arguments) or 0
+                return (method(context, *arguments) if wants_context else method(*arguments)) or 0
             except BaseException as error:
-                stuck = isinstance(error, _Interrupted)
-                Fields.from_address(context).exit = Exit.INTERRUPTED if stuck else Exit.FIRST_FAULT
-                self.failure = error
+                self._fail(Fields.from_address(context), arguments[0], error)
                 return 0
 
+        wants_context = method.__code__.co_varnames[1] == "context"
         pointer = ctypes.CFUNCTYPE(*[ctypes.c_int64] * (2 + count))(callback)  # ignores the rest
         slot = ctypes.c_void_p.from_address(self._library.address(f"{name}.callback"))
         slot.value = ctypes.cast(pointer, ctypes.c_void_p).value
         return pointer
+
+    def _fail(self, fields: Fields, state: int, error: BaseException) -> None:
+        self.failure = error
+        if isinstance(error, _Interrupted):
+            fields.exit = Exit.INTERRUPTED
+            return
+        fields.exit = Exit.FIRST_FAULT
+        with contextlib.suppress(Exception):  # the error is still reported, with fewer moves
+            codes = self._codes.pack(self._positions[state].unrecorded or [])
+            ctypes.memmove(fields.trail + 8 * fields.trail_length, codes, len(codes))
+            fields.trail_length += len(codes) >> 3
 
     def _function(self, name: str, count: int) -> int:
         """The address of a function that not every table has."""
@@ -154,7 +184,7 @@ class Bridge(Rules):
             if digest is not None:
                 table = known[digest] if digest in known else copy_game([own[name]])[0]
                 sharing[id(own[name])] = self._tables[id(table)] = table
-                self._digests[id(table)] = digest
+                self._digests[id(table)] = self._stand_ins[id(table)] = digest
         self._place(address, Position(copy_game(game, sharing)))
         self._uncopied = _lasting[type(game)] | self._tables
 
@@ -173,25 +203,14 @@ class Bridge(Rules):
         if any(table_digest(self._tables[key]) != digest for key, digest in self._digests.items()):
             raise Misfit
 
+    def expect_no_revisits(self) -> None:
+        self._room = 0
+
     def move_value(self, code: int) -> Any:
-        return copy_move(self._moves[code])
+        return copy_move(self._codes.moves[code])
 
     def move_code(self, move: Any) -> int:
-        # 1, 1.0 and True are equal as dict keys, but `play` could tell them apart.
-        key = (type(move), move) if type(move) in SCALARS else self._move_key(move)
-        code = self._codes.setdefault(key, len(self._moves))
-        if code == len(self._moves):
-            self._moves.append(copy_move(move))
-        return code
-
-    @staticmethod
-    def _move_key(move: Any) -> Any:
-        if type(move) is tuple and all(type(item) is int for item in move):
-            return move
-        try:
-            return freeze(move)
-        except UnreadableState:
-            return type(move), move
+        return self._codes.code(move)
 
     def interrupt(self, thread_id: int) -> None:
         ctypes.pythonapi.PyThreadState_SetAsyncExc(
@@ -202,23 +221,32 @@ class Bridge(Rules):
         self._positions[state], self._states[state] = position, position.game
         return position.turn
 
-    def _after(self, position: Position, move: int, in_place: bool) -> Position:
-        game = position.game
-        if not in_place:
-            game = copy_sharing(game, self._uncopied.copy())
-        game.play(self.move_value(move))
-        return Position(game, checked.turn(game))
+    def _copy(self, position: Position) -> Position:
+        return Position(copy_sharing(position.game, self._uncopied.copy()))
 
-    def _pack_moves(self, moves: list[Any]) -> bytes:
-        return array("q", map(self.move_code, moves)).tobytes()
+    def _to_play_on(self, state: int) -> Position:
+        """The state's position, made its own, and with nothing known of it."""
+        position = self._positions[state]
+        if position.shared:
+            position = self._copy(position)
+            self._place(state, position)
+        else:
+            position.children = position.key = position.ranked = position.estimate = None
+        return position
 
     def _on_turn(self, state: int) -> int:
         return checked.turn(self._states[state])
 
     def _on_moves(self, state: int, out: int) -> int:
-        codes = self._pack_moves(checked.legal_moves(self._states[state]))
-        ctypes.memmove(out, codes, len(codes))
-        return len(codes) >> 3
+        game = self._states[state]
+        moves = game.legal_moves()
+        if type(moves) is not list or not 0 < len(moves) <= MAX_MOVES:
+            moves = checked.listed_moves(game, moves)
+        _bytes_at(out).raw = self._codes.pack(moves)
+        return len(moves)
+
+    def _on_count_moves(self, state: int) -> int:
+        return len(checked.legal_moves(self._states[state]))
 
     def _on_ranked_moves(self, state: int, selection: int, out: int, priorities: int) -> int:
         position = self._positions[state]
@@ -226,26 +254,75 @@ class Bridge(Rules):
             game = position.game
             moves = _SELECTIONS[selection](game)
             ranks = [checked.move_priority(game, move) for move in moves] if self._ranks else ()
-            position.ranked = selection, self._pack_moves(moves), array("d", ranks).tobytes()
+            position.ranked = selection, self._codes.pack(moves), array("d", ranks).tobytes()
         _, codes, packed_ranks = position.ranked
-        ctypes.memmove(out, codes, len(codes))
+        _bytes_at(out).raw = codes
         if packed_ranks:
-            ctypes.memmove(priorities, packed_ranks, len(packed_ranks))
+            _bytes_at(priorities).raw = packed_ranks
         return len(codes) >> 3
 
-    def _on_play(self, state: int, move: int) -> int | None:
-        position = self._positions[state]
-        return self._place(state, self._after(position, move, in_place=not position.shared))
+    def _on_play(self, state: int, code: int) -> int:
+        game, move = self._to_play_on(state).game, self._codes.moves[code]
+        game.play(copy_move(move) if type(move) is list else move)
+        return checked.turn(game)
 
-    def _on_advance(self, state: int, child: int, move: int) -> int | None:
+    def _on_advance(self, state: int, child: int, code: int) -> int | None:
         parent = self._positions[state]
-        position = parent.children.get(move)
+        position = parent.children.get(code) if parent.children else None
         if position is None:
-            position = self._after(parent, move, in_place=False)
+            position = self._copy(parent)
+            position.game.play(copy_move(self._codes.moves[code]))
+            position.turn = checked.turn(position.game)
             if self._room:
                 self._room -= 1
-                parent.children[move], position.shared = position, True
+                parent.children = parent.children or {}
+                parent.children[code], position.shared = position, True
         return self._place(child, position)
+
+    def _on_playout(self, context: int, state: int, request: int) -> int:
+        plies, randoms, log, function, chooser, out = _words(6).from_address(request)[:]
+        choose, listed = function and _chooser_at(function), _bytes_at(out)
+        position, signals = self._to_play_on(state), Fields.from_address(context)
+        game, players, movers = position.game, self.table.players, []
+        played = position.unrecorded = position.unrecorded or []
+        before = len(played)
+        # Dice without weights are as good as a player, and then nobody need ask whose turn it is.
+        needs_turn = log or choose or self._weighs
+        for bits in _words(plies).from_address(randoms):
+            if signals.interrupt or game.is_over():
+                break
+            if needs_turn:
+                turn = game.player
+                if type(turn) is not int or not CHANCE <= turn < players:
+                    turn = checked.turn(game)
+                movers.append(turn)
+            moves = game.legal_moves()
+            if type(moves) is not list or not 0 < len(moves) <= MAX_MOVES:
+                moves = checked.listed_moves(game, moves)
+            if needs_turn and turn == CHANCE and self._weighs:
+                totals = checked.odds(game, moves)
+                top = choose(0, chooser, CHANCE, FRACTIONS) if choose else bits * FRACTIONS >> 64
+                drawn = totals[-1] * (top / FRACTIONS)
+                move = moves[bisect.bisect(totals, drawn, 0, len(moves) - 1)]
+            elif choose:
+                if turn != CHANCE and len(moves) > 1:
+                    listed.raw = self._codes.pack_loosely(moves)
+                move = moves[choose(0, chooser, turn, len(moves))]
+            else:
+                move = moves[bits * len(moves) >> 64]
+            if type(move) is list:  # which `play` may consume, and the game may hold too
+                duplicate = copy_move if list in map(type, move) else list.copy
+                played.append(duplicate(move))
+                game.play(duplicate(move))
+            else:
+                played.append(move)
+                game.play(move)
+        count = len(played) - before
+        if log:
+            entries = array("q", bytes(16 * count))
+            entries[::2], entries[1::2] = array("q", movers), array("q", self._codes.pack(played))
+            _bytes_at(log).raw, position.unrecorded = entries.tobytes(), None
+        return count
 
     def _on_copy(self, state: int, target: int) -> None:
         position = self._positions[state]
@@ -273,7 +350,7 @@ class Bridge(Rules):
         return self._key(game, 0.0)
 
     def _key(self, game: AnyGame, banked: float) -> int:
-        freezer = Freezer(self._digests)
+        freezer = Freezer(self._stand_ins)
         try:
             freezer.add((self._key_of(game), banked + 0.0))
         except UnreadableState:
@@ -293,7 +370,17 @@ class Bridge(Rules):
 
 
 def _write_floats(address: int, *values: float) -> None:
-    (ctypes.c_double * len(values)).from_address(address)[:] = list(values)
+    _bytes_at(address).raw = array("d", values).tobytes()
+
+
+@functools.cache
+def _chooser_at(address: int) -> Any:
+    return ctypes.PYFUNCTYPE(*[ctypes.c_int64] * 5)(address)  # keeps the GIL, which is quicker
+
+
+@functools.cache
+def _words(count: int) -> Any:
+    return ctypes.c_uint64 * count
 
 
 def _rough_size(game: AnyGame, shared: set[str]) -> int:

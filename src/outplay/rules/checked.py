@@ -12,6 +12,8 @@ from outplay.game import CHANCE, AnyGame, Estimate, has_method, player_count
 from outplay.limits import MAX_INTEGER_PAYOFF, MAX_MOVES, MAX_PLAYERS, MAX_PREDICATES
 from outplay.rules.table import OVER
 
+NO_ODDS = "chance_weight() is 0 for every move of a position with dice"
+
 
 def broken(game: AnyGame, member: str, complaint: str) -> RulesError:
     """An error that points to where `member` is defined."""
@@ -37,10 +39,13 @@ def turn(game: AnyGame) -> int:
 
 
 def _moves(game: AnyGame, member: str) -> list[Any]:
-    offered = getattr(game, member)()
-    if type(offered) is list and len(offered) <= MAX_MOVES:
-        return offered[:]
-    if not isinstance(offered, Iterable):
+    return _listed(game, member, getattr(game, member)())
+
+
+def _listed(game: AnyGame, member: str, offered: Any) -> list[Any]:
+    if type(offered) in (list, tuple) and len(offered) <= MAX_MOVES:
+        return list(offered)
+    if not hasattr(offered, "__iter__"):
         raise broken(game, member, f"returned {offered!r}; it must return or yield the moves")
     moves = list(itertools.islice(offered, MAX_MOVES + 1))
     if len(moves) > MAX_MOVES:
@@ -49,7 +54,12 @@ def _moves(game: AnyGame, member: str) -> list[Any]:
 
 
 def legal_moves(game: AnyGame) -> list[Any]:
-    if moves := _moves(game, "legal_moves"):
+    return listed_moves(game, game.legal_moves())
+
+
+def listed_moves(game: AnyGame, offered: Any) -> list[Any]:
+    """A new list of what `legal_moves()` has offered."""
+    if moves := _listed(game, "legal_moves", offered):
         return moves
     raise broken(
         game,
@@ -73,6 +83,8 @@ def tactical_moves(game: AnyGame) -> list[Any]:
 def _number(game: AnyGame, member: str, value: Any, *, finite: bool = False) -> float:
     if type(value) is int and abs(value) <= MAX_INTEGER_PAYOFF:
         return float(value)
+    if type(value) is float and math.isfinite(value):
+        return value
     if not isinstance(value, str | bytes) and hasattr(value, "__float__"):
         try:
             number = float(value)
@@ -85,7 +97,12 @@ def _number(game: AnyGame, member: str, value: Any, *, finite: bool = False) -> 
 
 
 def payoffs(game: AnyGame) -> list[float]:
-    values = [game.payoff(player) for player in range(player_count(game))]
+    values = list(map(game.payoff, range(player_count(game))))
+    for value in values:
+        if type(value) not in (int, float) or not abs(value) <= MAX_INTEGER_PAYOFF:
+            break
+    else:
+        return list(map(float, values))
     for value in values:
         if isinstance(value, (int, numbers.Integral)) and abs(int(value)) > MAX_INTEGER_PAYOFF:
             raise broken(game, "payoff", f"returned {value}; the limit on whole payoffs is 2**52")
@@ -101,10 +118,27 @@ def estimate(game: AnyGame, player: int, own: Estimate | None = None) -> float:
 def chance_weight(game: AnyGame, move: Any) -> float:
     if not has_method(game, "chance_weight"):
         return 1.0
-    weight = _number(game, "chance_weight", game.chance_weight(move), finite=True)
+    return _weight(game, move, game.chance_weight(move))
+
+
+def _weight(game: AnyGame, move: Any, value: Any) -> float:
+    weight = _number(game, "chance_weight", value, finite=True)
     if weight < 0:
         raise broken(game, "chance_weight", f"is {weight} for {move!r}; odds can't be negative")
     return weight
+
+
+def odds(game: AnyGame, moves: list[Any]) -> list[float]:
+    """The running totals of these chance moves' weights, in a game that gives them."""
+    total, totals = 0.0, []
+    for move in moves:
+        weight = game.chance_weight(move)
+        is_plain = type(weight) in (int, float) and 0 <= weight <= MAX_INTEGER_PAYOFF
+        total += weight if is_plain else _weight(game, move, weight)
+        totals.append(total)
+    if not total:
+        raise RulesError(NO_ODDS)
+    return totals
 
 
 def move_priority(game: AnyGame, move: Any) -> float:

@@ -2,6 +2,7 @@
 
 import array
 import collections
+import enum
 import hashlib
 import io
 import marshal
@@ -11,6 +12,7 @@ import re
 import sys
 import types
 from collections.abc import Mapping
+from itertools import chain
 from typing import Any
 
 from outplay.rules.objects import CODE_LIKE, SCALARS, attributes, is_plain_class, per_class
@@ -50,11 +52,19 @@ def is_container_method(value: Any) -> bool:
 
 
 @per_class
-def _is_numpy(cls: type) -> bool:
+def is_numpy_number(cls: type) -> bool:
     numpy = sys.modules.get("numpy")
-    return numpy is not None and (
-        cls is numpy.ndarray or issubclass(cls, numpy.number | numpy.bool_)
-    )
+    return numpy is not None and issubclass(cls, numpy.number | numpy.bool_)
+
+
+@per_class
+def is_numpy_array(cls: type) -> bool:
+    return cls is getattr(sys.modules.get("numpy"), "ndarray", None)
+
+
+@per_class
+def _is_numpy(cls: type) -> bool:
+    return is_numpy_array(cls) or is_numpy_number(cls)
 
 
 class Freezer:
@@ -170,6 +180,9 @@ class Freezer:
     def _add_set(self, tag: str, members: Any) -> None:
         if _all_scalars(map(type, members)):
             self.tokens.append((tag, sorted(marshal.dumps(m, _MARSHAL_VERSION) for m in members)))
+        elif _are_flat_records(members):
+            self.tokens.append((tag, "of", sorted(map(_marshal_items, members))))
+            self._queue.append(type(next(iter(members))))
         else:
             # Objects are numbered as they are met, so the members are put in order first.
             self.tokens.append((tag, len(members)))
@@ -184,6 +197,8 @@ class Freezer:
                 outline.append(part)
             elif id(part) in self._seen:
                 outline.append((self._seen[id(part)][0],))
+            elif isinstance(part, enum.Enum):
+                outline.append(part._name_)
             elif isinstance(part, CODE_LIKE):
                 outline.append(getattr(part, "__qualname__", None) or repr(part))
             elif _is_numpy(type(part)):
@@ -193,6 +208,22 @@ class Freezer:
                 if len(parts) < _OUTLINE_PARTS:
                     parts += _ordered_parts(part)
         return marshal.dumps(outline, _MARSHAL_VERSION)
+
+
+def _are_flat_records(values: Any) -> bool:
+    """Whether they are tuples of one class that hold only scalars, such as points."""
+    kinds = set(map(type, values))
+    kind = kinds.pop()
+    return (
+        not kinds
+        and is_record_class(kind)
+        and not (kind.__dictoffset__ and any(map(vars, values)))
+        and _all_scalars(map(type, chain(*values)))
+    )
+
+
+def _marshal_items(record: tuple[Any, ...]) -> bytes:
+    return marshal.dumps(tuple(record), _MARSHAL_VERSION)
 
 
 def _ordered_parts(value: Any) -> Any:
@@ -209,8 +240,7 @@ def _ordered_parts(value: Any) -> Any:
 @per_class
 def _is_immutable_class(cls: type) -> bool:
     """Whether it can't matter that two places hold the very same instance."""
-    is_number = _is_numpy(cls) and cls.__name__ != "ndarray"
-    return is_number or issubclass(cls, tuple) or cls is types.MethodType
+    return is_numpy_number(cls) or issubclass(cls, tuple) or cls is types.MethodType
 
 
 class _PlainDataPickler(pickle.Pickler):

@@ -4,7 +4,6 @@ import copy
 import copyreg
 import functools
 import operator
-import sys
 import types
 import weakref
 from collections.abc import Callable, Mapping
@@ -12,7 +11,15 @@ from typing import Any
 
 from outplay.errors import RulesError
 from outplay.game import AnyGame
-from outplay.rules.freezing import QUEUES, freeze, is_container_method, is_record, is_record_class
+from outplay.rules.freezing import (
+    QUEUES,
+    freeze,
+    is_container_method,
+    is_numpy_array,
+    is_numpy_number,
+    is_record,
+    is_record_class,
+)
 from outplay.rules.objects import CODE_LIKE, SCALARS, attributes, is_plain_class, per_class
 from outplay.rules.survey import Survey
 
@@ -172,24 +179,21 @@ class _Copier:
         self.copies.setdefault(id(self.copies), []).append(temporary)
         return temporary
 
-    def dict_instance(self, value: Any, depth: int) -> Any:
-        made = self.copies[id(value)] = object.__new__(type(value))
-        own = made.__dict__ = value.__dict__.copy()
-        self._fill(self._fill_values, own, own, depth)
-        return made
-
     def instance(self, value: Any, depth: int) -> Any:
+        # Attributes that are set one by one are quicker to read than those in a copied dict.
         made = self.copies[id(value)] = object.__new__(type(value))
-        own = attributes(value)
+        is_simple, assign = _way_to_set(type(value))
+        own = value.__dict__ if is_simple else attributes(value)
         for name, item in own.items():
-            object.__setattr__(made, name, item)
+            assign(made, name, item)
         self._fill(self._fill_attributes, made, own, depth)
         return made
 
     def _fill_attributes(self, made: Any, own: dict[str, Any], depth: int) -> None:
+        assign = _way_to_set(type(made))[1]
         for name, item in own.items():
             if type(item) not in SCALARS:
-                object.__setattr__(made, name, self.copy(item, depth))
+                assign(made, name, self.copy(item, depth))
 
     def queue(self, value: Any, depth: int) -> Any:
         made = self.copies[id(value)] = type(value)(value.maxsize)
@@ -278,26 +282,34 @@ _METHODS: dict[type, _Method] = {
 def _method_for(cls: type) -> _Method:
     if cls in _METHODS:
         return _METHODS[cls]
-    if cls in SCALARS or issubclass(cls, _ATOMS):
+    if cls in SCALARS or issubclass(cls, _ATOMS) or is_numpy_number(cls):
         return _Copier.atom
-    if numpy := sys.modules.get("numpy"):
-        if cls is numpy.ndarray:
-            return _Copier.array
-        if issubclass(cls, numpy.number | numpy.bool_):
-            return _Copier.atom
+    if is_numpy_array(cls):
+        return _Copier.array
     if hasattr(cls, "__deepcopy__"):
         return _Copier.custom
     if is_record_class(cls):
         return _Copier.tuple_
-    if not is_plain_class(cls):
-        return _Copier.reduced
-    is_only_a_dict = (
-        cls.__getattribute__ is object.__getattribute__
-        and cls.__setattr__ is object.__setattr__
-        and cls.__dictoffset__ != 0
-        and not any(vars(base).get("__slots__") for base in cls.__mro__)
-    )
-    return _Copier.dict_instance if is_only_a_dict else _Copier.instance
+    return _Copier.instance if is_plain_class(cls) else _Copier.reduced
+
+
+@per_class
+def _way_to_set(cls: Any) -> tuple[bool, Callable[[Any, str, Any], None]]:
+    """Whether `__dict__` has all of an instance, and how to set it without running user code."""
+    members = {name: item for base in cls.__mro__[-2::-1] for name, item in vars(base).items()}
+    slots = [name for name, item in members.items() if type(item) is types.MemberDescriptorType]
+    guarded = {name for name, item in members.items() if hasattr(type(item), "__set__")}
+    guarded -= {*slots, "__dict__", "__weakref__"}
+    plain = setattr if cls.__setattr__ is object.__setattr__ else object.__setattr__
+
+    def assign(made: Any, name: str, item: Any) -> None:
+        if name in guarded:
+            object.__getattribute__(made, "__dict__")[name] = item
+        else:
+            plain(made, name, item)
+
+    is_simple = cls.__getattribute__ is object.__getattribute__ and cls.__dictoffset__ != 0
+    return is_simple and not slots, assign if guarded else plain
 
 
 def _uncopyable(value: Any, error: Exception) -> RulesError:

@@ -31,6 +31,14 @@ chance_weight(state, move, out)
 unseen(state) -> count
     Only with `Feature.SIMULTANEOUS`. Players who choose at once take a ply each, and this is how
     many of the last plies are choices that the mover must not know.
+
+Rules in which each call and each move's code are dear may also offer these:
+
+count_moves(state) -> count
+playout(state, request) -> count
+    Play random moves in place, as a `Playout` asks, and stop early only if the game ends or
+    `interrupt` is set. If the rules then fault in this state, they add to the trail any of these
+    moves that they haven't logged.
 """
 
 import ctypes
@@ -42,6 +50,7 @@ from typing import Any
 
 from outplay import activity
 from outplay.game import AnyGame, Estimate, has_method
+from outplay.native.language import Ints, Struct
 from outplay.rules.facts import Facts
 
 OVER = -2
@@ -111,7 +120,22 @@ class Table(ctypes.Structure):
         ("highest_payoff", ctypes.c_double),
         *((name, ctypes.c_void_p) for name in FUNCTIONS),
         ("unseen", ctypes.c_void_p),
+        ("count_moves", ctypes.c_void_p),
+        ("playout", ctypes.c_void_p),
     )
+
+
+class Playout(Struct):
+    """Either way of choosing gives the very moves that a search would play one call at a time."""
+
+    plies: int
+    randoms: Ints  # 64 bits for each ply, used as by `Stream.below` or, for dice, `Stream.draw`
+    log: int  # 0, or where to write each ply's mover and move, for the caller to record
+    # Unless this is 0, choose(0, chooser, turn, count) picks a number below `count`, in place of
+    # `randoms`. For a player, it finds the legal moves at `moves`.
+    choose: int
+    chooser: int
+    moves: Ints
 
 
 class Rules(ABC):
@@ -155,6 +179,9 @@ class Rules(ABC):
 
     def interrupt(self, thread_id: int) -> None:  # noqa: B027
         """Free a thread that is stuck in the rules where `Fields.interrupt` can't reach it."""
+
+    def expect_no_revisits(self) -> None:  # noqa: B027
+        """The present search won't `advance` twice by one move, so nothing is worth keeping."""
 
     def in_use(self) -> AbstractContextManager[None]:
         """Entered around each search. Leaving raises `Misfit` if the result can't be trusted."""

@@ -68,11 +68,15 @@ class Policy(Struct):
         super().__init__(_random=walk.random)
         self.learner: Learner | None = None
         self.reserved_bytes = 0
+        self.reads_states = False
+        """If not, `pick` needs only the mover and the moves, and `note` may be left out."""
 
-    def attach(self, learner: Learner, kernel: Kernel, reserved_bytes: int = 0) -> "Policy":
+    def attach(
+        self, learner: Learner, kernel: Kernel, reserved_bytes: int = 0, reads_states: bool = True
+    ) -> "Policy":
         kernel.load()
         self.learns, self.learner, self._learner = True, learner, learner.address
-        self.reserved_bytes = reserved_bytes
+        self.reserved_bytes, self.reads_states = reserved_bytes, reads_states
         for name in _STEPS:
             setattr(self, f"_{name}", kernel[getattr(type(learner), name)])
         return self

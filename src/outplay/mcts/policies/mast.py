@@ -64,6 +64,8 @@ class Mast(Struct):
 _KERNEL = kernel_for("MAST", Mast)
 
 KIND = PolicyKind(
-    lambda walk, tuning, memory: Policy(walk).attach(Mast(walk, tuning), _KERNEL),
+    lambda walk, tuning, memory: Policy(walk).attach(
+        Mast(walk, tuning), _KERNEL, reads_states=False
+    ),
     Tuning(temperature=0.1),
 )
