@@ -1,5 +1,6 @@
 """NumPy's operations, compiled, against NumPy itself."""
 
+import enum
 import math
 
 import numpy as np
@@ -9,6 +10,9 @@ from compiler.harness import agree, refusal
 GRID = np.array([[1, -2, 0, 4], [0, 3, -1, 2], [5, 0, 0, -3]], dtype=np.int8)
 NOISE = np.random.default_rng(0).normal(size=400)
 PAIRS = [(0, 0), (1, 2), (-1, -3), (2, 3), (3, 1), (1, -5)]
+
+
+Stone = enum.Enum("Stone", "BLACK WHITE")
 
 
 def cells(r, c):
@@ -103,20 +107,114 @@ def scalars_in_math_and_text(r, c):
     return math.tanh(cell), math.floor(cell / 2), f"{cell} {cell > 0}", [0] * cell, cell**2
 
 
+def shown(*arrays):
+    return [(array.tolist(), array.shape) for array in arrays]
+
+
+def stacking(r, c):
+    flags = np.hstack((False, GRID[r] > c))
+    return shown(
+        flags, np.vstack([GRID, GRID[r]]), np.dstack([GRID, -GRID]), np.stack((GRID[r], GRID[0]), 1)
+    )
+
+
+def growing_from_nothing(r, c):
+    line = np.array([])
+    for n in range(r):
+        line = np.append(line, n)
+    return shown(line), np.array([(n, c) for n in range(r)]).shape, np.zeros([2, abs(c)]).shape
+
+
+def several_dtypes_and_ranks(r, c):
+    part = GRID[: 2 + r % 2].copy()
+    either = part if r == 1 else part == c if r == 2 else part[0]
+    return either.flatten().tolist(), np.flip(either).tolist(), either.sum()
+
+
+def with_nans(r, c):
+    cube = np.full((2, 2, 2), np.nan)
+    cube[r % 2, c % 2] = cube[0, 0] = r
+    return (
+        shown(cube.sum(axis=r % 2), np.trace(cube, axis1=0, axis2=1)),
+        np.nansum(cube),
+        cube.argmax(),
+    )
+
+
+def single_precision(r, c):
+    board = GRID.astype(np.float32) * 0.1 + r
+    return shown(board / c, board == 0.1), board[r, c], np.floor(board).sum()
+
+
+def words(r, c):
+    board = np.array([["wR", "--"], ["--", "bK"]])
+    board[r, 0], board[1, 1] = "long", c
+    return shown(board, board == "--", np.where(board == "--", "", "taken"), np.zeros(2, str))
+
+
+def objects(r, c):
+    board = np.full((2, 2), None)
+    board[r, 0], board[1, 1] = Stone.BLACK if c else Stone.WHITE, (r, c)
+    return shown(board, board == Stone.BLACK), np.count_nonzero(board), board[0, 0] is None
+
+
+def editing(r, c):
+    wider = np.insert(GRID, c, [7, 8, 9], axis=1)
+    return shown(
+        wider, np.delete(GRID, [r, 0], 0), np.tile(GRID[r], 2), GRID.repeat(2, 0), np.triu(GRID, c)
+    )
+
+
+def reshaped_slices(r, c):
+    board = GRID.copy()
+    board[:, 1:].reshape(-1)[0] = 9  # a copy
+    board[:, ::2].reshape(2, 3)[1, 1] = 8  # a view
+    return shown(board, np.rot90(GRID, r).reshape(-1), *np.split(board, [c], axis=1))
+
+
+def products(r, c):
+    halves = GRID / 2
+    return shown(GRID @ GRID.T * r, halves.dot(halves[r]), GRID.max(1, keepdims=True) // c)
+
+
+def sorting(r, c):
+    return shown(np.argsort(GRID[r], kind="stable"), np.sort(GRID * c, 0), np.cumsum(GRID * c, 1))
+
+
+def keys(r, c):
+    return (GRID[r] * c).tobytes(), (GRID[r, :1] / 2).tobytes(), str(GRID * c)
+
+
+def traversing(r, c):
+    cursor = np.nditer(GRID * r, flags=["multi_index"])
+    found = [cursor.multi_index for cell in cursor if cell == c]
+    return (
+        found,
+        shown(np.apply_along_axis(lambda row: row[c], 1, GRID)),
+        np.ravel_multi_index((r, 1), (3, 4)),
+    )
+
+
+@pytest.mark.filterwarnings("ignore::RuntimeWarning")
 @pytest.mark.parametrize(
     "function",
     [
         *(cells, views_alias, masks_and_picks, broadcasting, reductions),
         *(searches, turns, making, unsigned, letters),
         *(slices, joining, lines, counting, scalars_among_builtins, scalars_in_math_and_text),
+        *(stacking, growing_from_nothing, several_dtypes_and_ranks, with_nans, single_precision),
+        *(words, objects, editing, reshaped_slices, products, sorting, keys, traversing),
     ],
 )
 def test_agrees_with_numpy(function):
     agree(function, PAIRS)
 
 
-def test_signed_overflow_is_left_to_numpy():
-    assert "dtype" in refusal(lambda n: (GRID * n).tolist(), 100)
+def test_signed_results_wrap():
+    agree(
+        lambda n: ((GRID * n).tolist(), (GRID.astype(int) * n).astype(np.int8).tolist()),
+        [(1,), (100,)],
+    )
 
 
 def test_floats_are_added_in_numpys_order():
@@ -131,5 +229,17 @@ def test_a_float_sum_in_an_unknown_order_is_left_to_numpy():
 
 
 def test_an_unknown_function_is_named_with_its_line():
-    reason = refusal(lambda n: np.median(GRID * n), 1)
-    assert "median" in reason and "line" in reason
+    reason = refusal(lambda n: np.std(GRID * n), 1)
+    assert "std" in reason and "line" in reason
+
+
+def test_convolving_a_board():
+    signal = pytest.importorskip("scipy.signal")
+
+    def runs(r, c):
+        found = signal.convolve2d(r < GRID, np.eye(2, dtype=np.uint8), mode="valid")
+        return shown(
+            found, signal.convolve2d(GRID, [[1, c]], "same"), signal.correlate2d(GRID, GRID[:2] * c)
+        )
+
+    agree(runs, PAIRS)

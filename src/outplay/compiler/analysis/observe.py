@@ -52,6 +52,8 @@ class Observer:
         inference.observe_constant = self.constant
         if "numpy" in sys.modules:
             importlib.import_module("outplay.compiler.prelude.arrays")
+        if "scipy.signal" in sys.modules:
+            importlib.import_module("outplay.compiler.prelude.arrays.signals")
 
     def model(self, value: Any) -> Any:
         """`to_model`, giving the same stand-in each time."""

@@ -2,13 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
 
 from outplay.compiler.analysis.observe import REORDERED
-from outplay.compiler.analysis.types import Const, Frozen, Int, Ref, Tuple, Type, members_of
+from outplay.compiler.analysis.types import (
+    Atom,
+    Const,
+    Frozen,
+    Int,
+    Ref,
+    Symbol,
+    Tuple,
+    Type,
+    members_of,
+)
 from outplay.compiler.codegen import conversion, flow, instances, integers, sequences
 from outplay.compiler.codegen.emitter import Emitter
 from outplay.compiler.codegen.values import (
@@ -26,7 +36,9 @@ from outplay.compiler.prelude.arrays import kinds, primitives
 from outplay.compiler.problems import Trap, Unsupported
 
 _REACH = 2**30
-_PLAIN = {bool: kinds.BOOL, int: kinds.INT, float: kinds.FLOAT, str: kinds.TEXT}
+_ARRAY_LIKE = {"__getitem__", "__array__", "__array_ufunc__", "__array_priority__", "imag"}
+_SUBCLASSES_ADAPT = (np.ones(1, np.int8) + type("Own", (int,), {})(1)).dtype == np.int8  # in 2.0
+_PLAIN: dict[Any, Any] = {bool: kinds.BOOL, int: kinds.INT, float: kinds.FLOAT, str: kinds.TEXT}
 
 
 def _clipped(c: Emitter, number: Value, low: int = -_REACH, high: int = _REACH) -> Value:
@@ -42,7 +54,7 @@ def _model(c: Emitter, type_: Type) -> Any:
 
 
 @intrinsic(primitives.strided)
-def _strided(
+def strided(
     c: Emitter, kind: Value, cells: Value, offset: Value, shape: Value, strides: Value
 ) -> Value:
     shape = tuple_of(_clipped(c, length, 0) for length in shape.items)
@@ -58,26 +70,31 @@ def _one_kind(kind: Value) -> Any:
 
 
 @intrinsic(primitives.view)
-def _view(c: Emitter, array: Value) -> Value:
+def view(c: Emitter, array: Value) -> Value:
     def convert(one: Value) -> Value:
-        if isinstance(one.type, Tuple):
+        if issubclass(layout_class(one.type), kinds.View):
             return one
         cls = _model(c, one.type)
+        if not issubclass(cls, kinds.Owner):
+            c.fail(TypeError)
         kind, shape = conversion.constant(c, cls.kind), tuple_of(map(integer, cls.dimensions))
         if isinstance(one.type, Const):
             own = c.state.observer.model(one.type.value)._cells
             cells = conversion.constant(c, own, one.type.origins)
         else:
             cells = instances.get(c, one, "_cells")
-        return _strided(c, kind, cells, integer(0), shape, packed_strides(c, shape))
+        return strided(c, kind, cells, integer(0), shape, packed_strides(c, shape))
 
-    return flow.by_class(c, array, convert)
+    made = flow.by_class(c, array, convert)
+    if not isinstance(made.type, Tuple):
+        raise Unsupported("an array whose dtype or number of axes varies", "give it one of each")
+    return made
 
 
 @intrinsic(primitives.fresh)
-def _fresh(c: Emitter, kind: Value, cells: Value, shape: Value) -> Value:
+def fresh(c: Emitter, kind: Value, cells: Value, shape: Value) -> Value:
     if known(shape) is UNKNOWN:
-        return _strided(c, kind, cells, integer(0), shape, packed_strides(c, shape))
+        return strided(c, kind, cells, integer(0), shape, packed_strides(c, shape))
     return calls.call_builtin(c, kinds.owner_class(_one_kind(kind), known(shape)), cells)
 
 
@@ -87,7 +104,49 @@ def _kind(c: Emitter, type_: Type) -> Any:
         return cls.kind
     if issubclass(cls, kinds.Scalar):
         return cls
-    return next((plain for plain in _PLAIN if issubclass(cls, plain)), None)
+    if cls in _PLAIN:
+        return cls
+    if issubclass(cls, str):
+        # NumPy reads a member by str(), which for most enums isn't its value.
+        return str if isinstance(type_, Atom) and all(map(_is_own_text, type_.symbols)) else None
+    base = next((plain for plain in (int, float) if issubclass(cls, plain)), None)
+    return base if _SUBCLASSES_ADAPT else _PLAIN.get(base)
+
+
+def _is_own_text(symbol: Symbol) -> bool:
+    return bool(str(symbol.value) == symbol.value)
+
+
+def _sameness(c: Emitter, type_: Type) -> Any:
+    """Members of a union that are the same in this can share the prelude's code."""
+    cls = _model(c, type_)
+    return (cls.kind, _axes(cls)) if issubclass(cls, kinds.Owner | kinds.View) else type_
+
+
+def _is_mixed(c: Emitter, type_: Type) -> bool:
+    if isinstance(type_, Tuple) and type_.cls is tuple:
+        return any(_is_mixed(c, item) for item in type_.items)
+    members = members_of(type_)
+    has_array = any(python_class(member) is np.ndarray for member in members)
+    return has_array and len({_sameness(c, member) for member in members}) > 1
+
+
+def one_kind_at_a_time(
+    c: Emitter, values: list[Value], again: Callable[[list[Value]], Value]
+) -> Value | None:
+    """Split an argument that may be arrays of several dtypes or ranks, or an array or a list."""
+    at = next((n for n, value in enumerate(values) if _is_mixed(c, value.type)), None)
+    if at is None:
+        return None
+    return _split(c, values[at], lambda one: again([*values[:at], one, *values[at + 1 :]]))
+
+
+def _split(c: Emitter, value: Value, use: Callable[[Value], Value]) -> Value:
+    if not isinstance(value.type, Tuple):
+        return flow.split(c, value, use)
+    made = one_kind_at_a_time(c, value.items, lambda items: use(tuple_of(items)))
+    assert made
+    return made
 
 
 @intrinsic(primitives.kind_of)
@@ -102,7 +161,12 @@ def _axes(cls: Any) -> int:
 def _leaves(c: Emitter, type_: Type, depth: int) -> Iterator[tuple[int, Any]]:
     for one in members_of(type_):
         cls, kind = _model(c, one), _kind(c, one)
-        if kind is not None:
+        if isinstance(one, Atom) and flow.is_mixed(one):
+            for symbol in one.ordered:
+                yield from _leaves(c, Atom(frozenset([symbol])), depth)
+        elif kind is str and isinstance(one, Atom):
+            yield depth, kinds.kind_for(f"U{max(len(symbol.value) for symbol in one.symbols)}")
+        elif kind is not None:
             yield depth + _axes(cls), _PLAIN.get(kind, kind)
         elif cls is range:
             yield depth + 1, kinds.INT
@@ -112,17 +176,34 @@ def _leaves(c: Emitter, type_: Type, depth: int) -> Iterator[tuple[int, Any]]:
             items = (sequences.item_type(one),) if isinstance(one, Ref | Frozen) else items
             found = [leaf for item in items for leaf in _leaves(c, item, depth + 1)]
             yield from found or [(depth + 1, kinds.INT)]
+        elif _ARRAY_LIKE.isdisjoint(
+            name for base in python_class(one).__mro__ for name in vars(base)
+        ):
+            yield depth, kinds.OBJECT
         else:
             raise Unsupported(f"a {cls.__name__} in an array", "use numbers, or a list of them")
 
 
 @intrinsic(primitives.nesting)
 def _nesting(c: Emitter, value: Value) -> Value:
+    depths, kind = _depths_and_kind(c, value)
+    if len(depths) > 1:
+        raise Unsupported("an array of unlike items", "use a list")
+    return tuple_of([integer(max(depths)), kind])
+
+
+@intrinsic(primitives.deepest)
+def _deepest(c: Emitter, value: Value) -> Value:
+    depths, kind = _depths_and_kind(c, value)
+    return tuple_of([integer(max(depths)), kind])
+
+
+def _depths_and_kind(c: Emitter, value: Value) -> tuple[set[int], Value]:
     depths, found = zip(*_leaves(c, value.type, 0), strict=True)
     kind = kinds.kind_for(np.result_type(*[kind.dtype for kind in found]))
-    if len(set(depths)) > 1 or kind is None:
-        raise Unsupported("an array of unlike items", "use a list")
-    return tuple_of([integer(depths[0]), conversion.constant(c, kind)])
+    if kind is None or (kind.letter == "U" and any(other.letter != "U" for other in found)):
+        raise Unsupported("mixing text and numbers in an array", "use numbers throughout")
+    return set(depths), conversion.constant(c, kind)
 
 
 @intrinsic(primitives.per_axis)
@@ -165,7 +246,7 @@ def cell_at(c: Emitter, array: Value, index: Value) -> Value:
 
 
 @intrinsic(primitives.size_of)
-def _size_of(c: Emitter, shape: Value) -> Value:
+def size_of(c: Emitter, shape: Value) -> Value:
     size = integer(1)
     for length in shape.items:
         size = integers.multiply(c, size, length)
@@ -176,17 +257,23 @@ def _size_of(c: Emitter, shape: Value) -> Value:
 @intrinsic(primitives.packed_strides)
 def packed_strides(c: Emitter, shape: Value) -> Value:
     lengths = shape.items
-    return tuple_of(_size_of(c, tuple_of(lengths[n + 1 :])) for n in range(len(lengths)))
+    return tuple_of(size_of(c, tuple_of(lengths[n + 1 :])) for n in range(len(lengths)))
 
 
 @intrinsic(primitives.position)
-def _position(c: Emitter, index: Value, length: Value) -> Value:
+def position(c: Emitter, index: Value, length: Value) -> Value:
     index = numbers.as_index(c, index)
     if known(index) is not UNKNOWN and known(length) is not UNKNOWN:
         c.require("true" if -known(length) <= known(index) < known(length) else "false", IndexError)
         return integer(known(index) % known(length))
     checked = sequences.checked_index(c, index, length)
     return Value(Int(0, max(length.range.high - 1, 0)), (checked,))
+
+
+def unboxed(part: Value) -> Value:
+    """NumPy's integer as Python's."""
+    is_integer = isinstance(part.type, Tuple) and issubclass(python_class(part.type), np.integer)
+    return part.items[0] if is_integer else part
 
 
 def _is_simple(part: Value) -> bool:
@@ -213,14 +300,14 @@ def _bound(c: Emitter, bound: Value, default: Value, length: Value) -> Value:
 def _get_simply(c: Emitter, array: Value, key: Value) -> Value | None:
     """What the prelude would do for the commonest indexes, in a fraction of the compile time."""
     parts = key.items if isinstance(key.type, Tuple) and key.type.cls is tuple else [key]
-    cls = _model(c, array.type)
+    parts, cls = [unboxed(part) for part in parts], _model(c, array.type)
     if len(parts) > _axes(cls) or not all(map(_is_simple, parts)):
         return None
-    cells, offset, shape, strides = _view(c, array).items
+    cells, offset, shape, strides = view(c, array).items
     kept = []
     for part, length, stride in zip(parts, shape.items, strides.items, strict=False):
         if isinstance(part.type, Int):
-            start = _position(c, part, length)
+            start = position(c, part, length)
         else:
             start = _bound(c, part.items[0], integer(0), length)
             span = integers.subtract(c, _bound(c, part.items[1], length, length), start)
@@ -229,9 +316,9 @@ def _get_simply(c: Emitter, array: Value, key: Value) -> Value | None:
     kept += list(zip(shape.items, strides.items, strict=True))[len(parts) :]
     if kept:
         shape, strides = map(tuple_of, zip(*kept, strict=True))
-        return _strided(c, conversion.constant(c, cls.kind), cells, offset, shape, strides)
+        return strided(c, conversion.constant(c, cls.kind), cells, offset, shape, strides)
     cell = sequences.get(c, cells, offset.ir)
-    return cell if cls.kind is kinds.TEXT else tuple_of([cell], cls.kind)
+    return tuple_of([cell], cls.kind) if cls.kind.is_boxed else cell
 
 
 @intrinsic(primitives.reorder)

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import enum
+import inspect
 import types
 from collections.abc import Callable
 from typing import Any
 
-from outplay.compiler.analysis.types import FLOAT, Atom, Int, members_of
+from outplay.compiler.analysis.types import FLOAT, UINT64, Atom, Int, members_of
 from outplay.compiler.codegen import conversion, floats, flow, tables
 from outplay.compiler.codegen.emitter import Emitter
 from outplay.compiler.codegen.values import FALSE, TRUE, UNKNOWN, Value, boolean, known
@@ -34,6 +35,11 @@ def _usually(c: Emitter, condition: Value, construct: Value) -> Value:
     return TRUE
 
 
+@intrinsic(library.guessed)
+def _guessed(c: Emitter, condition: Value, construct: Value) -> Value:
+    return FALSE if c.is_relaxed(known(construct)) else _usually(c, condition, construct)
+
+
 @intrinsic(library.is_inside)
 def _is_inside(c: Emitter, name: Value) -> Value:
     names = (getattr(function, "__name__", None) for function in c.scope.calls)
@@ -46,9 +52,18 @@ def _to_single(c: Emitter, number: Value) -> Value:
     return Value(FLOAT, (c.op(f"fpext float {narrow} to double"),))
 
 
+@intrinsic(library.bits_of)
+def _bits_of(c: Emitter, number: Value, is_double: Value) -> Value:
+    if known(is_double):
+        return Value(UINT64, (c.op(f"bitcast double {number.ir} to i64"),))
+    word = c.op(f"bitcast float {c.op(f'fptrunc double {number.ir} to float')} to i32")
+    return Value(UINT64, (c.op(f"zext i32 {word} to i64"),))
+
+
 def narrow_first(function: Any, narrow: Narrowing) -> None:
     """Let `narrow` simplify a builtin's arguments and call it again, or return None."""
     inner = INTRINSICS.get(function)
+    signature = inner and inspect.signature(inner)
 
     @intrinsic(function)
     def narrowed(c: Emitter, /, *given: Value, **named: Value) -> Value | None:
@@ -56,7 +71,14 @@ def narrow_first(function: Any, narrow: Narrowing) -> None:
             keywords = dict(zip(named, values[len(given) :], strict=True))
             return calls.call_builtin(c, function, *values[: len(given)], **keywords)
 
-        return narrow(c, [*given, *named.values()], again) or (inner and inner(c, *given, **named))
+        made = narrow(c, [*given, *named.values()], again)
+        if made or not inner or not signature:
+            return made
+        try:
+            signature.bind(c, *given, **named)
+        except TypeError:
+            return None
+        return inner(c, *given, **named)
 
 
 def _base_value(value: Any, base: type) -> Any:

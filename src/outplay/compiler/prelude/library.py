@@ -14,6 +14,11 @@ def usually(condition: bool, construct: str) -> bool:
     return condition
 
 
+def guessed(condition: bool, construct: str) -> bool:
+    """Like `usually`, but compiled as False once it has failed. Code must be right either way."""
+    return condition
+
+
 def is_inside(name: str) -> bool:
     """Whether the code is being expanded within a function of this name."""
     return False
@@ -23,3 +28,8 @@ def to_single(number: float) -> float:
     """Rounded to 32 bits."""
     rounded: float = struct.unpack("f", struct.pack("f", number))[0]
     return rounded
+
+
+def bits_of(number: float, is_double: bool) -> int:
+    """A float's 64 bits, or its 32."""
+    return int.from_bytes(struct.pack(">d" if is_double else ">f", number))

@@ -7,15 +7,35 @@ from typing import Any
 import numpy as np
 
 from outplay.compiler.prelude.arrays import cells, indexing
-from outplay.compiler.prelude.arrays.kinds import BOOL, FLOAT, KINDS, TEXT, member
-from outplay.compiler.prelude.arrays.primitives import at, kind_of, view
-from outplay.compiler.prelude.primitives import assume, each_class, unsupported
+from outplay.compiler.prelude.arrays.kinds import (
+    BOOL,
+    FLOAT,
+    OBJECT,
+    SCALARS,
+    SINGLE,
+    kind_for,
+    member,
+)
+from outplay.compiler.prelude.arrays.primitives import at, indexes, kind_of, view
+from outplay.compiler.prelude.library import usually
+from outplay.compiler.prelude.primitives import MISSING, assume, each_class, unsupported
 from outplay.compiler.prelude.registry import pure, replaces
 
+_BY_ZERO = "dividing a NumPy number by zero"
 
-def _divisor(number: Any) -> Any:
-    assume(number != 0, "dividing a NumPy number by zero")
-    return number
+
+def _divide(a: Any, b: Any) -> Any:
+    return a / b if usually(b != 0, _BY_ZERO) else a * math.copysign(1.0, b) * math.inf
+
+
+def _dividing(function: Any) -> Any:
+    def divide(a: Any, b: Any) -> Any:
+        if usually(b != 0, _BY_ZERO):
+            return function(a, b)
+        assume(not isinstance(a, float), _BY_ZERO)
+        return 0
+
+    return divide
 
 
 def _shift(count: int) -> int:
@@ -48,6 +68,24 @@ def _root(a: Any) -> float:
     return math.sqrt(a)
 
 
+def _log2(a: Any) -> float:
+    """Elsewhere NumPy's last bit depends on the processor."""
+    whole = int(a)
+    assume(
+        whole == a and whole > 0 and whole.bit_count() == 1,
+        "np.log2() of a number that isn't a power of 2",
+    )
+    return float(whole.bit_length() - 1)
+
+
+def _rounding(function: Any) -> Any:
+    def rounded(a: Any) -> Any:
+        is_small = isinstance(a, float) and abs(a) < 2**52
+        return math.copysign(function(a), a) if is_small else a
+
+    return rounded
+
+
 def _invert(a: Any) -> Any:
     return not a if isinstance(a, bool) else ~a
 
@@ -56,9 +94,9 @@ _ARITHMETIC: dict[str, Any] = {
     "add": (np.add, operator.add),
     "sub": (np.subtract, operator.sub),
     "mul": (np.multiply, operator.mul),
-    "truediv": (np.true_divide, lambda a, b: a / _divisor(b)),
-    "floordiv": (np.floor_divide, lambda a, b: a // _divisor(b)),
-    "mod": (np.remainder, lambda a, b: a % _divisor(b)),
+    "truediv": (np.true_divide, _divide),
+    "floordiv": (np.floor_divide, _dividing(operator.floordiv)),
+    "mod": (np.remainder, _dividing(operator.mod)),
     "pow": (np.power, _power),
     "lshift": (np.left_shift, lambda a, b: a << _shift(b)),
     "rshift": (np.right_shift, lambda a, b: a >> _shift(b)),
@@ -78,6 +116,7 @@ _OTHER_BINARY: dict[Any, Any] = {
     np.logical_and: lambda a, b: bool(a) & bool(b),
     np.logical_or: lambda a, b: bool(a) | bool(b),
     np.logical_xor: lambda a, b: bool(a) ^ bool(b),
+    np.gcd: math.gcd,
     np.maximum: _larger,
     np.minimum: _smaller,
 }
@@ -90,6 +129,21 @@ _UNARY: dict[Any, Any] = {
     np.sign: ("", _sign),
     np.sqrt: ("", _root),
     np.square: ("", lambda a: a * a),
+    np.log2: ("", _log2),
+    np.fabs: ("", abs),
+    np.floor: ("", _rounding(math.floor)),
+    np.ceil: ("", _rounding(math.ceil)),
+    np.trunc: ("", _rounding(math.trunc)),
+    np.rint: ("", _rounding(round)),
+    np.isnan: ("", math.isnan),
+    np.isinf: ("", math.isinf),
+    np.isfinite: ("", math.isfinite),
+    np.bitwise_count: ("", lambda a: int(a).bit_count()),
+}
+
+
+_ON_OBJECTS = {np.add, np.subtract, np.multiply, np.negative, np.absolute} | {
+    ufunc for ufunc, _ in _COMPARISONS.values()
 }
 
 
@@ -100,60 +154,74 @@ def _example(kind: Any) -> Any:
 
 @pure
 def _result_kind(ufunc: Any, *kinds: Any) -> Any:
+    if OBJECT in kinds and ufunc not in _ON_OBJECTS:
+        return None
     try:
-        return KINDS.get(ufunc(*map(_example, kinds)).dtype)
+        dtype = ufunc(*map(_example, kinds)).dtype
     except TypeError:
         return None
+    return None if dtype.kind == "U" else kind_for(dtype)
 
 
 @pure
 def common_kind(*kinds: Any) -> Any:
-    if TEXT in kinds or str in kinds:
-        return TEXT
-    return KINDS.get(np.result_type(*map(_example, kinds)))
+    if len({kind is str or getattr(kind, "letter", "") == "U" for kind in kinds}) > 1:
+        return OBJECT if OBJECT in kinds else None
+    return kind_for(np.result_type(*[np.str_ if kind is str else _example(kind) for kind in kinds]))
 
 
-def _kind_from(kind: Any) -> Any:
+@pure
+def _working_kind(kind: Any, *kinds: Any) -> Any:
+    """The kind of float that the operands become first, if any."""
+    common = common_kind(*kinds)
+    if kind is BOOL and any(one in (float, FLOAT, SINGLE) for one in kinds):
+        kind = common
+    return kind if kind in (FLOAT, SINGLE) else None
+
+
+def checked(kind: Any) -> Any:
     if kind is None:
         unsupported("this operation on these dtypes", "convert with astype() first")
     return kind
 
 
-def fitted(kind: Any, cell: Any) -> Any:
-    """Unsigned results wrap, as bitboards expect. A signed one that would is left to NumPy."""
-    return cell & kind.high if kind.letter == "u" else cells.cast(kind, cell)
-
-
-def _combined(function: Any, kind: Any, in_floats: bool, a: Any, b: Any) -> Any:
-    return fitted(kind, function(float(a), float(b)) if in_floats else function(a, b))
+def _combined(function: Any, kind: Any, working: Any, a: Any, b: Any) -> Any:
+    if working is None:
+        return cells.wrapped(kind, function(a, b))
+    return cells.cast(kind, function(cells.cast(working, a), cells.cast(working, b)))
 
 
 def _binary(ufunc: Any, function: Any, a: Any, b: Any) -> Any:
-    if kind_of(a) is None or kind_of(b) is None:
-        a, b = cells.as_view(a), cells.as_view(b)
-    kind = _kind_from(_result_kind(ufunc, kind_of(a), kind_of(b)))
-    in_floats = kind is FLOAT or (kind is BOOL and _is_float(a, b))
-    if kind is not BOOL and kind is not FLOAT:
+    if kind_of(a) is not None and kind_of(b) is not None:
+        return _on_arrays(ufunc, function, a, b)
+    first, second = _operand(a), _operand(b)
+    return each_class(
+        lambda x: each_class(lambda y: _on_arrays(ufunc, function, x, y), second), first
+    )
+
+
+def _on_arrays(ufunc: Any, function: Any, a: Any, b: Any) -> Any:
+    kind = checked(_result_kind(ufunc, kind_of(a), kind_of(b)))
+    working = _working_kind(kind, kind_of(a), kind_of(b))
+    if kind is SINGLE and ufunc is np.floor_divide:
+        unsupported("// on float32", "convert with astype() first")
+    if kind.letter in "iu":
         _check_fit(kind, a)
         _check_fit(kind, b)
     if not isinstance(a, np.ndarray) and not isinstance(b, np.ndarray):
-        return kind(_combined(function, kind, in_floats, cells.plain(a), cells.plain(b)))
+        return kind(_combined(function, kind, working, cells.plain(a), cells.plain(b)))
     if not isinstance(b, np.ndarray):
         array, number = view(a), cells.plain(b)
         return cells.result(
-            kind, array._shape, lambda n: _combined(function, kind, in_floats, at(array, n), number)
+            kind, array._shape, lambda n: _combined(function, kind, working, at(array, n), number)
         )
     shape = cells.joint_shape(shape_of(a), shape_of(b))
     left, right = spread(a, shape), spread(b, shape)
     return cells.result(
         kind,
         shape,
-        lambda at: _combined(function, kind, in_floats, cell_of(left, at), cell_of(right, at)),
+        lambda at: _combined(function, kind, working, cell_of(left, at), cell_of(right, at)),
     )
-
-
-def _is_float(a: Any, b: Any) -> bool:
-    return kind_of(a) in (FLOAT, float) or kind_of(b) in (FLOAT, float)
 
 
 def _check_fit(kind: Any, value: Any) -> None:
@@ -184,8 +252,9 @@ def _register_binary(ufunc: Any, function: Any) -> None:
         return each_class(with_second, b, a)
 
     @replaces(ufunc)
-    def call(a: Any, b: Any) -> Any:
-        return each_class(with_first, a, b)
+    def call(a: Any, b: Any, out: Any = None) -> Any:
+        made = each_class(with_first, a, b)
+        return made if out is None else _stored(made, out)
 
 
 def _register_operator(name: str, ufunc: Any, function: Any) -> None:
@@ -201,11 +270,16 @@ def _register_operator(name: str, ufunc: Any, function: Any) -> None:
 
     @member(f"__i{name}__", of=[np.ndarray])
     def in_place(self: Any, other: Any) -> Any:
-        made = _binary(ufunc, function, self, other)
-        if not _may_store(kind_of(made), kind_of(self)):
-            raise TypeError
-        indexing.assign(self, made)
-        return self
+        return each_class(_stored, _binary(ufunc, function, self, other), self)
+
+
+def _stored(made: Any, target: Any) -> Any:
+    if not _may_store(kind_of(made), kind_of(target)):
+        raise TypeError
+    if len(shape_of(made)) > len(shape_of(target)):
+        raise ValueError
+    indexing.assign(target, made if kind_of(made) is kind_of(target) else made.astype(target.dtype))
+    return target
 
 
 @pure
@@ -226,14 +300,17 @@ def _register_comparison(name: str, ufunc: Any, function: Any) -> None:
 
 def _register_unary(ufunc: Any, name: str, function: Any) -> None:
     def apply(value: Any) -> Any:
-        if kind_of(value) is None:
-            value = cells.as_view(value)
-        kind, shape = _kind_from(_result_kind(ufunc, kind_of(value))), shape_of(value)
+        return each_class(on_one, _operand(value))
+
+    def on_one(value: Any) -> Any:
+        kind, shape = checked(_result_kind(ufunc, kind_of(value))), shape_of(value)
         source = spread(value, shape)
-        return cells.result(kind, shape, lambda at: fitted(kind, function(cell_of(source, at))))
+        return cells.result(
+            kind, shape, lambda at: cells.wrapped(kind, function(cell_of(source, at)))
+        )
 
     member(name)(apply)
-    replaces(ufunc)(lambda value: each_class(apply, value))
+    replaces(ufunc)(apply)
 
 
 for _name, (_ufunc, _function) in (_ARITHMETIC | _COMPARISONS).items():
@@ -251,24 +328,24 @@ def _divmod(self: Any, other: Any) -> Any:
 
 
 def _operand(value: Any) -> Any:
-    return cells.as_view(value) if kind_of(value) is None else value
+    return cells.converted(value, None) if kind_of(value) is None else value
+
+
+def _sized(value: Any) -> Any:
+    """A string's length decides the dtype of what is made from it."""
+    return cells.as_view(value) if kind_of(value) in (None, str) else value
 
 
 @replaces(np.where)
-def _where(condition: Any, x: Any = None, y: Any = None) -> Any:
-    if x is None and y is None:
+def _where(condition: Any, x: Any = MISSING, y: Any = MISSING) -> Any:
+    if x is MISSING and y is MISSING:
         return indexing.nonzero(condition)
-    condition, x, y = _operand(condition), _operand(x), _operand(y)
-    kind = _kind_from(common_kind(kind_of(x), kind_of(y)))
+    condition, x, y = _sized(condition), _sized(x), _sized(y)
+    kind = checked(common_kind(kind_of(x), kind_of(y)))
     shape = cells.joint_shape(shape_of(condition), cells.joint_shape(shape_of(x), shape_of(y)))
-    if len(shape) == 0:
-        unsupported("np.where() of single numbers", "write `x if condition else y`")
     test, yes, no = spread(condition, shape), spread(x, shape), spread(y, shape)
-    return cells.result(
-        kind,
-        shape,
-        lambda at: cells.cast(kind, cell_of(yes, at) if cell_of(test, at) else cell_of(no, at)),
-    )
+    chosen = (cell_of(yes, at) if cell_of(test, at) else cell_of(no, at) for at in indexes(shape))
+    return cells.build(kind, shape, (cells.cast(kind, cell) for cell in chosen))
 
 
 @replaces(np.clip)
@@ -279,6 +356,50 @@ def _clip(a: Any, a_min: Any, a_max: Any) -> Any:
 
 
 @replaces(np.isin)
-def _isin(element: Any, test_elements: Any) -> Any:
+def _isin(element: Any, test_elements: Any, *, invert: bool = False) -> Any:
     array, wanted = cells.as_view(element), cells.as_view(test_elements)
-    return cells.result(BOOL, array._shape, lambda index: at(array, index) in cells.values(wanted))
+    checked(common_kind(kind_of(array), kind_of(wanted)))
+    found = ((cell in cells.values(wanted)) != bool(invert) for cell in cells.values(array))
+    return cells.build(BOOL, array._shape, found)
+
+
+if hasattr(np, "in1d"):  # until NumPy 2.4
+    replaces(np.in1d)(lambda ar1, ar2, invert=False: np.isin(ar1, ar2, invert=invert).ravel())
+
+
+@replaces(np.isclose)
+def _isclose(a: Any, b: Any, rtol: float = 1e-5, atol: float = 1e-8) -> Any:
+    x, y = _operand(a), np.multiply(b, 1.0) if type(b) not in (int, float) else float(b)
+    assume(
+        not np.isnan(y).any() and not np.isinf(y).any(), "isclose() to a number that isn't finite"
+    )
+    return np.less_equal(abs(x - y), atol + rtol * abs(y)) | np.equal(x, y)
+
+
+replaces(np.allclose)(lambda a, b, rtol=1e-5, atol=1e-8: bool(np.isclose(a, b, rtol, atol).all()))
+
+
+@replaces(np.round, np.around)
+@member("round")
+def _round(a: Any, decimals: int = 0) -> Any:
+    array = _operand(a) if not isinstance(a, int | float) else cells.as_view(a)[()]
+    assume(0 <= decimals <= 9 and kind_of(array) is not BOOL, "round() to so many digits")
+    if kind_of(array).letter != "f":
+        return array.copy()
+    scale = float(10**decimals)
+    return np.rint(array * scale) / scale
+
+
+member("__round__", of=SCALARS)(lambda self, ndigits: _round(self, ndigits))
+
+
+@replaces(np.nan_to_num)
+def _nan_to_num(x: Any, *, nan: float = 0.0) -> Any:
+    array = cells.as_view(x)
+    assume(not np.isinf(array).any(), "nan_to_num() of an infinite number")
+    kind = kind_of(array)
+    return cells.result(
+        kind,
+        array._shape,
+        lambda n: at(array, n) if at(array, n) == at(array, n) else cells.cast(kind, nan),
+    )

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from outplay.compiler.prelude.arrays import cells
-from outplay.compiler.prelude.arrays.kinds import BOOL, FLOAT, INT, TEXT, member
+from outplay.compiler.prelude.arrays.kinds import BOOL, INT, OBJECT, member
 from outplay.compiler.prelude.arrays.primitives import (
     at,
     fresh,
@@ -85,7 +85,7 @@ def _spelled_out(key: Any, shape: Any) -> Any:
     if isinstance(part, (slice, *_INTEGERS)):
         return (part, *_spelled_out(rest, shape[1:]))
     array = view(part if isinstance(part, np.ndarray) else cells.converted(part, nesting(part)[1]))
-    if kind_of(array) is FLOAT or kind_of(array) is TEXT:
+    if kind_of(array).letter not in "biu":
         raise IndexError
     if kind_of(array) is not BOOL:
         return (array, *_spelled_out(rest, shape[1:]))
@@ -168,6 +168,8 @@ def _get_one(key: Any, array: Any) -> Any:
     if len(picks) == 0:
         return cells.restrided(array, offset, shape, strides)
     shape, places = _picked_places(key, offset, shape, strides, picks)
+    if len(shape) == 0:
+        return cells.boxed(kind, item(array._cells, item(places, 0)))
     return cells.build(kind, shape, (item(array._cells, one) for one in places))
 
 
@@ -191,9 +193,12 @@ def _set_one(key: Any, array: Any, value: Any) -> None:
 
 
 def _set_cell(value: Any, array: Any, where: int) -> None:
-    is_single = kind_of(value) is not None and not isinstance(value, np.ndarray)
-    assume(is_single, "storing anything but a number in a cell of an array")
-    put(array._cells, where, cells.cast(kind_of(array), cells.plain(value)))
+    kind = kind_of(array)
+    assume(
+        kind is OBJECT or cells.is_single(value),
+        "storing anything but a number in a cell of an array",
+    )
+    put(array._cells, where, value if kind is OBJECT else cells.cast(kind, cells.plain(value)))
 
 
 def _places(array: Any) -> Iterator[int]:
@@ -202,6 +207,11 @@ def _places(array: Any) -> Iterator[int]:
 
 
 @member("fill", of=[np.ndarray])
+def _fill(self: Any, value: Any) -> None:
+    assume(cells.is_single(value) or not hasattr(value, "__len__"), "fill() with a sequence")
+    assign(self, value)
+
+
 def assign(self: Any, value: Any) -> None:
     array = view(self)
     each_class(_store, value, array, array._shape, lambda: _places(array))
@@ -209,7 +219,10 @@ def assign(self: Any, value: Any) -> None:
 
 def _store(value: Any, array: Any, shape: Any, places: Any) -> None:
     kind = kind_of(array)
-    if kind_of(value) is not None and not isinstance(value, np.ndarray):
+    if cells.is_single(value) or (kind is OBJECT and not hasattr(value, "__len__")):
+        assume(
+            kind is not OBJECT or not isinstance(value, np.generic), "NumPy's scalars as objects"
+        )
         cell = cells.cast(kind, cells.plain(value))
         for where in places():
             put(array._cells, where, cell)
@@ -228,3 +241,13 @@ def row(array: Any, number: int) -> Any:
         return cells.boxed(kind_of(array), at(array, (number,)))
     offset = place(array._offset, (number,), array._strides[:1])
     return cells.restrided(array, offset, array._shape[1:], array._strides[1:])
+
+
+@replaces(np.ix_)
+def _ix(*lines: Any) -> Any:
+    def crossed(axis: int) -> Any:
+        line = np.asarray(lines[axis])
+        assume(line.ndim == 1 and kind_of(line).letter in "iu", "np.ix_() of anything but ints")
+        return line.reshape(per_axis(lambda n: len(line) if n == axis else 1, len(lines)))
+
+    return per_axis(crossed, len(lines))

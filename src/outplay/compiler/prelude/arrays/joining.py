@@ -7,19 +7,24 @@ import numpy as np
 from outplay.compiler.prelude.arrays import cells, elementwise
 from outplay.compiler.prelude.arrays.primitives import (
     at,
+    deepest,
+    fresh,
     kind_of,
     nesting,
+    packed_strides,
     per_axis,
+    size_of,
     view,
 )
-from outplay.compiler.prelude.primitives import is_known, unsupported
+from outplay.compiler.prelude.primitives import assume, each_class, is_known, unsupported
 from outplay.compiler.prelude.registry import replaces
 
 
 def _joined(first: Any, second: Any, axis: int) -> Any:
     if cells.without(first._shape, axis) != cells.without(second._shape, axis):
         raise ValueError
-    kind, cut = elementwise.common_kind(kind_of(first), kind_of(second)), first._shape[axis]
+    kind = elementwise.checked(elementwise.common_kind(kind_of(first), kind_of(second)))
+    cut = first._shape[axis]
 
     def source(index: Any) -> Any:
         if index[axis] < cut:
@@ -30,57 +35,120 @@ def _joined(first: Any, second: Any, axis: int) -> Any:
     return cells.result(kind, shape, source)
 
 
-@replaces(np.concatenate)
-def _concatenate(arrays: Any, axis: int = 0) -> Any:
-    if isinstance(arrays, list) and not is_known(len(arrays)):
-        return _concatenate_list(arrays, axis)
-    first = cells.as_view(arrays[0])
+def _joined_all(arrays: Any, axis: int, prepare: Any) -> Any:
+    """`prepare` makes a view of each part."""
+    if not is_known(len(arrays)) or isinstance(arrays, np.ndarray):
+        return _joined_list(arrays, axis, prepare)
+    if len(arrays) == 0:
+        raise ValueError
     if len(arrays) == 1:
-        return cells.copied(first)
-    rest = cells.as_view(arrays[1] if len(arrays) == 2 else _concatenate(arrays[1:], axis))
-    if len(first._shape) != len(rest._shape):
+        return cells.copied(_part(arrays[0], prepare))
+    first = _part(arrays[0], prepare)
+    is_pair = len(arrays) == 2
+    rest = _part(arrays[1], prepare) if is_pair else view(_joined_all(arrays[1:], axis, prepare))
+    if len(first._shape) != len(rest._shape) or len(first._shape) == 0:
         raise ValueError
     return _joined(first, rest, cells.axis_of(first, axis))
 
 
-def _concatenate_list(arrays: list[Any], axis: int) -> Any:
-    axes = nesting(arrays)[0] - 1
-    if axes == 1 and axis in (0, -1):
-        return cells.converted([cell for part in arrays for cell in part], None)
-    if len(arrays) == 0:
+def _part(value: Any, prepare: Any) -> Any:
+    return view(prepare(value))
+
+
+def _joined_list(arrays: Any, axis: int, prepare: Any) -> Any:
+    """The cells are gathered with `axis` first, so that each part's are together."""
+    kind = deepest(arrays)[1]
+    found: list[Any] = []
+    shapes: list[Any] = []
+
+    def add(array: Any) -> bool:
+        if len(array._shape) == 0:
+            raise ValueError
+        own = cells.axis_of(array, axis)
+        shape = (array._shape[own], *cells.without(array._shape, own))
+        strides = (array._strides[own], *cells.without(array._strides, own))
+        assume(elementwise.common_kind(kind_of(array), kind) is kind, cells.GUESSED_DTYPE)
+        for cell in cells.values(cells.restrided(array, array._offset, shape, strides)):
+            found.append(cells.cast(kind, cell))
+        shapes.append(shape)
+        return kind_of(array) is kind
+
+    is_right = False
+    for part in arrays:
+        is_right |= each_class(lambda one: add(_part(one, prepare)), part)
+    if len(shapes) == 0 or any(shape[1:] != shapes[0][1:] for shape in shapes):
         raise ValueError
-    made = view(cells.copied(cells.as_view(arrays[0])))
-    for part in arrays[1:]:
-        made = view(_joined(made, cells.as_view(part), cells.axis_of(made, axis)))
-    return made
+    assume(is_right, cells.GUESSED_DTYPE)
+    others = cells.as_shape(shapes[0][1:])
+    made = view(fresh(kind, found, (sum(shape[0] for shape in shapes), *others)))
+    return _first_axis_at(made, axis)
+
+
+def _first_axis_at(made: Any, axis: int) -> Any:
+    axis = cells.axis_of(made, axis)
+    if axis == 0:
+        return made
+    shape = cells.inserted(made._shape[1:], axis, made._shape[0])
+    strides = cells.inserted(made._strides[1:], axis, made._strides[0])
+    return cells.copied(cells.restrided(made, 0, shape, strides))
+
+
+@replaces(np.concatenate)
+def _concatenate(arrays: Any, axis: Any = 0) -> Any:
+    if axis is None:
+        return _joined_all(arrays, 0, np.ravel)
+    return _joined_all(arrays, axis, cells.as_view)
 
 
 @replaces(np.hstack)
 def _hstack(tup: Any) -> Any:
-    return _concatenate(tup, 0 if nesting(tup)[0] == 2 else 1)
+    return _joined_all(tup, 0 if deepest(tup)[0] <= 2 else 1, np.atleast_1d)
 
 
-@replaces(np.vstack)
-def _vstack(tup: Any) -> Any:
-    return _stack(tup) if nesting(tup)[0] == 2 else _concatenate(tup, 0)
+replaces(np.vstack)(lambda tup: _joined_all(tup, 0, np.atleast_2d))
+replaces(np.dstack)(lambda tup: _joined_all(tup, 2, _as_solid))
+replaces(np.column_stack)(lambda tup: _joined_all(tup, 1, _as_columns))
+
+
+def _as_solid(value: Any) -> Any:
+    array = np.atleast_2d(value)
+    return array[:, :, None] if array.ndim == 2 else array
+
+
+def _as_columns(value: Any) -> Any:
+    array = np.atleast_1d(value)
+    return array[:, None] if array.ndim == 1 else array
 
 
 @replaces(np.append)
-def _append(arr: Any, values: Any) -> Any:
-    made = view(
-        _joined(view(cells.as_view(arr).flatten()), view(cells.as_view(values).flatten()), 0)
-    )
-    return cells.restrided(made, 0, (len(made._cells),), (1,))  # in a loop, its length must vary
+def _append(arr: Any, values: Any, axis: Any = None) -> Any:
+    return each_class(lambda new: _appended(np.asarray(arr), new, axis), np.asarray(values))
+
+
+def _appended(old: Any, new: Any, axis: Any) -> Any:
+    return each_class(lambda one: _varying(view(np.concatenate((one, new), axis)), axis), old)
+
+
+def _varying(made: Any, axis: Any) -> Any:
+    """In a loop, the length must vary, or each pass would find a new shape."""
+    axis = 0 if axis is None else cells.axis_of(made, axis)
+    length = len(made._cells) // max(size_of(cells.without(made._shape, axis)), 1)
+    shape = cells.replaced(made._shape, axis, max(length, made._shape[axis]))
+    return cells.restrided(made, 0, shape, packed_strides(shape))
 
 
 @replaces(np.stack)
-def _stack(arrays: Any) -> Any:
-    return cells.converted(arrays, None)
+def _stack(arrays: Any, axis: int = 0) -> Any:
+    if len(arrays) == 0:
+        raise ValueError
+    made = cells.converted(arrays, None)
+    return made if axis == 0 else _first_axis_at(view(made), axis)
 
 
 def _margins(width: Any, axis: int) -> Any:
-    own = width[axis] if nesting(width)[0] == 2 else width
-    before, after = own if nesting(own)[0] == 1 else (own, own)
+    own = width[axis if len(width) > 1 else 0] if nesting(width)[0] == 2 else width
+    assume(nesting(own)[0] == 0 or len(own) <= 2, "np.pad() with such widths")
+    before, after = (own[0], own[-1]) if nesting(own)[0] == 1 else (own, own)
     if before < 0 or after < 0:
         raise ValueError
     return cells.as_shape((before, after))

@@ -48,30 +48,38 @@ def _subclass(base: type, name: str, stands_for: type, **members: Any) -> Any:
     return _record(made) if dataclasses.is_dataclass(base) else made
 
 
+@functools.cache
 def _kind(dtype: Any) -> Any:
     limits = np.iinfo(dtype if dtype.kind in "iu" else np.int8)
     details = {"letter": dtype.kind, "low": limits.min, "high": limits.max, "bits": limits.bits}
+    details |= {"width": dtype.itemsize // 4, "is_boxed": dtype.kind not in "UO"}
     return _subclass(Scalar, dtype.name, dtype.type, dtype=dtype, **details)
 
 
-_NUMBERS = [f"{sign}int{bits}" for sign in ("", "u") for bits in (8, 16, 32, 64)]
-KINDS = {dtype: _kind(dtype) for dtype in map(np.dtype, ["bool", *_NUMBERS, "float64", "U1"])}
-BOOL, INT, UINT, FLOAT, TEXT = (KINDS[np.dtype(name)] for name in ("?", "i8", "u8", "f8", "U1"))
-SCALARS = {dtype.type: kind for dtype, kind in KINDS.items() if kind is not TEXT}
+_INTEGERS = [f"{sign}int{bits}" for sign in ("", "u") for bits in (8, 16, 32, 64)]
+_NUMBERS = [np.dtype(name) for name in ("bool", *_INTEGERS, "float32", "float64")]
+BOOL, INT, UINT, SINGLE, FLOAT, TEXT, OBJECT = (
+    _kind(np.dtype(name)) for name in ("?", "i8", "u8", "f4", "f8", "U1", "O")
+)
+SCALARS = {dtype.type: _kind(dtype) for dtype in _NUMBERS}
+DTYPE_ADVICE = "use an int dtype, bool, float, str or object"
 
 
 @pure
 def kind_for(dtype: Any) -> Any:
     """None if arrays of this dtype don't compile. Without a width, `str` means one letter."""
-    return TEXT if dtype is str else KINDS.get(np.dtype(dtype))
+    dtype = np.dtype(dtype)
+    if not dtype.isnative or not (dtype in _NUMBERS or dtype.kind in "UO"):
+        return None
+    return _kind(dtype) if dtype.itemsize else TEXT
 
 
 class Array(_Model):
     @staticmethod
     def from_python(array: Any) -> Owner:
-        if array.dtype not in KINDS:
-            raise Unsupported(f"an array of {array.dtype}", "use an int dtype, bool or float")
-        cls = owner_class(KINDS[array.dtype], array.shape)
+        if (kind := kind_for(array.dtype)) is None:
+            raise Unsupported(f"an array of {array.dtype}", DTYPE_ADVICE)
+        cls = owner_class(kind, array.shape)
         made: Owner = cls(array.ravel().tolist())
         return made
 
@@ -84,7 +92,7 @@ class Owner(Array):
         self._cells = cells
 
     def to_python(self) -> Any:
-        return np.array(self._cells, self.kind.dtype).reshape(self.dimensions)
+        return np.fromiter(self._cells, self.kind.dtype).reshape(self.dimensions)
 
 
 @_record
@@ -98,7 +106,7 @@ class View(Array):
     def to_python(self) -> Any:
         steps = [[n * s for n in range(d)] for d, s in zip(self._shape, self._strides, strict=True)]
         cells = [self._cells[self._offset + sum(place)] for place in itertools.product(*steps)]
-        return np.array(cells, self.kind.dtype).reshape(self._shape)
+        return np.fromiter(cells, self.kind.dtype).reshape(self._shape)
 
 
 @functools.cache
@@ -114,14 +122,15 @@ def view_class(kind: Any, axes: int) -> Any:
 
 def __getattr__(name: str) -> Any:
     """The classes made above, by name, which is how the cache refers to them."""
-    by_name = {kind.__name__: kind for kind in KINDS.values()}
     match name.split("_"):
         case ["Owner", kind, *shape]:
-            return owner_class(by_name[kind], tuple(map(int, shape)))
+            return owner_class(__getattr__(kind), tuple(map(int, shape)))
         case ["View", kind, axes]:
-            return view_class(by_name[kind], int(axes))
-        case [kind] if kind in by_name:
-            return by_name[kind]
+            return view_class(__getattr__(kind), int(axes))
+        case [kind] if kind.startswith("str") and kind[3:].isdigit():
+            return kind_for(f"U{int(kind[3:]) // 32}")
+        case [kind] if kind in (*(dtype.name for dtype in _NUMBERS), "object"):
+            return kind_for(kind)
     raise AttributeError(name)
 
 
@@ -139,7 +148,7 @@ def member(*names: str, of: Any = (np.ndarray, *SCALARS)) -> Callable[[T], T]:
 
 
 class _Letter:
-    """A cell of an array of letters is a plain `str`."""
+    """A cell of an array of text is a plain `str`."""
 
     is_scalar = True
     from_python = str

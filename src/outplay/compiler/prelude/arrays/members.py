@@ -1,6 +1,9 @@
 """An array's attributes, iterating over it, and turning it into Python's own values."""
 
 import math
+import numbers
+import operator
+import sys
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -8,26 +11,36 @@ from typing import Any
 import numpy as np
 
 from outplay.compiler.prelude.arrays import cells, elementwise, indexing
-from outplay.compiler.prelude.arrays.kinds import FLOAT, SCALARS, member
-from outplay.compiler.prelude.arrays.primitives import at, indexes, kind_of, size_of, view
+from outplay.compiler.prelude.arrays.kinds import FLOAT, OBJECT, SCALARS, member
+from outplay.compiler.prelude.arrays.primitives import (
+    all_in_row_order,
+    at,
+    indexes,
+    kind_of,
+    per_axis,
+    size_of,
+    view,
+)
+from outplay.compiler.prelude.library import bits_of, is_inside
 from outplay.compiler.prelude.primitives import as_tuple, assume, collect, unsupported
 from outplay.compiler.prelude.registry import REPLACEMENTS, replaces
 
 _ARRAYS = [np.ndarray]
+_LETTER = SCALARS[np.uint32]
 
 member("shape")(elementwise.shape_of)
 member("size")(lambda self: size_of(elementwise.shape_of(self)))
 member("ndim")(lambda self: len(elementwise.shape_of(self)))
 member("dtype")(lambda self: kind_of(self).dtype)
 replaces(np.shape)(lambda a: cells.as_view(a)._shape)
+replaces(np.ndim)(lambda a: len(cells.as_view(a)._shape))
+replaces(np.isscalar)(lambda element: isinstance(element, (np.generic, numbers.Number, str, bytes)))
 replaces(np.size)(lambda a: size_of(cells.as_view(a)._shape))
 
 member("item", "tolist", of=SCALARS)(lambda self: self._value)
 member("__bool__", of=SCALARS)(lambda self: bool(self._value))
 member("__int__", of=SCALARS)(lambda self: int(self._value))
 member("__float__", of=SCALARS)(lambda self: float(self._value))
-member("__str__", of=SCALARS)(lambda self: str(self._value))
-member("__format__", of=SCALARS)(lambda self, spec: format(self._value, spec))
 
 
 def _accept_scalars(function: Any) -> None:
@@ -39,8 +52,8 @@ def _accept_scalars(function: Any) -> None:
     REPLACEMENTS.setdefault(function, call)
 
 
-for _function in (math.sqrt, math.exp, math.tanh, math.log2, math.fabs, math.floor, math.ceil):
-    _accept_scalars(_function)
+for _name in ("sqrt", "exp", "tanh", "log2", "log10", "sin", "cos", "fabs", "floor", "ceil"):
+    _accept_scalars(getattr(math, _name))
 
 
 @member("__len__", of=_ARRAYS)
@@ -131,9 +144,58 @@ def _bool(self: Any) -> bool:
     return bool(_only_cell(self))
 
 
-@member("__int__", "__float__", "__index__", of=_ARRAYS)
-def _number(self: Any) -> Any:
-    unsupported("an array used as one number", "use .item()")
+def _register_number(name: str, convert: Any) -> None:
+    @member(name, of=_ARRAYS)
+    def number(self: Any) -> Any:
+        assume(len(view(self)._shape) == 0, "an array used as one number (use .item())")
+        return convert(_only_cell(self))
+
+
+_register_number("__int__", int)
+_register_number("__float__", float)
+_register_number("__index__", operator.index)
+
+
+class _Cursor:
+    """An `np.nditer` over one array that lies row by row."""
+
+    def __init__(self, array: Any) -> None:
+        self.array = array
+        self.iterindex = 0
+
+    @property
+    def finished(self) -> bool:
+        return self.iterindex >= size_of(self.array._shape)
+
+    @property
+    def multi_index(self) -> Any:
+        if self.finished:
+            raise ValueError
+        index = np.unravel_index(self.iterindex, self.array._shape)
+        return per_axis(lambda n: int(index[n]), len(index))
+
+    def iternext(self) -> bool:
+        self.iterindex += not self.finished
+        return not self.finished
+
+    def __getitem__(self, operand: int) -> Any:
+        assume(operand == 0 and not self.finished, "this use of np.nditer()")
+        return cells.restrided(self.array, self.array._offset + self.iterindex, (), ())
+
+    def __iter__(self) -> Iterator[Any]:
+        assume(self.iterindex == 0, "looping over an np.nditer() twice")
+        while not self.finished:
+            yield self[0]
+            self.iternext()
+
+
+@replaces(np.nditer)
+def _nditer(op: Any, flags: Any = (), op_flags: Any = ()) -> Any:
+    array = view(op)
+    is_plain = all(flag in ("multi_index", "refs_ok") for flag in flags)
+    is_in_order = all_in_row_order() and cells.is_packed(array) and array.size > 0
+    assume(is_plain and is_in_order, "this use of np.nditer()")
+    return _Cursor(array)
 
 
 @dataclass(frozen=True)
@@ -151,9 +213,23 @@ class _Bytes:
         return self.cells == other.cells
 
 
-@member("tobytes", of=_ARRAYS)
-def _tobytes(self: Any) -> _Bytes:
-    array = view(self)
-    if kind_of(array) is FLOAT:
+@member("tobytes", "tostring", of=_ARRAYS)
+def _tobytes(self: Any) -> Any:
+    array, kind = view(self), kind_of(self)
+    assume(kind is not OBJECT, "tobytes() of an array of objects")
+    if kind.letter == "f":
         assume(all(cell == cell for cell in cells.values(array)), "NaN in an array")
-    return _Bytes(as_tuple(collect(cells.values(array), size_of(array._shape))))
+    if is_inside("position_key"):
+        return _Bytes(as_tuple(collect(cells.values(array), size_of(array._shape))))
+    return bytes([byte for cell in cells.values(array) for byte in _bytes_of(kind, cell)])
+
+
+def _bytes_of(kind: Any, cell: Any) -> Iterator[int]:
+    assume(sys.byteorder == "little", "tobytes() on this machine")
+    if kind.letter == "U":
+        for letter in cell.ljust(kind.width, "\0"):
+            yield from _bytes_of(_LETTER, ord(letter))
+    else:
+        word = bits_of(cell, kind is FLOAT) if kind.letter == "f" else int(cell)
+        for (n,) in indexes((kind.dtype.itemsize,)):
+            yield word >> 8 * n & 255

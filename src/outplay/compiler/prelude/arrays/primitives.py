@@ -29,6 +29,11 @@ def nesting(value: Any) -> tuple[int, Any]:
     raise NotImplementedError
 
 
+def deepest(value: Any) -> tuple[int, Any]:
+    """Like `nesting`, for items that may differ in their number of axes."""
+    raise NotImplementedError
+
+
 def per_axis(function: Callable[[int], Any], count: int) -> Any:
     """`tuple(map(function, range(count)))`, with a length that is known while compiling."""
     raise NotImplementedError
