@@ -115,8 +115,12 @@ class Proxy:
         """A line of play from here, in moves that `unwrapped(self)` takes."""
         return line
 
+    def _coded_line(self, line: Iterable[Any]) -> Iterable[Any]:
+        """The reverse of `_own_moves`."""
+        return line
+
     def _reader(self) -> Callable[[Any], Any]:
-        """The way back for one move, which still works once `unwrapped(self)` has changed."""
+        """`_coded_line` for one move, which still works once `unwrapped(self)` has changed."""
         return lambda move: move
 
 

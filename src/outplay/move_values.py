@@ -15,6 +15,7 @@ from outplay.mcts.player import MCTS
 from outplay.notation import after_moves, line_names, named_moves
 from outplay.players import Scout
 from outplay.rules import checked
+from outplay.rules.kinds import adapted, own_moves
 from outplay.rules.sampling import copy_move
 from outplay.rules.snapshot import copy_game
 from outplay.rules.table import OVER
@@ -86,6 +87,7 @@ class _Child:
 
 class _Valuer:
     def __init__(self, game: AnyGame, clock: Clock, time: float, megabytes: float) -> None:
+        given, game = game, adapted(game)
         self._dice = prepare.rules_for(game).has_chance
         self._game, self._clock, self._time, self._megabytes = game, clock, time, megabytes
         self._players = player_count(game)
@@ -96,6 +98,7 @@ class _Valuer:
         self._depth = self._playouts = 0
         self._found: dict[int, tuple[Value, MoveValue]] = {}
         self._children = [_Child(name, move, copy_game(game)) for name, move in offered]
+        self._own_moves = [own_moves(given, game, [move])[0] for _, move in offered]
         for index, child in enumerate(self._children):
             with after_moves([child.name]):
                 child.game.play(copy_move(child.move))
@@ -169,7 +172,15 @@ class _Valuer:
                 line = best_line if best_line[0] == child.name else [child.name]
                 share, text = root.reward, f"{root.reward:.0%}"
                 found = MoveValue(
-                    child.move, child.name, share, "reward", None, False, text, share, line
+                    self._own_moves[index],
+                    child.name,
+                    share,
+                    "reward",
+                    None,
+                    False,
+                    text,
+                    share,
+                    line,
                 )
                 self._found[index] = (Value.guess(0, alone=self._players == 1), found)
         return analysis.exact or not analysis.playouts
@@ -221,7 +232,7 @@ class _Valuer:
         self._found[index] = (
             value,
             MoveValue(
-                move=child.move,
+                move=self._own_moves[index],
                 name=child.name,
                 value=tidy(value.number),
                 value_kind=value.kind,

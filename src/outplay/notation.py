@@ -5,9 +5,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
-from outplay.errors import IllegalMoveError, note_moves
-from outplay.game import AnyGame, SharedSteps, move_name
+from outplay.errors import IllegalMoveError, OptionError, note_moves
+from outplay.game import AnyGame, SharedSteps, has_method, move_name
 from outplay.rules import checked
+from outplay.rules.kinds import adapted, coded_line, own_moves
 from outplay.rules.sampling import copy_move
 from outplay.rules.snapshot import copy_game
 
@@ -31,12 +32,16 @@ def named_moves(game: AnyGame) -> list[tuple[str, Any]]:
     """Each legal move's name and value; none in a finished game."""
     if game.is_over():
         return []
+    if has_method(game, "_move_names"):  # which lists the moves once, and not once for each
+        names = game._move_names()
+        return [(names[move], move) for move in checked.legal_moves(game)]
     return [(move_name(game, move), move) for move in checked.legal_moves(game)]
 
 
 def line_names(game: AnyGame, moves: Iterable[Any]) -> list[str]:
     """The names of moves played one after another from `game`, which is left unchanged."""
-    game = copy_game(game)
+    start = adapted(game)
+    moves, game = coded_line(game, start, moves), copy_game(start)
     names: list[str] = []
     with after_moves(names):
         for move in moves:
@@ -47,18 +52,26 @@ def line_names(game: AnyGame, moves: Iterable[Any]) -> list[str]:
 
 def parse_move(game: AnyGame, text: str) -> Any:
     """The legal move that `text` names. Punctuation is optional: `1 2` can name `(1, 2)`."""
-    offered, text = named_moves(game), text.strip()
+    position = adapted(game)
+    offered, text = named_moves(position), text.strip()
     matches = [(name, move) for name, move in offered if _match(name, text, 0)[1] == len(text)]
     matches = matches or [(name, move) for name, move in offered if _words(name) == _words(text)]
     if not matches or not text:
         raise illegal_move(text, offered)
-    return _only(matches, text)[1]
+    return own_moves(game, position, [_only(matches, text)[1]])[0]
 
 
 def play_moves(game: AnyGame, text: str) -> list[str]:
     """Play a list of move names on `game`, and return the names as the game spells them."""
     if isinstance(game, SharedSteps):
         return game._play_steps(text)
+    position = adapted(game)
+    if position is not game and not _plays_on(position, game):
+        raise OptionError(
+            f"play_moves can't change this {type(position).__name__} in place. Use "
+            "outplay.load(game, moves=...), which returns the new position"
+        )
+    game = position
     played: list[str] = []
     start = 0
     with after_moves(played):
@@ -78,6 +91,13 @@ def play_moves(game: AnyGame, text: str) -> list[str]:
             played.append(name)
             game.play(copy_move(move))
     return played
+
+
+def _plays_on(wrapper: AnyGame, game: AnyGame) -> bool:
+    """Whether the moves made on `wrapper` change `game`, which is somewhere inside it."""
+    while wrapper is not game and (inside := getattr(wrapper, "_changed_in_place", None)):
+        wrapper = getattr(wrapper, inside)
+    return wrapper is game
 
 
 def illegal_move(

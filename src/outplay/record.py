@@ -1,19 +1,27 @@
 """A game in progress: its moves so far, its dice, and taking moves back."""
 
 import random
-from collections.abc import Container
+from collections.abc import Callable, Container
 from typing import Any, Protocol
 
 from outplay.errors import IllegalMoveError
-from outplay.game import AnyGame, require_game, seen_by_mover
+from outplay.game import AnyGame, Proxy, require_game, seen_by_mover, unwrapped
 from outplay.notation import after_moves, illegal_move, named_moves
 from outplay.rules import checked
+from outplay.rules.kinds import adapted
 from outplay.rules.sampling import copy_move
 from outplay.rules.snapshot import copy_game
 
 
 class Player(Protocol):
     def choose(self, game: AnyGame) -> Any: ...
+
+
+def move_reader(game: AnyGame) -> Callable[[Any], Any]:
+    """What turns a move of `unwrapped(game)` into one of `game`. Get it before a bot has that."""
+    if isinstance(game, Proxy) and not game.game.is_over():
+        return game._reader()
+    return lambda move: move
 
 
 def draw_chance_move(game: AnyGame, moves: list[Any], dice: random.Random) -> Any:
@@ -27,8 +35,8 @@ class Record:
     """Plays on a copy of `game`. `seed` fixes the dice."""
 
     def __init__(self, game: AnyGame, seed: int | None = None) -> None:
-        require_game(game)
-        self.game = copy_game(game)
+        require_game(game := adapted(game))
+        self.game = unwrapped(copy_game(game))
         self.names: list[str] = []
         self._earlier: list[AnyGame] = []
         self._dice = random.Random(seed)
@@ -41,30 +49,37 @@ class Record:
 
     def play(self, move: Any) -> str:
         """Make a move, if it is legal, and return its name."""
+        return self._play(move_reader(adapted(self.game))(move))
+
+    def _play(self, move: Any) -> str:
+        game = adapted(self.game)
         with after_moves(self.names):
-            offered = named_moves(self.game)
+            offered = named_moves(game)
         found = next((pair for pair in offered if pair[1] == move), None)
         if found is None:
             raise illegal_move(str(move), offered)
-        following = copy_game(self.game)
+        following = copy_game(game)
         with after_moves([*self.names, found[0]]):
             following.play(copy_move(found[1]))
         self._earlier.append(self.game)
         self.names.append(found[0])
-        self.game = following
+        self.game = unwrapped(following)
         return found[0]
 
     def roll(self) -> str:
         """Make a chance move by its odds."""
+        game = adapted(self.game)
         with after_moves(self.names):
-            move = draw_chance_move(self.game, checked.legal_moves(self.game), self._dice)
-        return self.play(move)
+            move = draw_chance_move(game, checked.legal_moves(game), self._dice)
+        return self._play(move)
 
     def ask(self, player: Player) -> str:
         """Make the move that `player` chooses. It sees only a copy of the game."""
-        move = player.choose(copy_game(seen_by_mover(self.game)))
+        position = copy_game(seen_by_mover(adapted(self.game)))
+        read = move_reader(position)
+        move = player.choose(unwrapped(position))
         try:
-            return self.play(move)
+            return self._play(read(move))
         except IllegalMoveError as error:
             raise IllegalMoveError(
                 f"{type(player).__name__}.choose() must return one of legal_moves(), not a "

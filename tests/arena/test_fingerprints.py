@@ -48,6 +48,21 @@ def test_no_release_changes_what_stores_know_the_built_ins_by():
     assert found == RELEASED
 
 
+@pytest.mark.parametrize(
+    ("library", "spec", "released"),
+    [
+        ("outplay", f"{PILE}", "b0feccdb1089"),
+        ("outplay", f"{PILE.parent}/late.py", "a0bb75c90d80"),
+        ("easyAI", f"{PILE.parent}/bones.py:Bones", "eaf335c936f3"),
+        ("easyAI", f"{PILE.parent}/bones.py:OldBones", "97ae93e00080"),
+        ("pyspiel", "openspiel:tic_tac_toe", "4b3bde1bf253"),
+    ],
+)
+def test_no_release_changes_what_stores_know_other_kinds_by(library, spec, released):
+    pytest.importorskip(library)
+    assert of_rules(outplay.load(spec))[:12] == released
+
+
 def test_another_process_and_folder_give_the_same(tmp_path):
     script = "from arena.test_fingerprints import *; print(*both(sys.argv[1]))"
     env = os.environ | {"PYTHONHASHSEED": "5", "PYTHONPATH": str(PILE.parents[2])}

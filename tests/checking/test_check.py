@@ -38,6 +38,15 @@ def play_on_a_copy(self, move):
     return following
 
 
+def noting_moves(self):
+    self.most = 1 + self.left % 2
+    return Nim.legal_moves(self)
+
+
+def play_as_noted(self, move):
+    Nim.play(self, min(move, getattr(self, "most", 2)))
+
+
 def counting_estimate(self, player):
     self.asked = getattr(self, "asked", 0) + 1
     return 0
@@ -71,9 +80,8 @@ FAULTS = {
     "0 for every move": dict(play=play_as(CHANCE), chance_weight=lambda self, move: 0),
     "offers 1 twice": dict(legal_moves=lambda self: [1, 1]),
     "names both 1 and 2": dict(move_name=lambda self, move: "take"),
-    "compare equal": dict(legal_moves=lambda self: [Take()]),
     "estimate changes self.asked": dict(estimate=counting_estimate),
-    "returns a new game": dict(play=play_on_a_copy),
+    "legal_moves changes self.most": dict(legal_moves=noting_moves, play=play_as_noted),
     "outside the game object|whole position": dict(
         history=[], play=play_and_remember, payoff=lambda self, player: len(self.history)
     ),
@@ -107,6 +115,39 @@ def test_sound_rules_and_hooks_pass_and_are_left_unchanged():
     )
     assert check(game).problems == []
     assert vars(game) == vars(Nim())
+
+
+@pytest.mark.parametrize(
+    "members", [dict(play=play_on_a_copy), dict(legal_moves=lambda _: [Take()])]
+)
+def test_a_play_that_returns_a_new_game_and_moves_without_eq_pass(members):
+    assert check(nim_with(**members), games=3).problems == []
+
+
+def test_a_question_that_only_tidies_the_state_is_a_warning():
+    class Linked(Nim):
+        def __init__(self):
+            super().__init__()
+            self.next = {}
+
+        def play(self, move):
+            self.next[self.left] = self.left - move
+            super().play(move)
+
+        def is_over(self):
+            while self.next.setdefault(7, 7) != (
+                further := self.next.get(self.next[7], self.next[7])
+            ):
+                self.next[7] = further
+            return self.next[7] == 0
+
+    report = check(Linked())
+    assert report.problems == []
+    (warning,) = report.warnings
+    assert (
+        f"line {Linked.is_over.__code__.co_firstlineno}: Linked.is_over changes self.next"
+        in warning
+    )
 
 
 def test_legal_moves_may_change_the_state_if_it_restores_it():

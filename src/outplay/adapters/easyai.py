@@ -8,6 +8,7 @@ from collections.abc import Callable
 from typing import Any
 
 from outplay.adapters.libraries import require
+from outplay.adapters.wrapping import subclass_for
 from outplay.errors import RulesError
 from outplay.game import AnyGame, has_method
 from outplay.rules.kinds import Kind, Portray
@@ -94,7 +95,9 @@ def wrap(original: Any) -> EasyAIGame:
         game.__dict__.update(own)
     if (mover := getattr(game, "current_player", None)) not in (1, 2):
         raise RulesError(f"{name} must set self.current_player to 1 or 2, but it is {mover!r}")
-    return (ScoredEasyAIGame if has_method(game, "scoring") else EasyAIGame)(game)
+    wrapper = ScoredEasyAIGame if has_method(game, "scoring") else EasyAIGame
+    wrapped: EasyAIGame = subclass_for(wrapper, type(game))(game)
+    return wrapped
 
 
 class _OldNames:

@@ -28,3 +28,8 @@ class Own(Kind):
     def recognises(self, thing: Any) -> bool:
         abstract = getattr(thing, "__abstractmethods__", ()) if isinstance(thing, type) else ()
         return all(has_method(thing, name) and name not in abstract for name in REQUIRED_METHODS)
+
+    def wrap(self, thing: Any) -> AnyGame:
+        from outplay.adapters.probing import with_proxy  # slow to import
+
+        return with_proxy(thing)

@@ -4,6 +4,7 @@ import random
 from typing import Any
 
 from outplay.game import CHANCE, AnyGame, move_name
+from outplay.notation import named_moves
 from outplay.record import draw_chance_move
 from outplay.rules import checked
 from outplay.rules.sampling import copy_move
@@ -61,7 +62,7 @@ class Board:
 
     def _moves_by_name(self) -> list[Any]:
         # Moves taken from a set of strings come in another order in each process.
-        return sorted(checked.legal_moves(self.game), key=lambda move: move_name(self.game, move))
+        return [move for _, move in sorted(named_moves(self.game), key=lambda named: named[0])]
 
     def _save(self) -> tuple[AnyGame, list[str]]:
         return copy_game(self.game), self.names[:]

@@ -11,7 +11,7 @@ from outplay.arena.referee import rules_failure
 from outplay.arena.trace import RULES, Trace
 from outplay.game import CHANCE, AnyGame, player_count, unwrapped
 from outplay.notation import named_moves
-from outplay.rules.kinds import kind_of
+from outplay.rules.kinds import adapted, kind_of
 from outplay.rules.sampling import copy_move
 from outplay.rules.snapshot import copy_game
 
@@ -21,7 +21,7 @@ _SAMPLE_PLIES = 150
 
 def of_rules(game: AnyGame, hang_seconds: float | None = None) -> str:
     """Covers the rules, their options and the position."""
-    kind = kind_of(game)
+    kind = kind_of(game := adapted(game))
     known = kind.identify(unwrapped(game), portray)
     if not kind.is_sampled:
         return digest(known)

@@ -15,6 +15,7 @@ from outplay.errors import OptionError
 from outplay.game import AnyGame, player_count, require_game
 from outplay.limits import MAX_PLIES
 from outplay.loading.games import load
+from outplay.rules.kinds import adapted
 from outplay.rules.snapshot import copy_game
 
 MAX_TABLES = 100_000
@@ -115,7 +116,7 @@ def make_plan(
     spec = os.fspath(game).strip() if isinstance(game, str | os.PathLike) else None
     if spec is not None or position is not None or moves is not None:
         game = load(game, position=position, moves=moves)
-    require_game(game)
+    require_game(game := adapted(game))
     seats = player_count(game)
     if options.switch("gauntlet", gauntlet) and seats == 1:
         raise OptionError("a gauntlet needs opponents, and this game has one seat")

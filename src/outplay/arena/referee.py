@@ -18,9 +18,17 @@ from outplay.arena.plan import Plan, Ticket
 from outplay.arena.trace import RULES, SEARCH, Trace
 from outplay.blame import describe
 from outplay.engine.options import default_threads
-from outplay.errors import OptionError, OutplayError, RulesError, moves_before, note_moves
-from outplay.game import move_name, seen_by_mover
+from outplay.errors import (
+    IllegalMoveError,
+    OptionError,
+    OutplayError,
+    RulesError,
+    moves_before,
+    note_moves,
+)
+from outplay.game import move_name, seen_by_mover, unwrapped
 from outplay.player_base import mix_seed
+from outplay.record import move_reader
 from outplay.rules import checked
 from outplay.rules.sampling import copy_move
 from outplay.rules.snapshot import copy_game
@@ -87,7 +95,10 @@ def play(
             entrant = plan.entrants[seating[seat]]
             legal = checked.legal_moves(board.game)
             position = seen_by_mover(board.game)
-            position = position if entrant.built_in else copy_game(position)
+            read = move_reader(None)
+            if not entrant.built_in:
+                position = copy_game(position)
+                read, position = move_reader(position), unwrapped(position)
             try:
                 with _answering_for(entrant, players, seat, trace):
                     if seat not in players:
@@ -96,7 +107,7 @@ def play(
                         players[seat] = entrant.for_game(mix_seed(plan.seed, *ticket, seat))
                         terms[seat] = _terms(plan, entrant, players[seat], seat)
                     trace.enter(*terms[seat], built_in=entrant.built_in)
-                    move = _among(legal, players[seat].choose(position))
+                    move = _among(legal, players[seat].choose(position), read)
                     trace.enter(RULES, hangs.rules_allowance(plan))
             except _Forfeit as forfeit:
                 return PlayedGame(ticket, seating, board.names, None, seat, str(forfeit))
@@ -169,7 +180,11 @@ def _seed_generators(seed: int) -> None:
     np.random.seed(seed)
 
 
-def _among(legal: list[Any], move: Any) -> Any:
+def _among(legal: list[Any], move: Any, read: Callable[[Any], Any]) -> Any:
+    try:
+        move = read(move)
+    except IllegalMoveError as error:
+        raise _Forfeit(f"choose() returned another move: {error}") from None
     equal = []
     with contextlib.suppress(ValueError):  # an array is neither equal nor unequal
         equal = [offered for offered in legal if offered == move]

@@ -12,10 +12,11 @@ from outplay.arena.database import Database, StoreError
 from outplay.arena.ledger import decode_game
 from outplay.arena.stored import StoredGame, StoredSeries
 from outplay.engine import options
-from outplay.game import AnyGame
+from outplay.game import AnyGame, unwrapped
 from outplay.loading.games import load
 from outplay.notation import after_moves, named_moves, play_moves
 from outplay.rules import checked
+from outplay.rules.kinds import adapted
 from outplay.rules.sampling import copy_move
 from outplay.rules.snapshot import copy_game
 
@@ -103,6 +104,7 @@ class Store:
                 raise StoreError(f"the moves of game {number} don't lead to its stored result")
         moves = ",".join(quote(name, safe="") for name in [*before, *stored.moves])
         seats = ",".join(["human"] * stored.series.seats)
+        positions = list(map(unwrapped, positions))
         return Replay(stored, positions, f"#v=1&seats={seats}&moves={moves}&ply={len(before)}")
 
     def _start(self, series: StoredSeries, game: AnyGame) -> tuple[AnyGame, list[str]]:
@@ -111,10 +113,10 @@ class Store:
         if game is None and series.game is None:
             raise StoreError(f"{name} was made from a live {series.title}. Name the game to replay")
         if game is None or isinstance(game, str | os.PathLike):
-            start = load(game or series.game, position=series.position)
+            start = adapted(load(game or series.game, position=series.position))
             before = play_moves(start, series.moves or "")
         else:
-            start = load(game)
+            start = adapted(load(game))
         if fingerprints.of_rules(start) != series.rules:
             raise StoreError(
                 f"{name} was made with other rules, options or starting position ({series.title}, "

@@ -9,11 +9,13 @@ from dataclasses import dataclass, field
 
 from outplay.blame import describe
 from outplay.checking.hooks import HookAudit
-from outplay.checking.placing import placed
+from outplay.checking.placing import in_users_terms, placed
 from outplay.checking.playing import RandomGame
 from outplay.errors import OptionError, RulesError, SlowRulesWarning
-from outplay.game import AnyGame, require_game
+from outplay.game import AnyGame
 from outplay.limits import MAX_PLIES
+from outplay.loading.scaffold import UnknownInterface, require_known
+from outplay.rules.kinds import adapted
 from outplay.rules.randomness import refuse_randomness
 
 __all__ = ["Report", "check"]
@@ -31,6 +33,17 @@ class Report:
     """Why rules that may well be right don't compile, or why only `predicates()` doesn't."""
     games: int = 0
     positions: int = 0
+    warnings: list[str] = field(default_factory=list)
+    """What is unusual, but changed no answer in the games played."""
+    wrapper: str | None = None
+    """For rules with an interface that Outplay doesn't know: a class to fill in, as source."""
+
+    def _add(self, error: Exception, game: AnyGame = None) -> None:
+        if isinstance(error, UnknownInterface):
+            self.problems.append(str(error))
+            self.wrapper = error.wrapper
+        else:
+            self.problems.append(in_users_terms(describe(error), game))
 
 
 def check(
@@ -53,10 +66,11 @@ def check(
         except Exception as error:
             if (kind := _kind_of(error)) not in seen:
                 seen.add(kind)
-                report.problems.append(describe(error))
+                report._add(error, game)
 
     with noting():
-        require_game(game)
+        given, game = game, adapted(game)
+        require_known(given, game)
         refuse_randomness(game)
     if report.problems:
         return report
@@ -68,6 +82,9 @@ def check(
             playout.run()
             unfinished += not playout.finished
             audit.examine(playout.moves)
+        for warning in playout.warnings:
+            if (text := in_users_terms(warning, game)) not in report.warnings:
+                report.warnings.append(text)
         report.games += 1
         report.positions += len(playout.moves) + 1
         if progress:
@@ -77,8 +94,12 @@ def check(
     if unfinished == report.games:
         report.problems.append(
             f"no random game ended within {MAX_PLIES:,} moves. Endless play counts as a draw; "
-            "check that play() changes self and that is_over() can become true"
+            "check that play() changes self or returns a new game, and that is_over() can become "
+            "true"
         )
+
+    if report.problems:  # a change that was harmless in one game may not be in another
+        report.warnings.clear()
 
     with noting():
         report.compiled, report.slow_reason = _compile(game)

@@ -4,9 +4,10 @@ import random
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from outplay.game import CHANCE, AnyGame, has_method, move_name, player_count
+from outplay.errors import RulesError
+from outplay.game import CHANCE, AnyGame, has_method, move_name, player_count, unwrapped
 from outplay.limits import MAX_PLIES
-from outplay.notation import after_moves
+from outplay.notation import after_moves, named_moves
 from outplay.record import draw_chance_move
 from outplay.rules import checked
 from outplay.rules.freezing import UnreadableState
@@ -16,6 +17,7 @@ from outplay.rules.snapshot import copy_game, freeze
 from outplay.rules.table import OVER
 
 _QUESTIONED_PLIES = 300  # after these a long game is only played on, to see that it ends
+_ROUNDS_TO_SETTLE = 6
 
 
 class RandomGame:
@@ -24,15 +26,22 @@ class RandomGame:
         self._dice = dice
         self.moves: list[Any] = []
         self.finished = False
+        self.warnings: list[str] = []
 
     def run(self) -> None:
         """Raise the first problem met, marked with the moves that led to it."""
-        game = copy_game(self._start)
+        game, change = copy_game(self._start), None
+        unasked: AnyGame = None  # from the first change on: the same game, but only ever played
         names: list[str] = []
         with after_moves(names):
             while len(self.moves) < MAX_PLIES:
                 if len(self.moves) < _QUESTIONED_PLIES:
-                    _question(game)
+                    before = copy_game(game)
+                    if (found := _question(game, before)) and change is None:
+                        change, unasked = found, before
+                        self.warnings.append(f"{change}. No answer depended on it")
+                    if change and not _agree(game, unasked):
+                        raise _forbidden(change)
                 turn = checked.turn(game)
                 if turn == OVER:
                     self.finished = True
@@ -45,11 +54,12 @@ class RandomGame:
                     move = self._dice.choice(legal)
                 names.append(move_name(game, move))
                 self.moves.append(copy_move(move))
-                result = game.play(copy_move(move))
-                if type(result) is type(game) and result is not game:
-                    raise checked.broken(
-                        game, "play", "returns a new game, but must change self in place"
-                    )
+                game.play(copy_move(move))
+                if change and len(self.moves) < _QUESTIONED_PLIES:
+                    try:
+                        unasked.play(copy_move(move))
+                    except Exception:
+                        raise _forbidden(change) from None
 
     def _replay(self, payoffs: list[float]) -> None:
         game = copy_game(self._start)
@@ -68,20 +78,62 @@ class RandomGame:
         )
 
 
-def _question(game: AnyGame) -> None:
-    """Ask everything that a search may ask, and see that asking leaves the position alone."""
-    untouched, before = copy_game(game), _frozen(game)
+def _question(game: AnyGame, untouched: AnyGame) -> RulesError | None:
+    """Ask everything that a search may ask, and return what that changed, if anything.
+
+    A cache, or the path compression of a union-find, settles. A change that doesn't is raised.
+    """
+    before = _frozen(game)
     for _, ask in _questions(game):
         ask()
-    if _frozen(game) == before:
-        return
-    suspect = copy_game(untouched)
+    if _frozen(game) == before or not (change := _first_change(untouched)):
+        return None
+    later = copy_game(game)
+    for _ in range(_ROUNDS_TO_SETTLE):
+        if not (further := _first_change(later)):
+            return change
+        for _, ask in _questions(later):
+            ask()
+    raise _forbidden(further or change)
+
+
+def _first_change(game: AnyGame) -> RulesError | None:
+    suspect = copy_game(game)
     for member, ask in _questions(suspect):
         ask()
-        if changed := _differences(untouched, suspect):
-            raise checked.broken(
-                game, member, f"changes self.{changed[0]}; only play() may change the position"
-            )
+        old, new = unwrapped(game), unwrapped(suspect)
+        if changed := _differences(old, new):
+            path = f"self.{changed[0]}"
+            if "original_class" in vars(type(old)):  # a wrapper: look inside the user's object
+                parts = (attributes(each).get(changed[0]) for each in (old, new))
+                path = ".".join([changed[0], *_differences(*parts)[:1]])
+            return checked.broken(game, member, f"changes {path}")
+    return None
+
+
+def _forbidden(change: RulesError) -> RulesError:
+    return RulesError(f"{change}; only play() may change the position")
+
+
+def _agree(asked: AnyGame, unasked: AnyGame) -> bool:
+    """Whether having been questioned makes no difference to any answer."""
+    try:
+        return all(answer(copy_game(asked)) == answer(copy_game(unasked)) for answer in _ANSWERS)
+    except Exception:
+        return False
+
+
+def _while_playing(ask: Callable[[AnyGame], object]) -> Callable[[AnyGame], object]:
+    return lambda game: checked.turn(game) != OVER and ask(game)
+
+
+_ANSWERS: tuple[Callable[[AnyGame], object], ...] = (
+    checked.turn,
+    lambda game: checked.turn(game) == OVER and checked.payoffs(game),
+    _while_playing(lambda game: sorted(name for name, _ in named_moves(game))),
+    _while_playing(lambda game: checked.estimate(game, 0)),
+    _while_playing(lambda game: has_method(game, "position_key") and _frozen(game.position_key())),
+)
 
 
 def _questions(game: AnyGame) -> Iterator[tuple[str, Callable[[], object]]]:
@@ -97,7 +149,7 @@ def _questions(game: AnyGame) -> Iterator[tuple[str, Callable[[], object]]]:
     yield "legal_moves", lambda: checked.legal_moves(game)
     legal = checked.legal_moves(game)
     yield "legal_moves", lambda: _compare_moves(game, legal)
-    yield "move_name", lambda: _compare_names(game, legal)
+    yield "move_name", lambda: _compare_names(game)
     yield "estimate", lambda: [checked.estimate(game, p) for p in range(player_count(game))]
     yield "position_key", lambda: _position_key(game)
     yield "banked_margin", lambda: checked.banked_margin(game)
@@ -139,10 +191,10 @@ def _compare_moves(game: AnyGame, legal: list[Any]) -> None:
             raise checked.broken(game, "legal_moves", f"offers {move!r} twice")
 
 
-def _compare_names(game: AnyGame, legal: list[Any]) -> None:
+def _compare_names(game: AnyGame) -> None:
     meanings: dict[str, Any] = {}
-    for move in legal:
-        name = " ".join(move_name(game, move).split())
+    for written, move in named_moves(game):
+        name = " ".join(written.split())
         if not name:
             raise checked.broken(game, "move_name", f"gives {move!r} an empty name")
         if meanings.setdefault(name, move) != move:

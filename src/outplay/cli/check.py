@@ -40,7 +40,7 @@ def check(
     except Exception as error:
         if isinstance(error, OptionError | IllegalMoveError) or not blame.is_users_mistake(error):
             raise
-        report = checking.Report(problems=[blame.describe(error)])
+        (report := checking.Report())._add(error)
     else:
         report = checking.check(
             game,
@@ -55,6 +55,12 @@ def check(
         for problem in report.problems:
             out.line("Problem: ", end="", fg="red", bold=True)
             out.line(f"{problem}\n")
+        if report.wrapper:
+            out.line("Save this where that import works, fill it in, and check it:\n")
+            out.line(report.wrapper)
+        for warning in report.warnings:
+            out.line("Warning: ", end="", fg="yellow", bold=True)
+            out.line(f"{warning}\n")
         if not report.problems:
             out.line(
                 f"No problems in {report.games} random games ({report.positions:,} positions)."

@@ -11,12 +11,12 @@ from outplay.game import SharedSteps
 def show(out: Output, spec: str, position: str | None, moves: str | None, as_json: bool) -> None:
     """Draw a position and list its legal moves."""
     from outplay.board import ending, text_of
-    from outplay.loading.games import load
+    from outplay.loading.games import find_game
     from outplay.notation import after_moves, named_moves, play_moves
     from outplay.rules import checked
     from outplay.rules.table import OVER
 
-    game = load(spec, position=position)
+    game = find_game(spec).at(position)
     with after_moves(play_moves(game, moves or "")):
         turn = checked.turn(game)
         payoffs = checked.payoffs(game) if turn == OVER else None

@@ -13,6 +13,7 @@ from outplay.loading.players import load_player
 from outplay.notation import after_moves, line_names, named_moves, parse_move
 from outplay.record import Record
 from outplay.rules import checked
+from outplay.rules.kinds import adapted
 from outplay.rules.table import OVER
 
 _HELP = "Type a move, or: hint, undo, moves, history, board, help, quit."
@@ -93,6 +94,6 @@ class Table:
     def _list_moves(self, most: int | None = None) -> None:
 
         with after_moves(self._record.names):
-            names = [name for name, _ in named_moves(self._record.game)]
+            names = [name for name, _ in named_moves(adapted(self._record.game))]
         more = f" ... (moves lists all {len(names)})" if names[:most] != names else ""
         self._out.line(textwrap.fill(f"Moves: {listed(names[:most])}{more}", 100), dim=True)

@@ -13,6 +13,7 @@ from outplay.explaining.trees import Branching, read_tree
 from outplay.explaining.vertices import Roll, Tree, Vertex, game_tree, table_key, typed_tree
 from outplay.explaining.wording import counted, number_of, score_text, value_text
 from outplay.game import REQUIRED_METHODS, Estimate, require_game
+from outplay.rules.kinds import adapted, adapted_estimate
 from outplay.textbook import searches
 from outplay.textbook.steps import Conventions, Search
 from outplay.textbook.table import Table
@@ -81,6 +82,7 @@ def _whole_tree(subject: Any, options: Options) -> Tree:
     root = options.get("root")
     if root is not None and (root := str(root).strip().lower()) not in ("max", "min"):
         raise OptionError(f"root must be max or min, not {options['root']!r}")
+    subject = adapted(subject)
     if not any(hasattr(subject, method) for method in REQUIRED_METHODS):
         for name in ("depth", "estimate", "table", "deepening"):
             if options.get(name) is not None and options.get(name) is not False:
@@ -94,7 +96,7 @@ def _whole_tree(subject: Any, options: Options) -> Tree:
     depth = options.get("depth")
     if depth is not None and (type(depth) is not int or not 0 <= depth <= MAX_DEPTH):
         raise OptionError(f"depth must be a whole number from 0 to {MAX_DEPTH}, not {depth!r}")
-    return game_tree(subject, depth, options.get("estimate"))
+    return game_tree(subject, depth, adapted_estimate(subject, options.get("estimate")))
 
 
 def _search(tree: Tree, algorithm: Algorithm, options: Options) -> Explanation:

@@ -12,7 +12,7 @@ from outplay.errors import OptionError
 from outplay.explaining.limits import MAX_DEPTH, MAX_POSITIONS
 from outplay.explaining.trees import Branch
 from outplay.explaining.wording import printable
-from outplay.game import AnyGame, Estimate, has_method, move_name
+from outplay.game import AnyGame, Estimate, has_method, move_name, unwrapped
 from outplay.notation import after_moves
 from outplay.rules import checked
 from outplay.rules.snapshot import freeze
@@ -156,7 +156,7 @@ def _unfold(tree: Tree, source: GameTree) -> Vertex:
 
 def _describe(vertex: Vertex) -> None:
     position = vertex.position
-    cls: Any = type(position.game)
+    cls: Any = type(unwrapped(position.game))
     with after_moves(vertex.moves):
         if cls.__str__ is not object.__str__ or cls.__repr__ is not object.__repr__:
             lines = str(position.game).expandtabs().splitlines()

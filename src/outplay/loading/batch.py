@@ -5,7 +5,7 @@ import sys
 from typing import NamedTuple
 
 from outplay.errors import OptionError, OutplayError
-from outplay.game import AnyGame
+from outplay.game import AnyGame, unwrapped
 from outplay.loading.files import decode, read_bytes
 from outplay.loading.games import GameMaker, find_game
 
@@ -34,7 +34,7 @@ def load_batch(
         if not position or position.startswith("#"):
             continue
         try:
-            batch.append(BatchLine(number, position, maker.at(position, moves)))
+            batch.append(BatchLine(number, position, unwrapped(maker.at(position, moves))))
         except OutplayError as error:
             error.args = (f"{name}, line {number}: {error}",)
             raise

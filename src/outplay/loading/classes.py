@@ -7,6 +7,8 @@ from types import ModuleType
 from typing import Any, NamedTuple
 
 from outplay.errors import OptionError, RulesError, suggestion
+from outplay.loading.scaffold import no_game_in
+from outplay.rules.kinds import kinds
 
 _FILE_SPEC = re.compile(r"([^=]*?\.py|[^:]*?\.py)(?::([^\W\d]\w*)(?=:|$))?(?::(.*))?", re.I | re.S)
 
@@ -29,6 +31,28 @@ def member_named(module: ModuleType, path: str, name: str) -> Any:
     return getattr(module, name)
 
 
+def game_in(module: ModuleType, path: str) -> Any:
+    """The one game in a module. What it only imports is a last resort, unless it is Outplay's."""
+    offers = [(kind, found) for kind in kinds() if (found := kind.find(module))]
+    for kind, found in offers:
+        own = [item for item in found if item is module or item.__module__ == module.__name__]
+        if own or not kind.spellings:
+            return _only_leaf(own or found, path, "game")
+    if offers:
+        return _only_leaf(offers[0][1], path, "game")
+    raise no_game_in(module, path)
+
+
+def _only_leaf(fit: list[Any], path: str, role: str) -> Any:
+    leaves = [a for a in fit if not any(a in getattr(b, "__mro__", ())[1:] for b in fit)]
+    if len(leaves) == 1:
+        return leaves[0]
+    names = ", ".join(cls.__name__ for cls in (*leaves, *(a for a in fit if a not in leaves)))
+    raise OptionError(
+        f"{path} has more than one {role}: {names}. Name one, as in {path}:{leaves[0].__name__}"
+    )
+
+
 def most_derived(module: ModuleType, path: str, methods: Sequence[str], role: str) -> type:
     """The one class that has `methods` and isn't merely a base of another that does."""
 
@@ -39,14 +63,9 @@ def most_derived(module: ModuleType, path: str, methods: Sequence[str], role: st
     classes = list(dict.fromkeys(item for item in vars(module).values() if inspect.isclass(item)))
     own = [cls for cls in classes if cls.__module__ == module.__name__]
     fit = [cls for cls in own if not missing(cls)] or [cls for cls in classes if not missing(cls)]
-    leaves = [cls for cls in fit if not any(cls in other.__mro__[1:] for other in fit)]
-    if len(leaves) == 1:
-        return leaves[0]
-    if leaves:
-        names = ", ".join(cls.__name__ for cls in leaves)
-        raise OptionError(
-            f"{path} has more than one {role}: {names}. Name one, as in {path}:{leaves[0].__name__}"
-        )
+    if fit:
+        found: type = _only_leaf(fit, path, role)
+        return found
     nearest = min(own, key=lambda cls: len(missing(cls)), default=None)
     if nearest is None:
         raise RulesError(f"{path} has no {role}: a class with {_calls(methods)}")

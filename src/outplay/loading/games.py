@@ -8,16 +8,16 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from outplay.adapters import easyai
 from outplay.errors import OptionError, OutplayError, suggestion
-from outplay.game import REQUIRED_METHODS, AnyGame, has_method, require_game
+from outplay.game import AnyGame, has_method, unwrapped
 from outplay.games import BUILT_IN
-from outplay.loading.classes import member_named, most_derived, split_file_spec
+from outplay.loading.classes import game_in, member_named, split_file_spec
 from outplay.loading.files import decode, read_bytes
 from outplay.loading.modules import load_module
 from outplay.loading.options import arguments_for, split_options
+from outplay.loading.scaffold import require_known
 from outplay.notation import play_moves
-from outplay.rules.kinds import adapted
+from outplay.rules.kinds import adapted, recognise
 from outplay.rules.snapshot import copy_game
 
 _Found = tuple[Callable[..., AnyGame], str, str]
@@ -34,9 +34,9 @@ def load(
 ) -> AnyGame:
     """A game such as `"kalah:pits=4"` or `"rules.py:Class"`, at `position` and after `moves`.
 
-    Given a live game, whether Outplay's, easyAI's or OpenSpiel's, it starts from a copy of that.
+    Given a live game, of any kind, it starts from a copy of that.
     """
-    return find_game(game, **options).at(position, moves)
+    return unwrapped(find_game(game, **options).at(position, moves))
 
 
 @dataclass(frozen=True)
@@ -47,10 +47,11 @@ class GameMaker:
     arguments: dict[str, Any]
 
     def at(self, position: str | None = None, moves: str | None = None) -> AnyGame:
-        game = adapted(self.make(**self.arguments))
-        require_game(game)
-        if position is not None and has_method(game, "from_text"):
-            game = self._from_text(type(game), position.strip())
+        """The position, `adapted`."""
+        game = adapted(made := self.make(**self.arguments))
+        require_known(made, game)
+        if position is not None and has_method(own := unwrapped(game), "from_text"):
+            game = adapted(self._from_text(type(own), position.strip()))
         elif position is not None:
             play_moves(game, position)
         play_moves(game, moves or "")
@@ -80,8 +81,7 @@ class GameMaker:
 
 def find_game(game: str | os.PathLike[str] | AnyGame, /, **options: Any) -> GameMaker:
     if not isinstance(game, str | os.PathLike):
-        live = adapted(game)
-        require_game(live)
+        require_known(game, live := adapted(game))
         if options:
             raise OptionError(f"a game that is already made takes no options: {', '.join(options)}")
         return GameMaker(lambda: copy_game(live), {})
@@ -109,17 +109,17 @@ def _built_in(text: str) -> _Found | None:
 def _python_file(text: str) -> _Found | None:
     if (spec := split_file_spec(text)) is None:
         return None
-    module = load_module(spec.path)
-    if spec.name:
-        make = member_named(module, spec.path, spec.name)
-    else:
-        classes = [item for item in vars(module).values() if inspect.isclass(item)]
-        ours = any(has_method(cls, "legal_moves") for cls in classes)
-        theirs = not ours and any(map(easyai.is_easyai, classes))
-        methods = easyai.METHODS if theirs else REQUIRED_METHODS
-        make = most_derived(module, spec.path, methods, "game")
-    name = spec.name or make.__name__
-    return easyai.maker(make) if easyai.is_easyai(make) else make, name, spec.options
+    module = load_module(spec.path, as_game=True)
+    found = member_named(module, spec.path, spec.name) if spec.name else game_in(module, spec.path)
+    name = spec.name or (found.__name__ if isinstance(found, type) else spec.path)
+    return maker_of(found), name, spec.options
+
+
+def maker_of(found: Any) -> Callable[..., AnyGame]:
+    """What makes the game that a class, a function or a module stands for."""
+    kind = recognise(found)
+    make: Callable[..., AnyGame] = kind.maker(found) if kind else found
+    return make
 
 
 def _openspiel(text: str) -> _Found | None:

@@ -14,6 +14,7 @@ import os
 import re
 import sys
 import threading
+import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
@@ -22,26 +23,78 @@ from types import CodeType, ModuleType
 
 from outplay.adapters.libraries import advising_on_imports
 from outplay.blame import is_users_file
-from outplay.loading.demos import without_demo
+from outplay.loading.demos import without_demo, without_family_demo
 from outplay.loading.files import decode, read_bytes, wide_encoding
+from outplay.loading.packages import locate
 
 _lock = threading.RLock()
 _sources: dict[Path, bytes] = {}
 _modules: dict[Path, ModuleType] = {}
 _specs: list[ModuleSpec] = []
+_games: set[Path] = set()
 
 
-def load_module(path: str | os.PathLike[str]) -> ModuleType:
+def load_module(path: str | os.PathLike[str], *, as_game: bool = False) -> ModuleType:
+    """With `as_game`, a demo that the file runs with a game of another interface is left out."""
     read_bytes(path)  # for its message about a missing file
     file = Path(path).expanduser().resolve()
     with _lock:
         if any(_has_changed(known) for known in _sources):
             _forget_all()
         if file not in _modules:
-            name = _name_for(file)
-            with _finder.looking_in(file.parent), advising_on_imports():
-                _run(name, file)
+            place = locate(file, _syntax(file))
+            _games.update([file] if as_game else [])
+            with _finder.looking_in(place.folders, place.last_resorts), advising_on_imports():
+                if place.package:
+                    _import_from(place.package, file)
+                else:
+                    _run(_name_for(file), file)
         return _modules[file]
+
+
+def _syntax(file: Path) -> ast.Module:
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            return ast.parse(decode(read_bytes(file)))
+    except (SyntaxError, ValueError):  # running it says so better
+        return ast.Module([], [])
+
+
+def _import_from(package: Path, file: Path) -> None:
+    """Run the packages from `package` down, and then the file as a module of the last."""
+    alias, name = _name_for(file), ""
+    for folder in reversed([f for f in file.parents if f.is_relative_to(package)]):
+        name = f"{name}.{folder.name}" if name else _package_name(folder)
+        if name not in sys.modules:
+            _run_package(name, folder)
+    if file not in _modules:  # which a package may have imported
+        _run(f"{name}.{file.stem.replace('.', '_')}", file)
+    if alias == file.stem:
+        sys.modules.setdefault(alias, _modules[file])
+
+
+def _package_name(folder: Path) -> str:
+    """Its own, unless that is Python's or is in use by another."""
+    name = folder.name
+    places = getattr(sys.modules.get(name), "__path__", ()) if name in sys.modules else [folder]
+    is_free = name.isidentifier() and name not in (*sys.stdlib_module_names, "outplay")
+    return name if is_free and folder in map(Path, places) else _private_name(folder)
+
+
+def _run_package(name: str, folder: Path) -> None:
+    if (folder / "__init__.py").is_file():
+        return _run(name, folder / "__init__.py")
+    spec = ModuleSpec(name, None, is_package=True)
+    spec.submodule_search_locations = [str(folder)]
+    _specs.append(spec)
+    sys.modules[name] = importlib.util.module_from_spec(spec)
+    _attach(name)
+
+
+def _attach(name: str) -> None:
+    parent, _, child = name.rpartition(".")
+    if parent:
+        setattr(sys.modules[parent], child, sys.modules[name])
 
 
 def _run(name: str, file: Path) -> None:
@@ -55,6 +108,7 @@ def _run(name: str, file: Path) -> None:
     except BaseException:
         sys.modules.pop(name, None)
         raise
+    _attach(name)
 
 
 def _name_for(file: Path) -> str:
@@ -64,7 +118,11 @@ def _name_for(file: Path) -> str:
         other = importlib.util.find_spec(name)
         if other is None or other.origin is None or Path(other.origin).resolve() == file:
             return name
-    return f"_outplay_{hashlib.sha256(bytes(file)).hexdigest()[:12]}"
+    return _private_name(file)
+
+
+def _private_name(path: Path) -> str:
+    return f"_outplay_{hashlib.sha256(bytes(path)).hexdigest()[:12]}"
 
 
 def _has_changed(file: Path) -> bool:
@@ -79,9 +137,11 @@ def _is_ours(module: ModuleType) -> bool:
 
 
 def _forget_all() -> None:
-    for name in {spec.name for spec in _specs}:
+    names = {name for spec in _specs for name in (spec.name, spec.name.rpartition(".")[2])}
+    for name in names:
         if name in sys.modules and _is_ours(sys.modules[name]):
             del sys.modules[name]
+    _games.clear()
     _sources.clear()
     _modules.clear()
     _specs.clear()
@@ -107,6 +167,9 @@ class _Loader(SourceFileLoader):
         if re.search(r"^\s*(from|import)\s+easyAI\b", self._text, re.M):
             script = without_demo(ast.parse(self._text, self.path))
             return compile(script, self.path, "exec", dont_inherit=True)
+        if Path(self.path).resolve() in _games:
+            script = without_family_demo(ast.parse(self._text, self.path))
+            return compile(script, self.path, "exec", dont_inherit=True)
         return compile(self._text, self.path, "exec", dont_inherit=True)
 
     def exec_module(self, module: ModuleType) -> None:
@@ -118,8 +181,9 @@ class _Finder:
     """Finds modules beside a user's file: first while it loads, and as a last resort after."""
 
     def __init__(self) -> None:
-        self._loading: list[str] = []
+        self._loading: list[list[str]] = []
         self._folders: list[str] = []
+        self._last_resorts: list[str] = []
 
     def find_spec(
         self, name: str, path: Sequence[str] | None, target: ModuleType | None = None
@@ -131,11 +195,13 @@ class _Finder:
             ours = top in sys.modules and _is_ours(sys.modules[top])
             spec = PathFinder.find_spec(name, path) if ours else None
         elif self._loading:
-            spec = PathFinder.find_spec(name, [self._loading[-1], *sys.path])
+            spec = PathFinder.find_spec(name, [*self._loading[-1], *sys.path])
         elif PathFinder.find_spec(name) is None:
             spec = PathFinder.find_spec(name, self._folders)
         else:
             return None
+        if spec is None and path is None and not self._elsewhere(name):
+            spec = PathFinder.find_spec(name, self._last_resorts)
         if spec is None:
             return None
         if spec.origin is None:
@@ -156,13 +222,21 @@ class _Finder:
         return any(finder.find_spec(name, None) for finder in others)
 
     @contextmanager
-    def looking_in(self, folder: Path) -> Iterator[None]:
+    def looking_in(self, folders: list[Path], last_resorts: list[Path]) -> Iterator[None]:
         if self not in sys.meta_path:
             sys.meta_path.insert(sys.meta_path.index(PathFinder), self)
         importlib.invalidate_caches()
-        self._folders = list(dict.fromkeys([str(folder), *self._folders]))
-        hidden = {name: sys.modules.pop(name) for name in _in_the_way(folder)}
-        self._loading.append(str(folder))
+        self._folders = list(dict.fromkeys([*map(str, folders), *self._folders]))
+        self._last_resorts = list(map(str, last_resorts))
+        namesakes = {name for folder in folders for name in _in_the_way(folder)}
+        namesakes |= {
+            name
+            for folder in last_resorts
+            for name in _in_the_way(folder)
+            if _is_stranger(name, last_resorts)
+        }
+        hidden = {name: sys.modules.pop(name) for name in namesakes}
+        self._loading.append(list(map(str, folders)))
         try:
             yield
         finally:
@@ -183,9 +257,16 @@ def _in_the_way(folder: Path) -> list[str]:
             continue
         here = Path(place).is_relative_to(folder / top) or Path(place) == folder / f"{top}.py"
         offered = (folder / f"{top}.py").exists() or (folder / top / "__init__.py").exists()
+        offered |= _is_ours(module) and any((folder / top).glob("*.py"))  # with no __init__.py
         if not _is_ours(module) if here else offered:
             names.append(name)
     return names
+
+
+def _is_stranger(name: str, folders: list[Path]) -> bool:
+    """Whether a module was loaded for some file of another project."""
+    file = Path(getattr(sys.modules[name], "__file__", None) or "")
+    return _is_ours(sys.modules[name]) and not any(map(file.is_relative_to, folders))
 
 
 _finder = _Finder()

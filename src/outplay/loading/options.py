@@ -57,9 +57,14 @@ def arguments_for(
         except _Expected as wanted:
             raise OptionError(f"{owner}: {name} must be {wanted}, not {text!r}") from None
     arguments |= given
-    for name, parameter in named.items():
-        if parameter.default is parameter.empty and name not in arguments:
-            raise OptionError(f"{owner} needs the option {name}; add it as :{name}=VALUE")
+    missing = [name for name, p in named.items() if p.default is p.empty and name not in arguments]
+    if missing:
+        what, it = ("option", "it") if len(missing) == 1 else ("options", "them")
+        example = ",".join(f"{name}=VALUE" for name in missing)
+        raise OptionError(
+            f"{owner} needs the {what} {', '.join(missing)}; add {it} as "
+            f"{',' if written else ':'}{example}"
+        )
     return arguments
 
 

@@ -3,7 +3,7 @@
 import functools
 import importlib
 import inspect
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from types import ModuleType
 from typing import Any, ClassVar, Concatenate, ParamSpec, TypeVar
@@ -16,6 +16,11 @@ KINDS = (
     "outplay.adapters.own:BuiltIn",
     "outplay.adapters.own:Own",
     "outplay.adapters.easyai:EasyAI",
+    "outplay.adapters.aima:Aima",
+    "outplay.adapters.alpha_zero:AlphaZero",
+    "outplay.adapters.mcts_package:MctsPackage",
+    "outplay.adapters.uct:Uct",
+    "outplay.adapters.cs50:Cs50",
 )
 """In the order in which they are tried. These modules must be quick to import."""
 
@@ -94,6 +99,11 @@ def adapted(game: Any) -> AnyGame:
 def own_moves(given: Any, game: AnyGame, line: list[Any]) -> list[Any]:
     """A line of play from `game`, which is `adapted(given)`, in the moves that `given` takes."""
     return game._own_moves(line) if isinstance(game, Proxy) and game is not given else line
+
+
+def coded_line(given: Any, game: AnyGame, line: Iterable[Any]) -> Iterable[Any]:
+    """The reverse of `own_moves`."""
+    return game._coded_line(line) if isinstance(game, Proxy) and game is not given else line
 
 
 def adapted_estimate(game: AnyGame, estimate: Estimate | None) -> Estimate | None:

@@ -22,6 +22,7 @@ _DESCRIBED_BY_NAME = frozenset({*sys.stdlib_module_names, "numpy"}) - {"__main__
 _CLASS_FACTORIES = ("abc", "types", "dataclasses", "enum", "collections", "typing")
 _MADE_AT_RUN_TIME = 1 << 9  # CPython's flag for a heap type
 _OWN_MODULES = ("outplay", "outplay.game")
+_WRAPPERS_HELPERS = ("outplay.adapters.wrapping", "outplay.adapters.move_objects")
 
 
 @functools.lru_cache(maxsize=8192)
@@ -53,7 +54,7 @@ def is_library(module_name: str | None) -> bool:
     """Whether a module is one that users don't edit, and that is known by name alone."""
     name = module_name or ""
     if name.partition(".")[0] not in _DESCRIBED_BY_NAME:
-        return name in _OWN_MODULES or name.startswith(_never_compiled())
+        return name in (*_OWN_MODULES, *_WRAPPERS_HELPERS) or name.startswith(_never_compiled())
     file = getattr(sys.modules.get(name), "__file__", None)
     return file is None or name.startswith("numpy") or is_standard_file(file)
 
@@ -82,6 +83,7 @@ class Survey(Freezer):
         self._numbers: dict[int, int] = {}
         self._modules: dict[types.ModuleType, set[str]] = {}
         self._names: dict[str, None] = {}
+        self._wrapped_classes: frozenset[Any] = frozenset()
         self._in_rules = False
         self.add_rules(*roots)
 
@@ -126,7 +128,9 @@ class Survey(Freezer):
         elif type(value).__module__ in ("random", "logging", "typing"):
             self.tokens.append(type(value).__name__)
         else:
-            if self._in_rules and is_plain_class(type(value)) and self._is_new(value):
+            is_position = type(value) in self._wrapped_classes
+            may_last = self._in_rules and not is_position and is_plain_class(type(value))
+            if may_last and self._is_new(value):
                 self.lasting[id(value)] = value
             with contextlib.suppress(UnreadableState):  # nothing so opaque gets compiled
                 super().add_instance(value)
@@ -165,6 +169,8 @@ class Survey(Freezer):
                 self._add_named(name, function.__globals__[name])
 
     def _add_class(self, cls: type) -> None:
+        if "original_class" in vars(cls):  # a wrapper's position may also be in a global
+            self._wrapped_classes |= {vars(cls)["original_class"]}
         self.add((cls.__qualname__, cls.__bases__))
         if isinstance(cls, enum.EnumType):
             self.add(tuple(cls.__members__.values()))

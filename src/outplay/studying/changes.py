@@ -7,8 +7,9 @@ from typing import Any, NamedTuple
 
 from outplay.errors import OptionError
 from outplay.game import AnyGame
-from outplay.loading.games import GameMaker, find_game
+from outplay.loading.games import GameMaker, find_game, maker_of
 from outplay.loading.options import arguments_for
+from outplay.rules.kinds import adapted
 from outplay.studying.intervals import Sample
 from outplay.studying.results import Change
 from outplay.studying.summary import Results
@@ -55,7 +56,7 @@ def variants(game: AnyGame, vary: Vary | None) -> list[Variant]:
 def name_of(game: AnyGame) -> str:
     if isinstance(game, str | os.PathLike):
         return os.fspath(game).strip()
-    return (game if isinstance(game, type) else type(game)).__name__
+    return (game if isinstance(game, type) else type(adapted(game))).__name__
 
 
 def _spec(game: AnyGame, option: str = "", value: object = None) -> str | None:
@@ -69,7 +70,8 @@ def _spec(game: AnyGame, option: str = "", value: object = None) -> str | None:
 
 def _maker(game: AnyGame, /, **options: Any) -> GameMaker:
     if isinstance(game, type):
-        return GameMaker(game, arguments_for(game, game.__name__, {}, options))
+        make = maker_of(game)
+        return GameMaker(make, arguments_for(make, game.__name__, {}, options))
     return find_game(game, **options)
 
 

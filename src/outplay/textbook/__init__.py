@@ -13,6 +13,7 @@ from typing import Any, TypedDict, Unpack
 
 from outplay.errors import OptionError
 from outplay.game import AnyGame, Estimate, require_game
+from outplay.rules.kinds import adapted, adapted_estimate, own_moves
 from outplay.textbook import searches
 from outplay.textbook.positions import GameTree, StartAgain
 from outplay.textbook.steps import Conventions, Search, finish
@@ -56,10 +57,10 @@ def _run(
     estimate: Estimate | None = None,
     **conventions: Any,
 ) -> Result:
-    require_game(game)
+    require_game(start := adapted(game))
     if depth is not None and (not isinstance(depth, int) or depth < 0):
         raise OptionError(f"depth must be a whole number, 0 or more, not {depth!r}")
-    tree = GameTree(game, depth, estimate)
+    tree = GameTree(start, depth, adapted_estimate(start, estimate))
     answer = None
     try:
         while answer is None:
@@ -69,4 +70,5 @@ def _run(
     except RecursionError as error:
         raise OptionError("the game is too long for the textbook searches; give a depth") from error
     value = tree.verdict(answer.score.value)
-    return Result(value, None if answer.best is None else root.moves[answer.best])
+    line = [] if answer.best is None else own_moves(game, start, [root.moves[answer.best]])
+    return Result(value, line[0] if line else None)
