@@ -19,6 +19,7 @@ PLAIN = [
     "book.py:FourthEdition",
     "zero.py:OnlyCanonical",
     "zero.py:NeverFlipped",
+    "zero.py:SnakeCase",
     "searcher.py:SnakeCase",
 ]
 AGAIN = ["zero.py:Again", "tree.py:Again", "tree.py:AgainByNotSaying", "tree.py:AgainByNext"]

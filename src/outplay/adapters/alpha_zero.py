@@ -8,12 +8,18 @@ from outplay.game import AnyGame
 from outplay.rules.kinds import Portray
 
 _LARGEST_DRAW = 0.5
+_CAMEL_CASE = {"getValidMoves": 2, "getNextState": 3, "getGameEnded": 2, "getInitBoard": 0}
+_SNAKE_CASE = {"get_valid_moves": 2, "get_next_state": 3, "get_game_ended": 2, "get_init_board": 0}
 
 
 class AlphaZeroGame:
     """`rules` and `board` are the library's own objects. `side` is 1 or -1."""
 
-    has_canonical_form: ClassVar[bool]
+    # The names of the rules' methods.
+    valid_moves: ClassVar[str]
+    next_state: ClassVar[str]
+    game_ended: ClassVar[str]
+    canonical_form: ClassVar[str | None]
 
     def __init__(self, rules: Any, board: Any, side: int) -> None:
         self.rules, self.board, self.side = rules, board, side
@@ -22,33 +28,35 @@ class AlphaZeroGame:
     def player(self) -> int:
         return 0 if self.side == 1 else 1
 
+    def _ask_as_player_one(self, method: Any) -> Any:
+        if self.canonical_form is None:
+            return method(self.board, self.side)
+        return method(getattr(self.rules, self.canonical_form)(self.board, self.side), 1)
+
     def legal_moves(self) -> list[int]:
-        if self.has_canonical_form:
-            valid = self.rules.getValidMoves(self.rules.getCanonicalForm(self.board, self.side), 1)
-        else:
-            valid = self.rules.getValidMoves(self.board, self.side)
+        valid = self._ask_as_player_one(getattr(self.rules, self.valid_moves))
         return [action for action, is_valid in enumerate(valid) if is_valid]
 
     def play(self, move: int) -> None:
-        self.board, side = self.rules.getNextState(self.board, self.side, move)
+        self.board, side = getattr(self.rules, self.next_state)(self.board, self.side, move)
         if side != 1 and side != -1:
-            raise RulesError(f"getNextState() must give the next player as 1 or -1, not {side}")
+            raise RulesError(f"{self.next_state}() must give the next player, 1 or -1, not {side}")
         self.side = int(side)
 
     def is_over(self) -> bool:
-        return bool(self.rules.getGameEnded(self.board, self.side) != 0)
+        return bool(getattr(self.rules, self.game_ended)(self.board, self.side) != 0)
 
     def payoff(self, player: int) -> int:
-        result = self.rules.getGameEnded(self.board, self.side)
-        # Some games ignore the player that they are given, and answer for player 1.
-        if self.has_canonical_form and self.side == -1:  # noqa: SIM102
-            if result == self.rules.getGameEnded(self.board, 1):
-                result = self.rules.getGameEnded(self.rules.getCanonicalForm(self.board, -1), 1)
+        ended = getattr(self.rules, self.game_ended)
+        result = ended(self.board, self.side)
+        if self.side == -1 and result == ended(self.board, 1):  # it ignores the player
+            result = self._ask_as_player_one(ended)
         if abs(result) <= _LARGEST_DRAW:
             return 0
         if abs(result) != 1:
             raise RulesError(
-                f"getGameEnded() gave {result}: not 1, -1 or a small number, for a draw"
+                f"{self.game_ended}() gave {result}, but must give 0, 1, -1 or, for a draw, a "
+                "small number"
             )
         return 1 if (result > 0) == (player == self.player) else -1
 
@@ -59,16 +67,25 @@ class AlphaZeroGame:
 class AlphaZero(Family):
     name = "alpha-zero-general"
     home = (__name__,)
-    spellings = ({"getValidMoves": 2, "getNextState": 3, "getGameEnded": 2, "getInitBoard": 0},)
+    spellings = (_CAMEL_CASE, _SNAKE_CASE)
     tuple_lengths = (2, 3)
 
     def wrap(self, thing: Any) -> AnyGame:
-        given = thing if type(thing) is tuple else (thing, thing.getInitBoard())
-        rules, board, side = (*given, 1)[:3]
+        rules, *position = thing if type(thing) is tuple else (thing,)
+        cls = type(rules)
+        valid_moves, next_state, game_ended, initial = self.spelling(cls) or _CAMEL_CASE
+        board, side = (*(position or [getattr(rules, initial)()]), 1)[:2]
         if side not in (1, -1):
             raise RulesError(f"in (game, board, player), the player must be 1 or -1, not {side!r}")
-        canonical = defines(type(rules), "getCanonicalForm", 2)
-        wrapper = subclass_for(AlphaZeroGame, type(rules), has_canonical_form=canonical)
+        forms = [n for n in ("getCanonicalForm", "get_canonical_form") if defines(cls, n, 2)]
+        wrapper = subclass_for(
+            AlphaZeroGame,
+            cls,
+            valid_moves=valid_moves,
+            next_state=next_state,
+            game_ended=game_ended,
+            canonical_form=next(iter(forms), None),
+        )
         return wrapper(rules, board, int(side))
 
     def identify(self, game: AnyGame, portray: Portray) -> Any:

@@ -48,3 +48,8 @@ class Again(Pile):
 
     def getNextState(self, board, player, action):
         return np.array([board[0] - action, player]), player if action == 2 else -player
+
+
+class SnakeCase:
+    __init__, get_init_board, get_valid_moves = Pile.__init__, Pile.getInitBoard, Pile.getValidMoves
+    get_next_state, get_game_ended = Pile.getNextState, Pile.getGameEnded
