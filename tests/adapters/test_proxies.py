@@ -142,6 +142,16 @@ def test_helper_objects_and_sentinels_need_no_proxy():
     assert adapted(game) is game
 
 
+def test_a_play_that_builds_an_object_from_a_plain_move_needs_no_proxy():
+    class Building(games.Plain):
+        def play(self, move):
+            move = games.Step(*move)
+            super().play((move.runner, move.to))
+
+    game = Building()
+    assert adapted(game) is game
+
+
 def test_play_moves_refuses_a_game_that_it_cannot_change():
     with pytest.raises(outplay.OptionError, match=r"outplay\.load\(game, moves"):
         outplay.play_moves(games.Frozen(), "a1")

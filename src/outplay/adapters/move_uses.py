@@ -62,6 +62,10 @@ class _Reader:
         self._holders = set(self._given)
         self._nodes = list(ast.walk(function))
         self._locals = {*names} | {name for node in self._nodes for name in _stored(node)}
+        self._rebound: set[ast.AST] = set()
+        self._follow_assignments()
+        self._rebound = set(self._after_rebinding())
+        self._holders = set(self._given)
         self._follow_assignments()
         for node in self._nodes:
             self._note(node, uses)
@@ -69,7 +73,7 @@ class _Reader:
     def _is_part(self, node: ast.AST) -> bool:
         while isinstance(node, ast.Attribute | ast.Subscript | ast.Starred):
             node = node.value
-        return isinstance(node, ast.Name) and node.id in self._holders
+        return isinstance(node, ast.Name) and node.id in self._holders and node not in self._rebound
 
     def _follow_assignments(self) -> None:
         count = 0
@@ -85,6 +89,17 @@ class _Reader:
                 elif isinstance(node, ast.Match):
                     for case in node.cases:
                         self._assign(case.pattern, node.subject)
+
+    def _after_rebinding(self) -> Iterator[ast.AST]:
+        """The uses of a name in the rest of a block, once it is set to something else there."""
+        blocks = [getattr(node, part, None) for node in self._nodes for part in ("body", "orelse")]
+        for block in (block for block in blocks if isinstance(block, list)):
+            others: set[str] = set()
+            for statement in block:
+                yield from (n for n in ast.walk(statement) if getattr(n, "id", None) in others)
+                if isinstance(statement, ast.Assign):
+                    names = {name for target in statement.targets for name in _stored(target)}
+                    others = others - names if self._is_part(statement.value) else others | names
 
     def _assign(self, target: ast.AST, value: ast.expr) -> None:
         if isinstance(target, ast.Tuple) and isinstance(value, ast.Tuple):
