@@ -88,6 +88,8 @@ def spelled(value):
         return type(value).__name__, spelled(list(value.queue))
     if isinstance(value, types.SimpleNamespace):
         return spelled(sorted(vars(value).items()))
+    if hasattr(value, "dtype"):
+        return str(value.dtype), spelled(value.tolist())
     if isinstance(value, dict):
         return type(value).__name__, [spelled(entry) for entry in value.items()]
     return repr(value)

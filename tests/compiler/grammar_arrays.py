@@ -1,0 +1,57 @@
+"""Pieces of random programs that use NumPy. `grammar.py` adds them to its own.
+
+A `<line>` has one axis and a `<matrix>` two, of any length and dtype.
+"""
+
+PREAMBLE = """\
+import numpy as np
+
+BOARD = np.array([[1, -2, 0], [0, 3, 1]])
+"""
+
+VARIABLES = {
+    "board": ("BOARD.astype(np.int8)", "(BOARD * a).astype(np.int8)"),
+    "heights": ("np.zeros(3, np.float32)", "np.full(3, b / 2, np.float32)"),
+    "names": ("np.array(['ab', ''])", "np.array(['ab', s[:2]], 'U2')"),
+    "things": ("np.full(2, None)", "np.array([o, a], object)"),
+}
+
+LEAVES = {
+    "line": "BOARD[a % 2] ; $board[1] ; $heights ; np.array((a, b, 1))",
+    "matrix": "BOARD ; $board ; (BOARD > a)",
+    "axis": "0 ; 1 ; -1",
+    "dtype": "int ; float ; bool ; np.int8 ; np.float32",
+    "reduction": "sum ; max ; min ; any ; all ; argmax ; count_nonzero",
+}
+
+BRANCHES = {
+    "line": """
+<matrix>[<small>] ; <matrix>[:, <small>] ; <matrix>.flatten() ; <matrix>.reshape(-1) ; <line>[<slice>]
+np.<reduction>(<matrix>, axis=<axis>) ; np.diagonal(<matrix>, <small>) ; (<line> * <small>)
+(<line> <order> <line>) ; (<line> + <line>) ; (<line> / 2) ; <line>.astype(<dtype>) ; np.array(<list>)
+np.hstack((<line>, <int>)) ; np.append(<line>, <line>) ; np.insert(<line>, <small>, <int>)
+np.delete(<line>, <small>) ; np.tile(<line>, 2) ; np.repeat(<line>, 2) ; np.roll(<line>, <int>)
+np.argsort(<line>, kind='stable') ; np.unique(<matrix>) ; np.flatnonzero(<line>) ; np.cumsum(<line>)
+np.where(<line>, <line>, <int>) ; (<matrix> @ <line>) ; np.take(<matrix>, [a, b])
+np.convolve(<line>, <line>) ; (<line> if <bool> else <line>) ; np.floor(<line> / 2)
+""",
+    "matrix": """
+<matrix>.T ; np.rot90(<matrix>, <small>) ; <matrix>[<slice>, <slice>] ; (<matrix> + <line>)
+(<matrix> == <int>) ; <matrix>.astype(<dtype>) ; np.vstack((<matrix>, <line>)) ; np.triu(<matrix>)
+np.concatenate((<matrix>, <matrix>), <axis>) ; np.outer(<line>, <line>) ; np.pad(<matrix>, 1)
+np.insert(<matrix>, <small>, <int>, <axis>) ; np.delete(<matrix>, <small>, <axis>)
+np.stack([<line>, <line>], <axis>) ; <matrix>.sum(<axis>, keepdims=True) ; np.diag(<line>)
+np.column_stack((<line>, <line>)) ; (<matrix> if <bool> else <matrix>) ; np.cumsum(<matrix>, <axis>)
+""",
+    "int": "int(np.<reduction>(<matrix>)) ; int(<line>[<small>]) ; len(<line>.tobytes())",
+    "bool": """
+(<int> in <matrix>) ; np.array_equal(<line>, <line>) ; bool(($names == <str>).any())
+($things[<small>] is None)
+""",
+    "statement": """
+$result = <line>.tolist() ; $result = <matrix>.tolist() ; $result = <matrix>.tolist()
+$board[<small>, <small>] = <small> + 0 ; $board[$board < <small>] = 1 ; $board *= <small>
+$heights[:] = <line> ; $heights += <float> ; $names[<small>] = <str> ; $things[a % 2] = <maybe>
+np.fill_diagonal($board, <int> % 9)
+""",
+}
