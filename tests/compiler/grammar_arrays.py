@@ -26,13 +26,14 @@ LEAVES = {
 
 BRANCHES = {
     "line": """
-<matrix>[<small>] ; <matrix>[:, <small>] ; <matrix>.flatten() ; <matrix>.reshape(-1) ; <line>[<slice>]
+<matrix>[<small>] ; <matrix>[:, <small>] ; <matrix>.flatten() ; <matrix>.reshape(-1)
 np.<reduction>(<matrix>, axis=<axis>) ; np.diagonal(<matrix>, <small>) ; (<line> * <small>)
-(<line> <order> <line>) ; (<line> + <line>) ; (<line> / 2) ; <line>.astype(<dtype>) ; np.array(<list>)
+(<line> <order> <line>) ; (<line> + <line>) ; (<line> / 2) ; <line>.astype(<dtype>)
 np.hstack((<line>, <int>)) ; np.append(<line>, <line>) ; np.insert(<line>, <small>, <int>)
 np.delete(<line>, <small>) ; np.tile(<line>, 2) ; np.repeat(<line>, 2) ; np.roll(<line>, <int>)
 np.argsort(<line>, kind='stable') ; np.unique(<matrix>) ; np.flatnonzero(<line>) ; np.cumsum(<line>)
-np.where(<line>, <line>, <int>) ; (<matrix> @ <line>) ; np.take(<matrix>, [a, b])
+np.where(<line>, <line>, <int>) ; (<matrix> @ <line>) ; np.take(<matrix>, [a, b]) ; <line>[<slice>]
+np.array(<list>) ; np.pad(<line>, 1, 'wrap') ; np.trim_zeros(<line>) ; (<matrix> / 3).sum(<axis>)
 np.convolve(<line>, <line>) ; (<line> if <bool> else <line>) ; np.floor(<line> / 2)
 """,
     "matrix": """

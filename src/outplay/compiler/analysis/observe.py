@@ -54,6 +54,8 @@ class Observer:
             importlib.import_module("outplay.compiler.prelude.arrays")
         if "scipy.signal" in sys.modules:
             importlib.import_module("outplay.compiler.prelude.arrays.signals")
+        if "scipy.ndimage" in sys.modules:
+            importlib.import_module("outplay.compiler.prelude.arrays.regions")
 
     def model(self, value: Any) -> Any:
         """`to_model`, giving the same stand-in each time."""

@@ -1,6 +1,7 @@
 """Which Python classes are held as plain runs of values, and which are stood in for by models."""
 
 import dataclasses
+import enum
 import types
 from collections.abc import Sequence
 from typing import Any
@@ -20,7 +21,7 @@ def record_fields(cls: Any) -> tuple[str, ...] | None:
     """The fields of an immutable class whose identity doesn't matter; None for other classes."""
     if cls in _BUILTIN_FIELDS:
         return _BUILTIN_FIELDS[cls]
-    if issubclass(cls, tuple):
+    if issubclass(cls, tuple) and not issubclass(cls, enum.Enum):
         return getattr(cls, "_fields", None)
     options = vars(cls).get("__dataclass_params__")
     if options and options.frozen and (options.eq or cls.__module__.startswith("outplay.")):

@@ -13,7 +13,6 @@ _BY_NAME = {
     "id": "compare with `is`, or give each object a number",
     "vars": "name the attributes, or use copy.copy()",
     "delattr": "set the attribute to None",
-    "complex": "use a pair (x, y)",
     "object.__repr__": "give the class a __repr__ or a __str__",
     "itertools.tee": "make a list, and loop over it twice",
 }

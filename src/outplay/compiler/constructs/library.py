@@ -40,6 +40,13 @@ def _guessed(c: Emitter, condition: Value, construct: Value) -> Value:
     return FALSE if c.is_relaxed(known(construct)) else _usually(c, condition, construct)
 
 
+@intrinsic(library.seldom)
+def _seldom(c: Emitter, construct: Value) -> Value:
+    if not c.is_relaxed(known(construct)):
+        c.assume("false", Trap.RANGE, known(construct))
+    return conversion.constant(c, None)
+
+
 @intrinsic(library.is_inside)
 def _is_inside(c: Emitter, name: Value) -> Value:
     names = (getattr(function, "__name__", None) for function in c.scope.calls)
@@ -58,6 +65,9 @@ def _bits_of(c: Emitter, number: Value, is_double: Value) -> Value:
         return Value(UINT64, (c.op(f"bitcast double {number.ir} to i64"),))
     word = c.op(f"bitcast float {c.op(f'fptrunc double {number.ir} to float')} to i32")
     return Value(UINT64, (c.op(f"zext i32 {word} to i64"),))
+
+
+intrinsic(library.library_hypot)(lambda c, x, y: floats.library_call(c, "hypot", x, y))
 
 
 def narrow_first(function: Any, narrow: Narrowing) -> None:

@@ -73,7 +73,10 @@ def _to_int(value: Any, base: int) -> Any:
     assume(2 <= base <= 36, "int() with such a base")
     text = value.strip()
     number, digits = 0, text[1:] if text[:1] in ("-", "+") else text
-    assume(base == 10 or digits[:2].lower() not in ("0b", "0o", "0x"), "int() with a prefix")
+    if base in (2, 8, 16) and digits[:2].lower() == (
+        "0b" if base == 2 else "0o" if base == 8 else "0x"
+    ):
+        digits = digits[2:]
     if len(digits) == 0:
         raise ValueError
     for digit in digits:
@@ -188,7 +191,7 @@ def _isinf(x: float) -> bool:
 
 @replaces(math.isnan)
 def _isnan(x: float) -> bool:
-    return x != x
+    return float(x) != float(x)
 
 
 @replaces(math.isfinite)

@@ -74,6 +74,9 @@ class Deque:
 
     __rmul__ = __mul__
 
+    def __repr__(self) -> str:
+        return f"deque({self._items}{'' if self._limit is None else f', maxlen={self._limit}'})"
+
     def __iadd__(self, values: Any) -> Deque:
         self.extend(values)
         return self

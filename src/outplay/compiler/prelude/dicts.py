@@ -297,6 +297,9 @@ class DefaultDict(Dict):
         value = self[key] = self._factory()
         return value
 
+    def default_factory(self) -> Any:
+        return self._factory
+
     def _empty_like(self) -> Any:
         return DefaultDict(self._factory)
 

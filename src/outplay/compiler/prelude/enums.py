@@ -1,6 +1,7 @@
 """An enum's class as a container, and lookups that have too many possibilities for a table."""
 
 import enum
+import operator
 import sys
 from typing import Any
 
@@ -34,7 +35,12 @@ def member_with(cls: Any, wanted: Any) -> Any:
     for value, member in _by_value(cls):
         if value == wanted:
             return member
-    assume(_has_only_listed_values(cls), "looking up a value that an enum doesn't list")
+    if not _has_only_listed_values(cls):
+        assume(not issubclass(cls, enum.Flag), "looking up a value that an enum doesn't list")
+        found = cls._missing_(wanted)
+        if found is not None:
+            assume(isinstance(found, cls), "a _missing_() that gives no member")
+            return found
     raise ValueError
 
 
@@ -65,3 +71,28 @@ def _is_in(value: Any, cls: Any) -> bool:
 replaces(enum.EnumType.__contains__)(lambda cls, value: each_class(_is_in, value, cls))
 replaces(enum.EnumType.__iter__)(lambda cls: iter(_members(cls)))
 replaces(enum.EnumType.__reversed__)(lambda cls: reversed(_members(cls)))
+
+
+def _register_on_flags(name: str, function: Any) -> None:
+    """A table of every pair of flags may be too large, where one of every result is not."""
+
+    def with_one(other: Any, flag: Any) -> Any:
+        cls = type(flag)
+        if isinstance(other, cls):
+            return cls(function(flag._value_, other._value_))
+        if issubclass(cls, int) and isinstance(other, int):
+            return cls(function(flag._value_, operator.index(other)))
+        return NotImplemented
+
+    replaces(getattr(enum.Flag, name))(lambda flag, other: each_class(with_one, other, flag))
+
+
+for _name in ("__or__", "__and__", "__xor__"):
+    _register_on_flags(_name, getattr(operator, _name))
+
+
+@replaces(enum.Flag.__contains__)
+def _has_flag(flag: Any, other: Any) -> Any:
+    if not isinstance(other, type(flag)):
+        raise TypeError
+    return other._value_ & flag._value_ == other._value_

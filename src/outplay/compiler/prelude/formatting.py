@@ -3,6 +3,7 @@
 Templates and specifications are parsed while compiling. Only filling them in is left to run time.
 """
 
+import _string  # type: ignore[import-not-found]
 import math
 import operator
 import re
@@ -38,6 +39,7 @@ def _digits(number: int, base: int) -> Any:
 
 
 def _signed(number: int, base: int, prefix: str) -> Any:
+    number = operator.index(number)
     return ("-" + prefix if number < 0 else prefix) + _digits(number, base)
 
 
@@ -201,10 +203,13 @@ def _brace_template(text: str) -> Any:
     pieces: list[Any] = []
     count = 0
     for literal, name, spec, conversion in string.Formatter().parse(text):
-        if set(name or "") & set(".[") or "{" in (spec or ""):
+        if "{" in (spec or ""):
             return False
-        key = None if name is None else int(name) if name.isdigit() else name or count
-        count += name == ""
+        key = None
+        if name is not None:
+            first, path = _string.formatter_field_name_split(name)
+            key = (count if first == "" else first), _linked(list(path))
+            count += first == ""
         pieces.append((literal, key, conversion, spec))
     return _linked(pieces)
 
@@ -230,7 +235,7 @@ def _percent_template(text: str) -> Any:
             spec += (precision or "") + kind
         else:
             return False, 0
-        pieces.append((literal, count if name is None else name, kind, spec))
+        pieces.append((literal, (count if name is None else name, None), kind, spec))
         count += name is None
     return _linked([*pieces, (text[done:], None, None, "")]), count
 
@@ -245,6 +250,13 @@ def _converted(value: Any, conversion: Any) -> Any:
     return float(value) if conversion == "f" else int(value)
 
 
+def _followed(value: Any, path: Any) -> Any:
+    if path is None:
+        return value
+    (is_attribute, step), rest = path
+    return _followed(getattr(value, step) if is_attribute else value[step], rest)
+
+
 def _fields(pieces: Any, values: Any, named: Any) -> Any:
     if pieces is False:
         unsupported("this kind of field in a template", "use an f-string")
@@ -253,7 +265,7 @@ def _fields(pieces: Any, values: Any, named: Any) -> Any:
     (literal, key, conversion, spec), rest = pieces
     if key is None:
         return literal, *_fields(rest, values, named)
-    value = named[key] if isinstance(key, str) else values[key]
+    value = _followed(named[key[0]] if isinstance(key[0], str) else values[key[0]], key[1])
     return literal, format(_converted(value, conversion), spec), *_fields(rest, values, named)
 
 
@@ -266,6 +278,12 @@ def _require_constant(template: str) -> None:
 def _fill_braces(template: str, /, *values: Any, **named: Any) -> Any:
     _require_constant(template)
     return "".join(_fields(_brace_template(template), values, named))
+
+
+@replaces(str.format_map)
+def _fill_braces_from(template: str, mapping: Any) -> Any:
+    _require_constant(template)
+    return "".join(_fields(_brace_template(template), (), mapping))
 
 
 @replaces(str.__mod__)

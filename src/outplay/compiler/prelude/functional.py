@@ -1,12 +1,13 @@
 """The functions that make functions, and the rest of `operator`."""
 
+import dataclasses
 import functools
 import operator
 from dataclasses import dataclass
 from typing import Any
 
 from outplay.compiler.prelude.primitives import map_fixed
-from outplay.compiler.prelude.registry import replaces
+from outplay.compiler.prelude.registry import pure, replaces
 
 
 @replaces(functools.partial)
@@ -90,3 +91,21 @@ replaces(operator.is_)(lambda a, b: a is b)
 replaces(operator.is_not)(lambda a, b: a is not b)
 replaces(operator.countOf)(lambda a, b: sum(1 for value in a if value == b))
 replaces(operator.indexOf)(lambda a, b: list(a).index(b))
+
+
+@pure
+def _is_dataclass(cls: Any) -> bool:
+    return dataclasses.is_dataclass(cls)
+
+
+@pure
+def _fields_of(cls: Any) -> Any:
+    return dataclasses.fields(cls)
+
+
+replaces(dataclasses.fields)(
+    lambda thing: _fields_of(thing if isinstance(thing, type) else type(thing))
+)
+replaces(dataclasses.is_dataclass)(
+    lambda thing: _is_dataclass(thing if isinstance(thing, type) else type(thing))
+)

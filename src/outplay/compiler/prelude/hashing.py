@@ -5,6 +5,7 @@ Unlike a hash table, it is the same whatever the order of insertion, so equal st
 
 import dataclasses
 import enum
+import fractions
 import math
 import zlib
 from typing import Any
@@ -55,6 +56,14 @@ def _code_of_one(value: Any) -> Any:
         return _code_of_name(value)
     if is_hashed_by_fields(type(value)):
         return code_of(compared_fields(value))
+    if isinstance(value, bytes):
+        return code_of(tuple(value))
+    if isinstance(value, complex):
+        return code_of(value.real) + 257 * code_of(value.imag)
+    if isinstance(value, fractions.Fraction):
+        return code_of(int(value))
+    if hasattr(value, "dtype") and hasattr(value, "item"):
+        return code_of(value.item())
     if hasattr(value, "__index__"):
         return _code_of_one(value.__index__())
     if hasattr(value, "__float__"):

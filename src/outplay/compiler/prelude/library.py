@@ -19,6 +19,10 @@ def guessed(condition: bool, construct: str) -> bool:
     return condition
 
 
+def seldom(construct: str) -> None:
+    """What follows gets code only once it has been reached."""
+
+
 def is_inside(name: str) -> bool:
     """Whether the code is being expanded within a function of this name."""
     return False
@@ -33,3 +37,8 @@ def to_single(number: float) -> float:
 def bits_of(number: float, is_double: bool) -> int:
     """A float's 64 bits, or its 32."""
     return int.from_bytes(struct.pack(">d" if is_double else ">f", number))
+
+
+def library_hypot(x: float, y: float) -> float:
+    """The C library's, which may round otherwise than `math.hypot`."""
+    return abs(complex(x, y))

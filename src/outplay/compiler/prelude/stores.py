@@ -1,10 +1,11 @@
-"""The rarer containers: `OrderedDict`, mapping proxies, namespaces and `abc.Sequence`."""
+"""The rarer containers: `OrderedDict`, mapping proxies, namespaces and `collections.abc`."""
 
 from __future__ import annotations
 
 import collections
 import collections.abc
 import gc
+import operator
 import types
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -12,7 +13,7 @@ from typing import Any, ClassVar
 
 from outplay.compiler.prelude.dicts import Dict
 from outplay.compiler.prelude.iterators import by_index
-from outplay.compiler.prelude.primitives import map_fixed
+from outplay.compiler.prelude.primitives import map_fixed, unsupported
 from outplay.compiler.prelude.registry import models, replaces
 
 
@@ -123,3 +124,61 @@ replaces(_Sequence.__contains__)(lambda items, value: any(mine == value for mine
 replaces(_Sequence.__reversed__)(lambda items: (items[n] for n in reversed(range(len(items)))))
 replaces(_Sequence.count)(lambda items, value: list(items).count(value))
 replaces(_Sequence.index)(lambda items, value: list(items).index(value))
+
+
+_Mapping = collections.abc.Mapping
+
+
+@replaces(_Mapping.get)
+def _get(mapping: Any, key: Any, default: Any = None) -> Any:
+    try:
+        return mapping[key]
+    except KeyError:
+        return default
+
+
+@replaces(_Mapping.__contains__)
+def _has(mapping: Any, key: Any) -> bool:
+    try:
+        mapping[key]
+    except KeyError:
+        return False
+    return True
+
+
+@dataclass(frozen=True, eq=False)
+class _MappingView:
+    mapping: Any
+    entry: Any
+
+    def __len__(self) -> int:
+        return len(self.mapping)
+
+    def __iter__(self) -> Iterator[Any]:
+        for key in self.mapping:
+            yield self.entry(self.mapping, key)
+
+    def __eq__(self, other: Any) -> Any:
+        unsupported("comparing a view of a Mapping", "make a set of it")
+
+
+replaces(_Mapping.keys)(lambda mapping: _MappingView(mapping, lambda _, key: key))
+replaces(_Mapping.values)(lambda mapping: _MappingView(mapping, operator.getitem))
+replaces(_Mapping.items)(lambda mapping: _MappingView(mapping, lambda own, key: (key, own[key])))
+
+_Mutable = collections.abc.MutableSequence
+replaces(_Mutable.append)(lambda items, value: items.insert(len(items), value))
+replaces(_Mutable.remove)(lambda items, value: operator.delitem(items, items.index(value)))
+
+
+@replaces(_Mutable.extend)
+def _extend(items: Any, values: Any) -> None:
+    for value in list(values) if type(values) is type(items) else values:
+        items.append(value)
+
+
+@replaces(_Mutable.pop)
+def _pop(items: Any, index: int = -1) -> Any:
+    value = items[index]
+    del items[index]
+    return value

@@ -1,5 +1,6 @@
 """Strings built at run time. A string that is one of a few constants uses tables instead."""
 
+import operator
 import string
 from collections.abc import Iterator
 from typing import Any
@@ -11,6 +12,7 @@ from outplay.compiler.prelude.sequences import Sequence, slice_range
 
 @replaces(chr)
 def _chr(code: int) -> Any:
+    code = operator.index(code)
     assume(0 <= code < 128, "chr() beyond ASCII")
     return chr(code & 127)
 

@@ -160,3 +160,28 @@ def _triangle(m: Any, is_kept: Any) -> Any:
 
 replaces(np.triu)(lambda m, k=0: _triangle(m, lambda offset: offset >= k))
 replaces(np.tril)(lambda m, k=0: _triangle(m, lambda offset: offset <= k))
+
+
+@replaces(np.take_along_axis)
+def _take_along_axis(arr: Any, indices: Any, axis: int = -1) -> Any:
+    array, axis = cells.along(arr, axis)
+    chosen = _integers(indices)
+    assume(
+        cells.without(chosen._shape, axis) == cells.without(array._shape, axis),
+        "broadcasting in take_along_axis()",
+    )
+    return cells.result(
+        kind_of(array),
+        chosen._shape,
+        lambda n: at(array, cells.replaced(n, axis, position(at(chosen, n), array._shape[axis]))),
+    )
+
+
+@replaces(np.kron)
+def _kron(a: Any, b: Any) -> Any:
+    first, second = cells.as_view(a), cells.as_view(b)
+    if len(first._shape) != 2 or len(second._shape) != 2:
+        unsupported("np.kron() of anything but matrices", "use repeat()")
+    return first.repeat(second._shape[0], 0).repeat(second._shape[1], 1) * _tile(
+        second, first._shape
+    )

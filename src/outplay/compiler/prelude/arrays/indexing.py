@@ -20,6 +20,7 @@ from outplay.compiler.prelude.arrays.primitives import (
     size_of,
     view,
 )
+from outplay.compiler.prelude.library import seldom
 from outplay.compiler.prelude.primitives import (
     assume,
     collect,
@@ -51,8 +52,8 @@ def nonzero(a: Any) -> Any:
 
 
 def _parts(key: Any, axes: int) -> Any:
-    # Checked at run time, as a move that may be None is usually tested first.
-    assume(key is not None, "None as an array's whole index")
+    if key is None:  # a move that may be None is usually tested first
+        seldom("None as an array's whole index")
     if not isinstance(key, tuple):
         return (key,)
     if is_known(len(key)):

@@ -156,15 +156,22 @@ def _margins(width: Any, axis: int) -> Any:
 
 @replaces(np.pad)
 def _pad(array: Any, pad_width: Any, mode: str = "constant", *, constant_values: Any = 0) -> Any:
-    if mode != "constant" or nesting(constant_values)[0] > 0:
-        unsupported("np.pad() with anything but one constant", "assign into a larger array")
+    if mode not in ("constant", "edge", "wrap") or nesting(constant_values)[0] > 0:
+        unsupported("np.pad() in this way", "assign into a larger array")
     source = cells.as_view(array)
     axes, lengths = len(source._shape), source._shape
     margins = per_axis(lambda n: _margins(pad_width, n), axes)
-    made = np.full(
-        per_axis(lambda n: margins[n][0] + lengths[n] + margins[n][1], axes),
-        constant_values,
-        source.dtype,
-    )
-    made[per_axis(lambda n: slice(margins[n][0], margins[n][0] + lengths[n]), axes)] = source
-    return made
+    shape = per_axis(lambda n: margins[n][0] + lengths[n] + margins[n][1], axes)
+    if mode == "constant":
+        made = np.full(shape, constant_values, source.dtype)
+        made[per_axis(lambda n: slice(margins[n][0], margins[n][0] + lengths[n]), axes)] = source
+        return made
+    assume(size_of(lengths) > 0, "padding an empty array")
+
+    def inside(number: int, length: int) -> int:
+        return number % length if mode == "wrap" else min(max(number, 0), length - 1)
+
+    def cell(index: Any) -> Any:
+        return at(source, per_axis(lambda n: inside(index[n] - margins[n][0], lengths[n]), axes))
+
+    return cells.result(kind_of(source), shape, cell)

@@ -92,11 +92,15 @@ def _argsort(a: Any, axis: Any = -1, kind: Any = None, *, stable: bool = False) 
 
 
 @replaces(np.unique)
-def _unique(ar: Any, *, return_counts: bool = False) -> Any:
+def _unique(ar: Any, *, return_counts: bool = False, axis: Any = None) -> Any:
     array = cells.as_view(ar)
-    ordered = _ordered(array)
+    if axis is not None and (axis != 0 or len(array._shape) != 2):
+        unsupported("np.unique() of anything but cells or the rows of a matrix", "use a set")
+    _require_order(array)
+    ordered = sorted(cells.values(array) if axis is None else array.tolist())
     starts = [n for n, cell in enumerate(ordered) if n == 0 or cell != ordered[n - 1]]
-    kept = fresh(kind_of(array), [ordered[n] for n in starts], (len(starts),))
+    found = [cell for n in starts for cell in ((ordered[n],) if axis is None else ordered[n])]
+    kept = fresh(kind_of(array), found, (len(starts), *(() if axis is None else array._shape[1:])))
     if not return_counts:
         return kept
     counts = [end - start for start, end in itertools.pairwise([*starts, len(ordered)])]

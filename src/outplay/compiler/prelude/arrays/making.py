@@ -197,15 +197,7 @@ member("copy", "__copy__", "__deepcopy__", of=SCALARS)(lambda self, memo=None: s
 member("__index__", of=SCALARS)(lambda self: operator.index(self._value))
 
 
-PURE.update(
-    [
-        np.dtype,
-        np.iinfo,
-        np.finfo,
-        np.issubdtype,
-        np.linspace,
-        np.triu_indices,
-        np.tril_indices,
-        np.diag_indices,
-    ]
-)
+# These compile only with constant arguments, and for a result that is only read.
+PURE.update([np.dtype, np.iinfo, np.finfo, np.issubdtype, np.result_type, np.linspace, np.block])
+PURE.update([np.triu_indices, np.tril_indices, np.diag_indices, np.cross, np.einsum])
+PURE.update([np.exp, np.log, np.log10, np.sin, np.cos, np.tanh, np.binary_repr, np.base_repr])

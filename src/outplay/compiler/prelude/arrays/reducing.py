@@ -121,8 +121,13 @@ def _pairwise(numbers: Any, start: int, step: int, count: int, splits: int) -> A
 
 def _sum_of(array: Any, axis: Any) -> Any:
     """Floats may round only where the order in which NumPy adds them is known."""
-    if kind_of(array) is not FLOAT or axis is not None:
+    if kind_of(array) is not FLOAT:
         return _total(array)
+    if axis is not None:
+        is_short = len(array._shape) == 1 and array._shape[0] < 8  # so added one by one
+        return (
+            functools.reduce(operator.add, cells.values(array), 0.0) if is_short else _total(array)
+        )
     if len(array._shape) == 1 or (all_in_row_order() and cells.is_packed(array)):
         step = array._strides[0] if len(array._shape) == 1 else 1
         return _pairwise(array._cells, array._offset, step, size_of(array._shape), 2)
@@ -179,6 +184,8 @@ def _prod(a: Any, axis: Any = None, *, keepdims: bool = False) -> Any:
 
 def _as_truths(a: Any) -> Any:
     """A list's own dtype makes no difference to its truth, so it may be empty or mixed."""
+    if not hasattr(a, "__len__") and not hasattr(a, "__bool__"):
+        return True  # NumPy takes a generator for one object
     return cells.converted(a, BOOL) if isinstance(a, list | tuple) else a
 
 
