@@ -13,6 +13,7 @@ VARIABLES = {
     "board": ("BOARD.astype(np.int8)", "(BOARD * a).astype(np.int8)"),
     "heights": ("np.zeros(3, np.float32)", "np.full(3, b / 2, np.float32)"),
     "names": ("np.array(['ab', ''])", "np.array(['ab', s[:2]], 'U2')"),
+    "log": ("np.array([])", "np.array(t)"),
     "things": ("np.full(2, None)", "np.array([o, a], object)"),
 }
 
@@ -53,6 +54,6 @@ np.column_stack((<line>, <line>)) ; (<matrix> if <bool> else <matrix>) ; np.cums
 $result = <line>.tolist() ; $result = <matrix>.tolist() ; $result = <matrix>.tolist()
 $board[<small>, <small>] = <small> + 0 ; $board[$board < <small>] = 1 ; $board *= <small>
 $heights[:] = <line> ; $heights += <float> ; $names[<small>] = <str> ; $things[a % 2] = <maybe>
-np.fill_diagonal($board, <int> % 9)
+np.fill_diagonal($board, <int> % 9) ; $log = np.append($log, <line>)
 """,
 }

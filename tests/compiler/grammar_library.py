@@ -13,6 +13,7 @@ class Step(tuple, enum.Enum):
     UP = (0, 1)
     BACK = (-1, 0)
 
+Wall = enum.IntFlag("Wall", "A B C D E F G")
 MARKS, STEPS = list(Mark), list(Step)
 WORD = re.compile(r"(?P<head>[a-c])(\\w*)", re.IGNORECASE)
 Count = typing.NewType("Count", int)
@@ -27,6 +28,8 @@ VARIABLES = {
     "data": ("b'a'", "s.encode()"),
     "packed": ("array.array('b', [1, 2])", "array.array('b', t)"),
     "space": ("types.SimpleNamespace(x=0)", "types.SimpleNamespace(x=a)"),
+    "z": ("1j", "complex(a, b)"),
+    "walls": ("Wall(0)", "Wall(a % 8)"),
     "share": ("Fraction(1, 2)", "Fraction(a, 3)"),
 }
 
@@ -59,7 +62,7 @@ statistics.median(<ints>) ; (<float>).__rtruediv__(<int>)
     "bool": """
 bool(re.match(<pattern>, <str>)) ; (re.fullmatch(<pattern>, <str>) is None) ; (<mark> in <str>)
 (<mark> <order> <str>) ; (<str> in Mark.__members__) ; ($suit in Suit) ; (<bytes> <order> <bytes>)
-(<fraction> <order> <int>) ; <str>.endswith(<str>, <small>, <small>)
+(<fraction> <order> <int>) ; ($z in {1j, <int>}) ; <str>.endswith(<str>, <small>, <small>)
 """,
     "str": r"""
 re.sub(<pattern>, <str>, <str>) ; WORD.sub(r'\2\g<1>', <str>) ; (<str> + <mark> + '.')
@@ -73,6 +76,6 @@ through(<queue>, <ints>) ; json.loads(json.dumps(<tuple>)) ; pickle.loads(pickle
 """,
     "statement": """
 $data = <bytes> ; $packed.append(<int>) ; $packed[<small>] = <int> ; $space.x += <int>
-$share = <fraction>
+$share = <fraction> ; $z = $z * 1j - <small> ; $walls <bitwise>= Wall(<int> % 128)
 """,
 }

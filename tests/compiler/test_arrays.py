@@ -6,6 +6,7 @@ import math
 import numpy as np
 import pytest
 from compiler.harness import agree, refusal
+from compiler.programs import verdict
 
 GRID = np.array([[1, -2, 0, 4], [0, 3, -1, 2], [5, 0, 0, -3]], dtype=np.int8)
 NOISE = np.random.default_rng(0).normal(size=400)
@@ -195,6 +196,15 @@ def traversing(r, c):
     )
 
 
+def growing_in_a_loop(r, c):
+    line = np.zeros(1, int)
+    for n in range(r * 3):
+        line = np.hstack((line, n))
+    return shown(
+        line, np.pad(GRID[r], 2, "wrap"), np.unique(c < GRID, axis=0), GRID[r:c, ::-2][None]
+    )
+
+
 @pytest.mark.filterwarnings("ignore::RuntimeWarning")
 @pytest.mark.parametrize(
     "function",
@@ -204,6 +214,7 @@ def traversing(r, c):
         *(slices, joining, lines, counting, scalars_among_builtins, scalars_in_math_and_text),
         *(stacking, growing_from_nothing, several_dtypes_and_ranks, with_nans, single_precision),
         *(words, objects, editing, reshaped_slices, products, sorting, keys, traversing),
+        growing_in_a_loop,
     ],
 )
 def test_agrees_with_numpy(function):
@@ -243,3 +254,40 @@ def test_convolving_a_board():
         )
 
     agree(runs, PAIRS)
+
+
+def test_labelling_groups():
+    ndimage = pytest.importorskip("scipy.ndimage")
+
+    def groups(r, c):
+        labels, count = ndimage.label(r < GRID)
+        return labels.tolist(), count, ndimage.label(c > GRID, np.ones((3, 3)))[1]
+
+    agree(groups, PAIRS)
+
+
+class Collector:
+    players, player = 1, 0
+
+    def __init__(self):
+        self.taken = np.array([])
+        self.names = np.array([["--"] * 2] * 2)
+        self.stones = np.full(2, None)
+
+    def legal_moves(self):
+        return range(8)
+
+    def play(self, move):
+        self.taken = np.append(self.taken, np.arange(move))
+        self.names[move % 2, move // 4] = f"w{move}!"
+        self.stones[move % 2] = Stone(1 + move // 4)
+
+    def is_over(self):
+        return len(self.taken) > 28
+
+    def payoff(self, player):
+        return int((self.names == "--").any() or self.stones[0] is None)
+
+
+def test_a_state_with_words_objects_and_an_array_that_keeps_growing():
+    assert verdict(Collector) == ("agrees", "")

@@ -2,6 +2,7 @@
 
 import array
 import collections
+import collections.abc
 import copy
 import enum
 import json
@@ -12,7 +13,7 @@ import queue
 import statistics
 import types
 from fractions import Fraction
-from typing import Generic, NewType, Optional, TypedDict, TypeVar, cast
+from typing import Generic, NamedTuple, NewType, Optional, TypedDict, TypeVar, cast
 
 import pytest
 from compiler.harness import agree, refusal
@@ -53,6 +54,35 @@ class Spot(TypedDict):
     x: int
 
 
+class Point(NamedTuple):
+    x: int
+    y: int
+
+
+class Heading(Point, enum.Enum):
+    NORTH = Point(0, 1)
+    EAST = Point(1, 0)
+
+    @classmethod
+    def _missing_(cls, value):
+        return cls.EAST
+
+
+class Hand(collections.abc.Mapping):
+    def __init__(self, counts):
+        self.counts = counts
+
+    def __getitem__(self, key):
+        return self.counts[key]
+
+    def __iter__(self):
+        yield from self.counts
+
+    def __len__(self):
+        return len(self.counts)
+
+
+Wall = enum.IntFlag("Wall", "A B C D E F G H")
 Move = NewType("Move", int)
 MARKS, STEPS, WEIGHTS = list(Mark), list(Step), list(Weight)
 
@@ -154,13 +184,30 @@ def serial_copies(a, b, s):
     return rows, other, json.loads(json.dumps({a: (b, None)})), json.dumps({"k": [a, b > 0]})
 
 
+def wide_flags_and_records(a, b, s):
+    walls = Wall(0)
+    for n in range(a + 2):
+        walls |= Wall(1 << n + b % 3)
+    return int(walls), Wall.B in walls, Heading((a**9, b)).x, f"{Point(a, b).y}{[s][0]}"
+
+
+def complex_numbers(a, b, s):
+    z = complex(a, b)
+    return z * 1j, 2 - z, z / 2, z == a, {z: 1, 1: 2}.get(1), z in {1j, 0}, abs(z)
+
+
+def mixins(a, b, s):
+    hand = Hand({a: b})
+    return hand.get(1), b in hand, list(hand.items()), dict(hand)
+
+
 @pytest.mark.filterwarnings("ignore:in 3.12 __contains__")
 @pytest.mark.parametrize(
     "function",
     [
         *(text_members, other_members, enum_classes, typing_helpers, special_methods, queues),
         *(namespaces, runs_of_bytes, typed_arrays, averages, fractions, floats_as_text, parsing),
-        serial_copies,
+        *(serial_copies, wide_flags_and_records, complex_numbers, mixins),
     ],
 )
 def test_agrees_with_cpython(function):

@@ -148,12 +148,14 @@ class UnionForm(Form):
 
 
 def as_class(value: Any, cls: type) -> Any:
-    return value if type(value) is cls else records.to_model(value)
+    if type(value) is cls:
+        return value
+    return cls.adopted(value) if hasattr(cls, "adopted") else records.to_model(value)
 
 
 def has_class(value: Any, cls: type) -> bool:
     return type(value) is cls or (
-        MODELLED.get(cls) is type(value) and type(records.to_model(value)) is cls
+        MODELLED.get(cls) is type(value) and type(as_class(value, cls)) is cls
     )
 
 

@@ -106,7 +106,10 @@ class Observer:
                 value = value if cls in (bool, float) else self.model(value)
                 groups[type(value)].append(value)
         if self._is_state and sum(hasattr(cls, "dimensions") for cls in groups) > _MOST_SHAPES:
-            raise Unsupported("an array in the state that keeps changing shape", "use a list")
+            for shaped in [cls for cls in groups if hasattr(cls, "dimensions")]:
+                for owner in groups.pop(shaped):
+                    elastic = self._models.setdefault(id(owner), (owner, owner.elastic()))[1]
+                    groups[type(elastic)].append(elastic)
         found = [self._of_class(cls, group, depth) for cls, group in groups.items()]
         return self._inference.join_all(found)
 

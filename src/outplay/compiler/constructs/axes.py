@@ -36,6 +36,7 @@ from outplay.compiler.prelude.arrays import kinds, primitives
 from outplay.compiler.problems import Trap, Unsupported
 
 _REACH = 2**30
+_MOST_SHAPES = 4
 _ARRAY_LIKE = {"__getitem__", "__array__", "__array_ufunc__", "__array_priority__", "imag"}
 _SUBCLASSES_ADAPT = (np.ones(1, np.int8) + type("Own", (int,), {})(1)).dtype == np.int8  # in 2.0
 _PLAIN: dict[Any, Any] = {bool: kinds.BOOL, int: kinds.INT, float: kinds.FLOAT, str: kinds.TEXT}
@@ -75,6 +76,10 @@ def view(c: Emitter, array: Value) -> Value:
         if issubclass(layout_class(one.type), kinds.View):
             return one
         cls = _model(c, one.type)
+        if issubclass(cls, kinds.Elastic):
+            cells, shape = (instances.get(c, one, name) for name in ("_cells", "_shape"))
+            kind = conversion.constant(c, cls.kind)
+            return strided(c, kind, cells, integer(0), shape, packed_strides(c, shape))
         if not issubclass(cls, kinds.Owner):
             c.fail(TypeError)
         kind, shape = conversion.constant(c, cls.kind), tuple_of(map(integer, cls.dimensions))
@@ -93,6 +98,12 @@ def view(c: Emitter, array: Value) -> Value:
 
 @intrinsic(primitives.fresh)
 def fresh(c: Emitter, kind: Value, cells: Value, shape: Value) -> Value:
+    if known(shape) is not UNKNOWN:
+        # An array that grows in a loop would otherwise have a new class in every pass.
+        shapes: set[Any] = c.inference.remember(("shapes", c.site), set)
+        shapes.add(known(shape))
+        if len(shapes) > _MOST_SHAPES and shape.items:
+            shape = tuple_of(integers.retype(c, length, Int(0, _REACH)) for length in shape.items)
     if known(shape) is UNKNOWN:
         return strided(c, kind, cells, integer(0), shape, packed_strides(c, shape))
     return calls.call_builtin(c, kinds.owner_class(_one_kind(kind), known(shape)), cells)
@@ -100,7 +111,7 @@ def fresh(c: Emitter, kind: Value, cells: Value, shape: Value) -> Value:
 
 def _kind(c: Emitter, type_: Type) -> Any:
     cls = _model(c, type_)
-    if issubclass(cls, kinds.Owner | kinds.View):
+    if issubclass(cls, kinds.Array):
         return cls.kind
     if issubclass(cls, kinds.Scalar):
         return cls
@@ -117,10 +128,10 @@ def _is_own_text(symbol: Symbol) -> bool:
     return bool(str(symbol.value) == symbol.value)
 
 
-def _sameness(c: Emitter, type_: Type) -> Any:
+def sameness(c: Emitter, type_: Type) -> Any:
     """Members of a union that are the same in this can share the prelude's code."""
     cls = _model(c, type_)
-    return (cls.kind, _axes(cls)) if issubclass(cls, kinds.Owner | kinds.View) else type_
+    return (cls.kind, _axes(cls)) if issubclass(cls, kinds.Array) else type_
 
 
 def _is_mixed(c: Emitter, type_: Type) -> bool:
@@ -128,7 +139,7 @@ def _is_mixed(c: Emitter, type_: Type) -> bool:
         return any(_is_mixed(c, item) for item in type_.items)
     members = members_of(type_)
     has_array = any(python_class(member) is np.ndarray for member in members)
-    return has_array and len({_sameness(c, member) for member in members}) > 1
+    return has_array and len({sameness(c, member) for member in members}) > 1
 
 
 def one_kind_at_a_time(
@@ -277,48 +288,61 @@ def unboxed(part: Value) -> Value:
 
 
 def _is_simple(part: Value) -> bool:
-    """An int, or a slice with no step whose bounds each count from a known end."""
+    """An int, a slice with no step, or a slice with nothing but a constant step."""
     if layout_class(part.type) is not slice or not isinstance(part.type, Tuple):
         return isinstance(part.type, Int)
-    *bounds, step = part.items
-    return known(step) is None and all(
-        known(bound) is None
-        or (isinstance(bound.type, Int) and not bound.type.low < 0 <= bound.type.high)
-        for bound in bounds
-    )
+    *bounds, step = map(unboxed, part.items)
+    if known(step) is None:
+        return all(known(bound) is None or isinstance(bound.type, Int) for bound in bounds)
+    return type(known(step)) is int and known(step) and all(known(b) is None for b in bounds)
 
 
 def _bound(c: Emitter, bound: Value, default: Value, length: Value) -> Value:
+    def from_start() -> Value:
+        return _clipped(c, integers.extreme(c, min, bound, length), 0)
+
+    def from_end() -> Value:
+        return _clipped(c, integers.extreme(c, max, integers.add(c, bound, length), integer(0)))
+
     if known(bound) is None:
         return default
-    if bound.range.low >= 0:
-        return _clipped(c, integers.extreme(c, min, bound, length))
-    return _clipped(c, integers.extreme(c, max, integers.add(c, bound, length), integer(0)))
+    return flow.branch(c, integers.compare(c, ">=", bound, integer(0)), from_start, from_end)
+
+
+def _span(c: Emitter, part: Value, length: Value, stride: Value) -> tuple[Value, Value, Value]:
+    """Where a simple slice starts, and its length and stride."""
+    low, high, step = map(unboxed, part.items)
+    if known(step) is None:
+        start = _bound(c, low, integer(0), length)
+        span = integers.subtract(c, _bound(c, high, length, length), start)
+        return start, integers.extreme(c, max, span, integer(0)), stride
+    last, size = integers.subtract(c, length, integer(1)), integer(abs(known(step)))
+    count = integers.floor_divide(c, integers.add(c, last, size), size)
+    return last if known(step) < 0 else integer(0), count, integers.multiply(c, stride, step)
 
 
 @intrinsic(np.ndarray.__getitem__)
-def _get_simply(c: Emitter, array: Value, key: Value) -> Value | None:
+def get_simply(c: Emitter, array: Value, key: Value, *, as_view: bool = False) -> Value | None:
     """What the prelude would do for the commonest indexes, in a fraction of the compile time."""
     parts = key.items if isinstance(key.type, Tuple) and key.type.cls is tuple else [key]
-    parts, cls = [unboxed(part) for part in parts], _model(c, array.type)
-    if len(parts) > _axes(cls) or not all(map(_is_simple, parts)):
+    parts, whole = [unboxed(part) for part in parts], view(c, array)
+    cells, offset, shape, strides = whole.items
+    if len(parts) > len(shape.items) or not all(map(_is_simple, parts)):
         return None
-    cells, offset, shape, strides = view(c, array).items
-    kept = []
+    kept, kind = [], _kind(c, whole.type)
     for part, length, stride in zip(parts, shape.items, strides.items, strict=False):
         if isinstance(part.type, Int):
             start = position(c, part, length)
         else:
-            start = _bound(c, part.items[0], integer(0), length)
-            span = integers.subtract(c, _bound(c, part.items[1], length, length), start)
-            kept.append((integers.extreme(c, max, span, integer(0)), stride))
+            start, *axis = _span(c, part, length, stride)
+            kept.append(axis)
         offset = place(c, offset, tuple_of([start]), tuple_of([stride]))
-    kept += list(zip(shape.items, strides.items, strict=True))[len(parts) :]
-    if kept:
-        shape, strides = map(tuple_of, zip(*kept, strict=True))
-        return strided(c, conversion.constant(c, cls.kind), cells, offset, shape, strides)
+    kept += [list(axis) for axis in zip(shape.items, strides.items, strict=True)][len(parts) :]
+    if kept or as_view:
+        shape, strides = (tuple_of(axis[n] for axis in kept) for n in (0, 1))
+        return strided(c, conversion.constant(c, kind), cells, offset, shape, strides)
     cell = sequences.get(c, cells, offset.ir)
-    return tuple_of([cell], cls.kind) if cls.kind.is_boxed else cell
+    return tuple_of([cell], kind) if kind.is_boxed else cell
 
 
 @intrinsic(primitives.reorder)

@@ -10,6 +10,7 @@ from outplay.compiler.codegen.emitter import Emitter
 from outplay.compiler.codegen.values import (
     UNKNOWN,
     Value,
+    integer,
     known,
     layout_class,
     python_class,
@@ -17,7 +18,7 @@ from outplay.compiler.codegen.values import (
 )
 from outplay.compiler.constructs import axes, calls, iteration, names
 from outplay.compiler.constructs.dispatch import intrinsic
-from outplay.compiler.prelude.arrays import cells, kinds
+from outplay.compiler.prelude.arrays import cells, indexing, kinds
 from outplay.compiler.problems import Trap
 
 
@@ -109,20 +110,39 @@ def _without(c: Emitter, items: Value, axis: Value) -> Value | None:
     return tuple_of(item for n, item in enumerate(items.items) if n != known(axis))
 
 
+@intrinsic(cells.axis_of)
+def _axis_of(c: Emitter, array: Value, axis: Value) -> Value | None:
+    count = len(array.items[2].items) if _is_view(array) else 0
+    is_valid = type(known(axis)) is int and -count <= known(axis) < count
+    return integer(known(axis) % count) if is_valid else None
+
+
+@intrinsic(cells.stretched)
+def _stretched(c: Emitter, array: Value, shape: Value) -> Value | None:
+    if not _is_view(array) or known(shape) is UNKNOWN or known(array.items[2]) != known(shape):
+        return None
+    return array
+
+
+@intrinsic(np.ndarray.__len__)
+def _len(c: Emitter, array: Value) -> Value:
+    lengths = axes.view(c, array).items[2].items
+    return lengths[0] if lengths else c.fail(TypeError)
+
+
 @intrinsic(np.ndarray.__setitem__)
-def _set_cell(c: Emitter, array: Value, key: Value, value: Value) -> Value | None:
-    parts = key.items if isinstance(key.type, Tuple) and key.type.cls is tuple else [key]
-    parts = [axes.unboxed(part) for part in parts]
+def _set_simply(c: Emitter, array: Value, key: Value, value: Value) -> Value | None:
     number = _plain(c, value)
-    if number is None or not all(isinstance(part.type, Int) for part in parts):
+    if number is None and python_class(value.type) not in (np.ndarray, list):
         return None
-    whole = axes.view(c, array)
-    items, offset, shape, strides = whole.items
-    kind = layout_class(whole.type).kind  # type: ignore[attr-defined]
-    if len(parts) != len(shape.items) or not kind.is_boxed:
+    kind = layout_class(axes.view(c, array).type).kind  # type: ignore[attr-defined]
+    if not kind.is_boxed or not (part := axes.get_simply(c, array, key, as_view=True)):
         return None
-    index = tuple_of(axes.position(c, *pair) for pair in zip(parts, shape.items, strict=True))
+    items, offset, shape, _ = part.items
+    if shape.items:
+        return calls.call_builtin(c, indexing.assign, part, value)
+    if number is None:
+        return None
     cell = calls.call_builtin(c, cells.cast, conversion.constant(c, kind), number)
-    where = axes.place(c, offset, index, strides)
-    sequences.put(c, memory.about_to_change(c, items), where.ir, cell)
+    sequences.put(c, memory.about_to_change(c, items), offset.ir, cell)
     return names.none(c)

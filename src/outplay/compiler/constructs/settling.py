@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 import functools
-import math
 
 from outplay.compiler.analysis.layout import MARK
-from outplay.compiler.analysis.types import Ref, Tuple, members_of
+from outplay.compiler.analysis.types import Ref, Tuple, Type, members_of
 from outplay.compiler.codegen import conversion, flow, instances, integers, memory, sequences
 from outplay.compiler.codegen.emitter import Emitter
 from outplay.compiler.codegen.values import Value, integer, layout_class, tuple_of
@@ -18,12 +17,16 @@ from outplay.compiler.problems import Trap
 
 def _settled(c: Emitter, value: Value, keeps_identity: bool) -> Value:
     members = members_of(value.type)
-    owners = [m for m in members if isinstance(m, Ref) and issubclass(m.box.cls, kinds.Owner)]
-    if not owners or not any(issubclass(layout_class(m), kinds.View) for m in members):
+    homes = [m for m in members if isinstance(m, Ref) and issubclass(m.box.cls, kinds.Array)]
+    elastic = {(m.box.cls.kind, m.box.cls.axes): m for m in homes if _is(m, kinds.Elastic)}  # type: ignore[attr-defined]
+    owners = [home for home in homes if _is(home, kinds.Owner)]
+    if not elastic and not (owners and any(_is(member, kinds.View) for member in members)):
         return value
 
     def settle(one: Value, candidates: list[Ref]) -> Value:
-        if not candidates or not issubclass(layout_class(one.type), kinds.View):
+        if not _is(one.type, kinds.Elastic) and (home := elastic.get(axes.sameness(c, one.type))):
+            one = _copied(c, axes.view(c, one), home, keeps_identity)
+        if not candidates or not _is(one.type, kinds.View):
             return conversion.convert(c, one, value.type)
         owner, others = candidates[0], candidates[1:]
         return flow.branch(
@@ -36,6 +39,10 @@ def _settled(c: Emitter, value: Value, keeps_identity: bool) -> Value:
     return flow.split(c, value, lambda one: settle(one, owners))
 
 
+def _is(type_: Type, cls: type) -> bool:
+    return issubclass(layout_class(type_), cls)
+
+
 def _fits(c: Emitter, view: Value, owner: type) -> str:
     assert isinstance(view.type, Tuple) and issubclass(owner, kinds.Owner)
     if view.type.cls is not kinds.view_class(owner.kind, len(owner.dimensions)):
@@ -46,13 +53,13 @@ def _fits(c: Emitter, view: Value, owner: type) -> str:
 
 
 def _copied(c: Emitter, view: Value, owner: Ref, keeps_identity: bool) -> Value:
-    assert issubclass(owner.box.cls, kinds.Owner)
-    source, dimensions = view.items[0], owner.box.cls.dimensions
+    source, _, shape, _ = view.items
+    if issubclass(owner.box.cls, kinds.Owner):
+        shape = tuple_of(map(integer, owner.box.cls.dimensions))
     cells_type = c.inference.join(owner.box.slots["_cells"].type, source.type)
     if keeps_identity:
         _claim(c, source)
-    cells = sequences.create(c, cells_type, integer(math.prod(dimensions)))
-    shape = tuple_of(map(integer, dimensions))
+    cells = sequences.create(c, cells_type, axes.size_of(c, shape))
     strides = axes.packed_strides(c, shape)
 
     def copy_cell(index: Value) -> None:
@@ -62,6 +69,9 @@ def _copied(c: Emitter, view: Value, owner: Ref, keeps_identity: bool) -> Value:
     axes.for_each_index(c, shape.items, copy_cell)
     made = instances.create(c, owner.box)
     memory.write(c, cells, c.at(made.ir, c.layout.offset(owner.box, "_cells")))
+    if _is(owner, kinds.Elastic):
+        shape = memory.fitted(c, owner.box.slots["_shape"], shape)
+        memory.write(c, shape, c.at(made.ir, c.layout.offset(owner.box, "_shape")))
     return made
 
 

@@ -236,14 +236,6 @@ def _store(value: Any, array: Any, shape: Any, places: Any) -> None:
         count = (count + 1) & 0x3FFFFFFF
 
 
-def row(array: Any, number: int) -> Any:
-    """`array[number]` of a view, with no check."""
-    if len(array._shape) == 1:
-        return cells.boxed(kind_of(array), at(array, (number,)))
-    offset = place(array._offset, (number,), array._strides[:1])
-    return cells.restrided(array, offset, array._shape[1:], array._strides[1:])
-
-
 @replaces(np.ix_)
 def _ix(*lines: Any) -> Any:
     def crossed(axis: int) -> Any:

@@ -75,6 +75,8 @@ def kind_for(dtype: Any) -> Any:
 
 
 class Array(_Model):
+    kind: ClassVar[Any]
+
     @staticmethod
     def from_python(array: Any) -> Owner:
         if (kind := kind_for(array.dtype)) is None:
@@ -85,7 +87,6 @@ class Array(_Model):
 
 
 class Owner(Array):
-    kind: ClassVar[Any]
     dimensions: ClassVar[tuple[int, ...]]
 
     def __init__(self, cells: list[Any]) -> None:
@@ -94,6 +95,28 @@ class Owner(Array):
     def to_python(self) -> Any:
         return np.fromiter(self._cells, self.kind.dtype).reshape(self.dimensions)
 
+    def elastic(self) -> Any:
+        return elastic_class(self.kind, len(self.dimensions))(self._cells, self.dimensions)
+
+
+class Elastic(Array):
+    """An array in the state whose shape keeps changing."""
+
+    axes: ClassVar[int]
+
+    def __init__(self, cells: list[Any], shape: tuple[int, ...]) -> None:
+        self._cells = cells
+        self._shape = shape
+
+    @classmethod
+    def adopted(cls, array: Any) -> Elastic | None:
+        """In place of the `Owner` that `from_python` would give."""
+        fits = array.dtype == cls.kind.dtype and array.ndim == cls.axes
+        return cls(array.ravel().tolist(), array.shape) if fits else None
+
+    def to_python(self) -> Any:
+        return np.fromiter(self._cells, self.kind.dtype).reshape(self._shape)
+
 
 @_record
 class View(Array):
@@ -101,7 +124,6 @@ class View(Array):
     _offset: int
     _shape: tuple[int, ...]
     _strides: tuple[int, ...]
-    kind: ClassVar[Any]
 
     def to_python(self) -> Any:
         steps = [[n * s for n in range(d)] for d, s in zip(self._shape, self._strides, strict=True)]
@@ -120,11 +142,19 @@ def view_class(kind: Any, axes: int) -> Any:
     return _subclass(View, f"View_{kind.__name__}_{axes}", np.ndarray, kind=kind, axes=axes)
 
 
+@functools.cache
+def elastic_class(kind: Any, axes: int) -> Any:
+    """A union is sorted by name, so an array that also fits an `Owner` is packed as this."""
+    return _subclass(Elastic, f"Elastic_{kind.__name__}_{axes}", np.ndarray, kind=kind, axes=axes)
+
+
 def __getattr__(name: str) -> Any:
     """The classes made above, by name, which is how the cache refers to them."""
     match name.split("_"):
         case ["Owner", kind, *shape]:
             return owner_class(__getattr__(kind), tuple(map(int, shape)))
+        case ["Elastic", kind, axes]:
+            return elastic_class(__getattr__(kind), int(axes))
         case ["View", kind, axes]:
             return view_class(__getattr__(kind), int(axes))
         case [kind] if kind.startswith("str") and kind[3:].isdigit():

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from outplay.compiler.prelude.arrays import cells, elementwise, indexing
+from outplay.compiler.prelude.arrays import cells, elementwise
 from outplay.compiler.prelude.arrays.kinds import FLOAT, OBJECT, SCALARS, member
 from outplay.compiler.prelude.arrays.primitives import (
     all_in_row_order,
@@ -56,19 +56,11 @@ for _name in ("sqrt", "exp", "tanh", "log2", "log10", "sin", "cos", "fabs", "flo
     _accept_scalars(getattr(math, _name))
 
 
-@member("__len__", of=_ARRAYS)
-def _len(self: Any) -> Any:
-    shape = view(self)._shape
-    if len(shape) == 0:
-        raise TypeError
-    return shape[0]
-
-
 @member("__iter__", of=_ARRAYS)
 def _iter(self: Any) -> Iterator[Any]:
     array = view(self)
     for (number,) in indexes((len(array),)):
-        yield indexing.row(array, number)
+        yield array[number]
 
 
 @member("flat", of=_ARRAYS)
