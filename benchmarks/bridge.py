@@ -1,16 +1,18 @@
 """Rules that run in CPython, against a plain loop that doesn't use Outplay.
 
-    python benchmarks/bridge.py [--seconds S] GAME ...
+    python benchmarks/bridge.py [--seconds S] [--rounds N] GAME ...
 
 Each figure is positions per second of CPU time, over those of the plain loop. That loop makes one
 `copy.deepcopy` of the start for each playout, and then calls `is_over`, `legal_moves`,
 `random.choice` and `play`. Perft is compared with a plain recursion that copies for each move.
+Give a dear game enough seconds for several whole playouts.
 """
 
 import argparse
 import copy
 import random
 import statistics
+import threading
 import time
 from collections.abc import Callable
 from pathlib import Path
@@ -20,16 +22,20 @@ import outplay
 from outplay.limits import MAX_PLIES
 from outplay.rules.kinds import adapted
 
-ROUNDS = 5
 SEARCHES = {"UCT": {}, "RAVE": {"rave": True}, "MAST": {"policy": "mast"}}
 
 
 def plain_playouts(start: Any, seconds: float) -> int:
-    chooser, states, end = random.Random(0), 0, time.perf_counter() + seconds
+    def stop() -> None:  # even in the middle of a game, and at no cost to the loop
+        nonlocal longest
+        longest = 0
+
+    chooser, states, longest = random.Random(0), 0, MAX_PLIES
+    threading.Timer(seconds, stop).start()
     choice, weighs = chooser.choice, hasattr(start, "chance_weight")
-    while time.perf_counter() < end:
+    while longest:
         game, length = copy.deepcopy(start), 0
-        while not game.is_over() and length < MAX_PLIES:
+        while not game.is_over() and length < longest:
             moves = game.legal_moves()
             if type(moves) is not list:
                 moves = list(moves)
@@ -62,7 +68,7 @@ def search_rate(game: Any, seconds: float, options: dict[str, Any]) -> float:
     return rate(lambda: player.analyze(game).nodes)
 
 
-def ratios(game: Any, seconds: float) -> tuple[float, list[float]]:
+def ratios(game: Any, seconds: float, rounds: int) -> tuple[float, list[float]]:
     """The plain loop's rate, and each median ratio. Rounds alternate, to even out the noise."""
     for options in SEARCHES.values():
         outplay.MCTS(playouts=1, compile=False, **options).analyze(game)
@@ -74,7 +80,7 @@ def ratios(game: Any, seconds: float) -> tuple[float, list[float]]:
         if time.process_time() - started > seconds / 5:
             break
     plains, rows = [], []
-    for _ in range(ROUNDS):
+    for _ in range(rounds):
         plains.append(plain := rate(lambda: plain_playouts(game, seconds)))
         ours = [outplay.bench(game, seconds, compile=False).states_per_second]
         ours += [search_rate(game, seconds, options) for options in SEARCHES.values()]
@@ -86,6 +92,7 @@ def ratios(game: Any, seconds: float) -> tuple[float, list[float]]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seconds", type=float, default=0.2, help="for each measurement")
+    parser.add_argument("--rounds", type=int, default=5)
     parser.add_argument("games", nargs="+")
     arguments = parser.parse_args()
     columns = ["Bench", *SEARCHES, "Perft"]
@@ -94,7 +101,7 @@ def main() -> None:
     rows = []
     for name in arguments.games:
         try:
-            plain, row = ratios(adapted(outplay.load(name)), arguments.seconds)
+            plain, row = ratios(adapted(outplay.load(name)), arguments.seconds, arguments.rounds)
         except outplay.OutplayError as error:
             print(f"| `{Path(name).name}` | refused: {error} |", flush=True)
             continue
