@@ -2,6 +2,7 @@ import itertools
 
 import pytest
 from compiler.harness import agree
+from compiler.programs import verdict
 
 BOUNDS = [None, -9, -2, 0, 1, 3, 9]
 TABLE = [[1, 2, 3], [4, 5, 6], [7, 8, 9]]
@@ -117,3 +118,27 @@ def test_builtin_iterators():
         )
 
     agree(iterated, TRIPLES)
+
+
+class Dealer:
+    players, player = 1, 0
+
+    def __init__(self):
+        self.piles = [[1, 2], [3, 4], [5, 6], [7, 8], [9, 1]]
+        self.total = 0
+
+    def legal_moves(self):
+        return range(8)
+
+    def play(self, move):
+        self.total += sum(self.piles.pop()) * move
+
+    def is_over(self):
+        return len(self.piles) == 1
+
+    def payoff(self, player):
+        return self.total
+
+
+def test_a_list_popped_from_the_state_keeps_its_items():
+    assert verdict(Dealer) == ("agrees", "")

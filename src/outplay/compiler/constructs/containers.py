@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from outplay.compiler.analysis.types import (
+    ITEM,
     Atom,
     Const,
     Frozen,
     Int,
+    Ref,
     Tuple,
     Type,
 )
@@ -185,7 +187,12 @@ def _put(c: Emitter, sequence: Value, index: Value, value: Value) -> Value:
 
 @intrinsic(primitives.truncate)
 def _truncate(c: Emitter, sequence: Value, count: Value) -> Value:
-    sequences.truncate(c, memory.about_to_change(c, sequence), count)
+    sequence = memory.about_to_change(c, sequence)
+    assert isinstance(sequence.type, Ref)
+    slot = c.inference.slot(sequence.type.box, ITEM)
+    if not slot.stored:  # a dropped item may still be in use, so it can't live in the list's bytes
+        slot.stored = c.inference.changed = True
+    sequences.truncate(c, sequence, count)
     return names.none(c)
 
 
