@@ -20,6 +20,7 @@ VARIABLES = {
 LEAVES = {
     "line": "BOARD[a % 2] ; $board[1] ; $heights ; np.array((a, b, 1))",
     "matrix": "BOARD ; $board ; (BOARD > a)",
+    "index": "a ; b ; 0 ; 1 ; -1 ; Rank.LOW",
     "axis": "0 ; 1 ; -1",
     "dtype": "int ; float ; bool ; np.int8 ; np.float32",
     "reduction": "sum ; max ; min ; any ; all ; argmax ; count_nonzero",
@@ -27,33 +28,33 @@ LEAVES = {
 
 BRANCHES = {
     "line": """
-<matrix>[<small>] ; <matrix>[:, <small>] ; <matrix>.flatten() ; <matrix>.reshape(-1)
-np.<reduction>(<matrix>, axis=<axis>) ; np.diagonal(<matrix>, <small>) ; (<line> * <small>)
+<matrix>[<index>] ; <matrix>[:, <index>] ; <matrix>.flatten() ; <matrix>.reshape(-1)
+np.<reduction>(<matrix>, axis=<axis>) ; np.diagonal(<matrix>, <index>) ; (<line> * <index>)
 (<line> <order> <line>) ; (<line> + <line>) ; (<line> / 2) ; <line>.astype(<dtype>)
-np.hstack((<line>, <int>)) ; np.append(<line>, <line>) ; np.insert(<line>, <small>, <int>)
-np.delete(<line>, <small>) ; np.tile(<line>, 2) ; np.repeat(<line>, 2) ; np.roll(<line>, <int>)
+np.hstack((<line>, <int>)) ; np.append(<line>, <line>) ; np.insert(<line>, <index>, <int>)
+np.delete(<line>, <index>) ; np.tile(<line>, 2) ; np.repeat(<line>, 2) ; np.roll(<line>, <int>)
 np.argsort(<line>, kind='stable') ; np.unique(<matrix>) ; np.flatnonzero(<line>) ; np.cumsum(<line>)
 np.where(<line>, <line>, <int>) ; (<matrix> @ <line>) ; np.take(<matrix>, [a, b]) ; <line>[<slice>]
-np.array(<list>) ; np.pad(<line>, 1, 'wrap') ; np.trim_zeros(<line>) ; (<matrix> / 3).sum(<axis>)
+np.array(<list>) ; np.pad(<line>, 1, 'wrap') ; np.trim_zeros(<line>) ; (BOARD / 3).sum(<axis>)
 np.convolve(<line>, <line>) ; (<line> if <bool> else <line>) ; np.floor(<line> / 2)
 """,
     "matrix": """
-<matrix>.T ; np.rot90(<matrix>, <small>) ; <matrix>[<slice>, <slice>] ; (<matrix> + <line>)
+<matrix>.T ; np.rot90(<matrix>, <index>) ; <matrix>[<slice>, <slice>] ; (<matrix> + <line>)
 (<matrix> == <int>) ; <matrix>.astype(<dtype>) ; np.vstack((<matrix>, <line>)) ; np.triu(<matrix>)
 np.concatenate((<matrix>, <matrix>), <axis>) ; np.outer(<line>, <line>) ; np.pad(<matrix>, 1)
-np.insert(<matrix>, <small>, <int>, <axis>) ; np.delete(<matrix>, <small>, <axis>)
+np.insert(<matrix>, <index>, <int>, <axis>) ; np.delete(<matrix>, <index>, <axis>)
 np.stack([<line>, <line>], <axis>) ; <matrix>.sum(<axis>, keepdims=True) ; np.diag(<line>)
 np.column_stack((<line>, <line>)) ; (<matrix> if <bool> else <matrix>) ; np.cumsum(<matrix>, <axis>)
 """,
-    "int": "int(np.<reduction>(<matrix>)) ; int(<line>[<small>]) ; len(<line>.tobytes())",
+    "int": "int(np.<reduction>(<matrix>)) ; int(<line>[<index>]) ; len(<line>.tobytes())",
     "bool": """
 (<int> in <matrix>) ; np.array_equal(<line>, <line>) ; bool(($names == <str>).any())
-($things[<small>] is None)
+($things[<index>] is None)
 """,
     "statement": """
 $result = <line>.tolist() ; $result = <matrix>.tolist() ; $result = <matrix>.tolist()
-$board[<small>, <small>] = <small> + 0 ; $board[$board < <small>] = 1 ; $board *= <small>
-$heights[:] = <line> ; $heights += <float> ; $names[<small>] = <str> ; $things[a % 2] = <maybe>
+$board[<index>, <index>] = <index> ; $board[$board < <index>] = 1 ; $board *= <index>
+$heights[:] = <line> ; $heights += <float> ; $names[<index>] = <str> ; $things[a % 2] = <maybe>
 np.fill_diagonal($board, <int> % 9) ; $log = np.append($log, <line>)
 """,
 }

@@ -123,7 +123,11 @@ def growing_from_nothing(r, c):
     line = np.array([])
     for n in range(r):
         line = np.append(line, n)
-    return shown(line), np.array([(n, c) for n in range(r)]).shape, np.zeros([2, abs(c)]).shape
+    return (
+        shown(line, np.array([r, c or 0.5])),
+        np.array([(n, c) for n in range(r)]).shape,
+        np.zeros([2, abs(c)]).shape,
+    )
 
 
 def several_dtypes_and_ranks(r, c):

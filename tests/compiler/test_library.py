@@ -196,6 +196,10 @@ def complex_numbers(a, b, s):
     return z * 1j, 2 - z, z / 2, z == a, {z: 1, 1: 2}.get(1), z in {1j, 0}, abs(z)
 
 
+def literals(a, b, s):
+    return eval(("(0, 1)", "(2, 3)", "None")[a]), json.loads(("1", "null", "]")[b])
+
+
 def mixins(a, b, s):
     hand = Hand({a: b})
     return hand.get(1), b in hand, list(hand.items()), dict(hand)
@@ -207,7 +211,7 @@ def mixins(a, b, s):
     [
         *(text_members, other_members, enum_classes, typing_helpers, special_methods, queues),
         *(namespaces, runs_of_bytes, typed_arrays, averages, fractions, floats_as_text, parsing),
-        *(serial_copies, wide_flags_and_records, complex_numbers, mixins),
+        *(serial_copies, wide_flags_and_records, complex_numbers, literals, mixins),
     ],
 )
 def test_agrees_with_cpython(function):

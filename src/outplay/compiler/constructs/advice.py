@@ -17,13 +17,12 @@ _BY_NAME = {
     "itertools.tee": "make a list, and loop over it twice",
 }
 _BY_MODULE = {
-    "re": "use `in`, find(), split() or slices",
+    "re": "choose among fewer constant patterns",
     "json": "read it once, at the top of the module or in __init__",
     "pickle": "use copy.deepcopy() for a copy, or a tuple for a key",
     "logging": "remove it",
     "warnings": "remove it",
     "time": "count moves instead: rules must not depend on the clock",
-    "fractions": "use integers over a common denominator, or floats",
     "decimal": "use integers or floats",
     "statistics": "use sum(), len() and sorted()",
 }

@@ -1,4 +1,4 @@
-"""`json.dumps`, and `loads(dumps(data))` of `json` or `pickle` as a way to copy."""
+"""Data as text and back: JSON, literals, and `loads(dumps(data))` as a way to copy."""
 
 from __future__ import annotations
 
@@ -9,11 +9,13 @@ import pickle
 from typing import Any
 
 from outplay.compiler.analysis.types import boxes_in, parts_of
+from outplay.compiler.codegen import tables
 from outplay.compiler.codegen.emitter import Emitter
-from outplay.compiler.codegen.values import FALSE, Value, known, python_class
+from outplay.compiler.codegen.values import FALSE, UNKNOWN, Value, known, python_class
 from outplay.compiler.constructs import calls
 from outplay.compiler.constructs.dispatch import evaluate, intrinsic
 from outplay.compiler.prelude import serial
+from outplay.compiler.prelude.registry import PURE
 from outplay.compiler.problems import Unsupported
 from outplay.rules.survey import is_library_class
 
@@ -23,6 +25,22 @@ _HOOKS = ("__deepcopy__", "__getstate__", "__setstate__", "__reduce__", "__reduc
 @intrinsic(json.dumps)
 def _json_text(c: Emitter, value: Value, *, sort_keys: Value = FALSE) -> Value:
     return calls.call_builtin(c, serial.json_text, value, sort_keys)
+
+
+def _literal(text: Any) -> Any:
+    try:
+        return ast.literal_eval(text) if isinstance(text, str) else UNKNOWN
+    except (ValueError, SyntaxError):
+        return UNKNOWN
+
+
+@intrinsic(eval)
+def _eval(c: Emitter, text: Value) -> Value | None:
+    """Of one of a few literals, such as moves that are kept as text."""
+    return tables.tabulate(c, _literal, eval, [text])
+
+
+PURE.update([ast.literal_eval, json.loads])
 
 
 def _is_name(node: ast.expr) -> bool:

@@ -205,13 +205,13 @@ def _bytes_from(source: Any, encoding: Any) -> list[int]:
     if isinstance(source, str):
         _require_ascii(encoding, all(letter.isascii() for letter in source))
         return [ord(letter) & 127 for letter in source]
-    if hasattr(source, "tobytes") and not isinstance(source, int):
+    if hasattr(source, "tobytes") and hasattr(source, "__len__"):
         return list(source.tobytes())
-    if not isinstance(source, int):
+    if not hasattr(source, "__index__"):
         return [_byte(value) for value in source]
     if source < 0:
         raise ValueError
-    return [0] * source
+    return [0] * operator.index(source)
 
 
 replaces(bytearray)(lambda source=0, encoding=None: ByteArray(_bytes_from(source, encoding)))

@@ -245,7 +245,7 @@ def _converted(value: Any, conversion: Any) -> Any:
         return value
     if conversion in "sra":
         return str(value) if conversion == "s" else repr(value)
-    if not hasattr(value, "__float__") or (isinstance(value, float) and conversion not in "df"):
+    if not hasattr(value, "__float__" if conversion in "df" else "__index__"):
         raise TypeError
     return float(value) if conversion == "f" else int(value)
 

@@ -135,7 +135,7 @@ class Pattern:
         if not isinstance(text, str) or not isinstance(self._source, str):
             assume(not isinstance(text, bytes | bytearray), "a regular expression on bytes")
             raise TypeError
-        source, flags = self._source, self._flags
+        source, flags, text = self._source, self._flags, str.__str__(text)
         code, registers = automata.program_of(source, flags)
         assume(len(code) > 0, "this form of regular expression")
         assume(0 <= pos <= endpos, "a regular expression between such bounds")

@@ -218,7 +218,7 @@ def _fold_in_one(value: Any, key: int) -> Any:
         return _fold_in(value.tolist(), key)
     if isinstance(value, dict):
         return _fold_in_one(list(value.items()), key)
-    if is_sequence(value) or isinstance(value, set | frozenset):
+    if is_sequence(value) or isinstance(value, set | frozenset | bytes | bytearray):
         key = mix(key, len(value))
         for part in value:
             key = _fold_in(part, key)

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from outplay.compiler.prelude.arrays.kinds import BOOL, DTYPE_ADVICE, FLOAT, OBJECT, kind_for
+from outplay.compiler.prelude.arrays.kinds import BOOL, DTYPE_ADVICE, FLOAT, INT, OBJECT, kind_for
 from outplay.compiler.prelude.arrays.primitives import (
     at,
     fresh,
@@ -167,13 +167,13 @@ def _gather(value: Any, kind: Any, shape: Any, cells: list[Any], is_guessed: boo
         if is_guessed and kind.letter == "U":
             assume(len(value) <= kind.width, GUESSED_DTYPE)
             return max(len(value), 1) == kind.width  # type: ignore[no-any-return]
-        return is_guessed and nesting(value)[1] is kind
+        return is_guessed and _is_widest(kind, nesting(value)[1])
     if isinstance(value, np.ndarray):
         if view(value)._shape != shape:
             _ragged(kind)
         for cell in values(view(value)):
             cells.append(cast(kind, cell))
-        return kind_of(value) is kind
+        return is_guessed and _is_widest(kind, kind_of(value))
     if len(value) != shape[0]:
         _ragged(kind)
     found = False
@@ -188,12 +188,26 @@ def converted(value: Any, kind: Any) -> Any:
     is_sized = axes > 0 and not isinstance(value, np.ndarray)
     if is_sized and (kind is None or axes > 1) and not usually(len(value) > 0, "an empty array"):
         return fresh(FLOAT if kind is None else kind, [], (0,))
-    shape = _shape_of(value, axes)
+    return _gathered(value, own if kind is None else kind, _shape_of(value, axes), kind is None)
+
+
+def _gathered(value: Any, kind: Any, shape: Any, is_guessed: bool) -> Any:
     cells: list[Any] = []
-    found = _gather(value, own if kind is None else kind, shape, cells, kind is None)
-    if kind is None:
-        assume(found, GUESSED_DTYPE)
-    return fresh(own if kind is None else kind, cells, shape)
+    found = _gather(value, kind, shape, cells, is_guessed)
+    if is_guessed and kind is FLOAT and not usually(found, "an array of floats that has none"):
+        return _gathered(value, INT, shape, True)
+    assume(found or not is_guessed, GUESSED_DTYPE)
+    return fresh(kind, cells, shape)
+
+
+@pure
+def _holds(kind: Any, other: Any) -> bool:
+    return bool(np.can_cast(other.dtype, kind.dtype))
+
+
+def _is_widest(kind: Any, own: Any) -> bool:
+    assume(_holds(kind, own), GUESSED_DTYPE)
+    return own is kind
 
 
 def as_view(value: Any) -> Any:

@@ -13,6 +13,7 @@ from outplay.compiler.prelude.arrays.primitives import (
     nesting,
     per_axis,
     position,
+    reorder,
     size_of,
     view,
 )
@@ -84,6 +85,8 @@ def _delete(arr: Any, obj: Any, axis: Any = None) -> Any:
         assume(not is_mask or np.shape(obj) == (length,), "delete() with such a mask")
         obj = np.asarray(obj) if is_mask else _integers(obj)
     is_kept[obj] = False
+    if len(array._shape) > 1:
+        reorder()
     kept = np.flatnonzero(is_kept).tolist()
     return _rearranged(array, axis, len(kept), lambda n: item(kept, n))
 

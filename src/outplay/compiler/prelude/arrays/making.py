@@ -7,7 +7,15 @@ from typing import Any
 import numpy as np
 
 from outplay.compiler.prelude.arrays import cells
-from outplay.compiler.prelude.arrays.kinds import FLOAT, INT, OBJECT, SCALARS, kind_for, member
+from outplay.compiler.prelude.arrays.kinds import (
+    FLOAT,
+    INT,
+    OBJECT,
+    SCALARS,
+    SINGLE,
+    kind_for,
+    member,
+)
 from outplay.compiler.prelude.arrays.primitives import at, fresh, indexes, kind_of, nesting, view
 from outplay.compiler.prelude.primitives import assume, each_class, unsupported
 from outplay.compiler.prelude.registry import PURE, pure, replaces
@@ -137,17 +145,23 @@ def _array_of_one(value: Any, dtype: Any) -> Any:
     kind = cells.chosen_kind(None, _converted_kind(kind_of(array), dtype))
     if kind is kind_of(array):
         return cells.copied(array)
+    assume(kind_of(array) is not SINGLE or kind.letter != "U", "a float32 as text")
     convert = cells.cast if kind_of(array) is OBJECT else cells.wrapped
     return cells.build(kind, array._shape, (convert(kind, c) for c in cells.values(array)))
 
 
 @replaces(np.array)
-@member("astype", of=[np.ndarray])
 def _array(object: Any, dtype: Any = None, *, copy: Any = True) -> Any:
     if not copy:
-        assume(copy is None, "np.array() or astype() with copy=False")
+        assume(copy is None, "np.array() with copy=False")
         return _asarray(object, dtype)
     return each_class(_array_of_one, object, dtype)
+
+
+@member("astype", of=[np.ndarray])
+def _astype(self: Any, dtype: Any, *, copy: bool = True) -> Any:
+    wanted = float if dtype is None else dtype
+    return _array(self, wanted) if copy else _asarray(self, wanted)
 
 
 @replaces(np.copy)

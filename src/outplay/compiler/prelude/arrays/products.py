@@ -1,5 +1,6 @@
 """Sums of products: of matrices, and convolutions."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -24,7 +25,9 @@ def _times(kind: Any, a: Any, b: Any) -> Any:
     if kind.letter != "f":
         return a * b
     # NumPy may fuse the multiplying and the adding, so the product mustn't round either.
-    return reducing.total_of(kind, (float(a),)) * reducing.total_of(kind, (float(b),))
+    product = reducing.total_of(kind, (float(a),)) * reducing.total_of(kind, (float(b),))
+    assume(not 2**28 <= abs(product) < math.inf, "a NumPy product of large floats")
+    return product
 
 
 @replaces(np.dot, np.matmul)
@@ -36,6 +39,12 @@ def _dot(a: Any, b: Any) -> Any:
     length, kind, split = second._shape[0], _kind_of_both(first, second), len(first._shape) - 1
     if first._shape[-1] != length:
         raise ValueError
+
+    if kind.letter == "f" and length == 1:  # NumPy may then multiply without adding
+        assume(
+            0 not in cells.values(first) and 0 not in cells.values(second),
+            "the sign of a zero product",
+        )
 
     def cell(index: Any) -> Any:
         pairs = ((index[:split] + n, n + index[split:]) for n in indexes((length,)))
