@@ -208,6 +208,18 @@ class Late:
         return self.chests[1].at
 
 
+class LateCompared(Late):
+    """The late move is the chest itself, and `play` only compares it."""
+
+    def legal_moves(self):
+        return list(range(10)) if self.depth < 6 else [chest for chest in self.chests]
+
+    def play(self, move):
+        self.chests[1].at = int(move == self.chests[1])
+        self.lost = self.depth < 6 and move != 7
+        self.depth += 1
+
+
 class Trusting:
     """A bot that fails unless it is shown the game's own class."""
 

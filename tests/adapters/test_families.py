@@ -1,6 +1,7 @@
 """The interfaces that are known by their methods, against the same games written for Outplay."""
 
 import json
+import pickle
 from pathlib import Path
 
 import pytest
@@ -116,6 +117,13 @@ def test_a_player_without_actions_passes_if_the_rules_take_none():
     game = outplay.load(book.Passing(2), moves="1")
     assert (game.player, game.legal_moves()) == (1, [None])
     assert outplay.load(game, moves="None 1").payoff(0) == 1
+
+
+def test_a_loaded_game_can_be_pickled():
+    for live in book.Pile(), functions:
+        game = outplay.load(live, moves="2")
+        again = pickle.loads(pickle.dumps(game))
+        assert (type(again), str(again)) == (type(game), str(game))
 
 
 def test_the_number_of_players():

@@ -12,6 +12,8 @@ from outplay import textbook
 from outplay.cli import main
 from outplay.rules.kinds import adapted
 from outplay.rules.snapshot import freeze
+from outplay.web.catalogue import Catalogue
+from outplay.web.positions import Position, Replay
 
 IMMUTABLE = [games.Frozen, games.Named, games.FrozenValues]
 COMPILED = [*IMMUTABLE, games.Values, games.Pieces, games.Tuples, games.Lists]
@@ -96,11 +98,12 @@ def test_a_record_tells_alike_pieces_apart_and_refuses_other_moves():
 
 
 @pytest.mark.parametrize("compile", [True, False])
-def test_moves_that_no_sample_game_shows_still_find_their_piece(compile):
-    game = games.Late()
+@pytest.mark.parametrize("cls", [games.Late, games.LateCompared])
+def test_moves_that_no_sample_game_shows_still_find_their_piece(cls, compile):
+    game = cls()
     solution = outplay.solve(game, compile=compile)
     assert solution.margin == 1
-    assert solution.pv[-1].runner is game.chests[1]
+    assert getattr(solution.pv[-1], "runner", solution.pv[-1]) is game.chests[1]
 
 
 @pytest.mark.parametrize("returned", [lambda game: game, copy.deepcopy, lambda game: "done"])
@@ -173,6 +176,15 @@ def test_commands(name):
     assert "Best move" in run("solve", "--moves", first)
     assert "Best move" in run("analyze", "--player", "scout:depth=2")
     assert "Player 1 (random) plays" in run("play", "human", "random", typed=f"{first}\nquit\n")
+
+
+@pytest.mark.parametrize("name", ["Named", "Pieces"])
+def test_the_page_is_told_of_positions_and_moves(name):
+    catalogue = Catalogue([f"{games.__file__}:{name}"])
+    start = Replay(catalogue, Position(game=name.lower())).view()
+    later = Replay(catalogue, Position(game=name.lower(), moves=[start["legal"][0]["name"]])).view()
+    assert (len(start["legal"]), later["turn"]) == (4, 1)
+    assert start["text"] != later["text"]
 
 
 def test_a_position_is_read_by_the_games_own_class():

@@ -156,6 +156,15 @@ class Slow(Highest):
         return self.named[player]
 
 
+def test_rules_that_hang_while_they_are_adapted_stop_the_run():
+    class Stuck(Highest):
+        def legal_moves(self):
+            loop()
+
+    with pytest.raises(outplay.RulesError, match="the rules hung"):
+        games_of(Stuck(2), "random", "random")
+
+
 def test_a_search_that_makes_progress_is_never_cut_short():
     player = outplay.Minimax(depth=2, compile=False)
     games = games_of(Slow(numbers=range(7)), player, "random", games=1)

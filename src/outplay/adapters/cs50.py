@@ -6,7 +6,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any, ClassVar
 
-from outplay.adapters.wrapping import defines, drawn
+from outplay.adapters.wrapping import defines, drawn, picklable
 from outplay.game import AnyGame
 from outplay.rules.kinds import Kind, Portray
 
@@ -75,7 +75,8 @@ class Cs50(Kind):
         module, board = thing if type(thing) is tuple else (thing, thing.initial_state())
         maximiser = module.X if hasattr(module, "X") else module.player(module.initial_state())
         functions = tuple(getattr(module, name) for name in _FUNCTIONS)
-        return _class_for(module, functions, maximiser)(board)
+        name = Path(getattr(module, "__file__", None) or module.__name__).stem
+        return _class_for(name, functions, maximiser)(board)
 
     def identify(self, game: AnyGame, portray: Portray) -> Any:
         functions = game.actions, game.result, game.side_to_move, game.terminal, game.utility
@@ -83,9 +84,8 @@ class Cs50(Kind):
 
 
 @functools.lru_cache(maxsize=64)
-def _class_for(module: ModuleType, functions: tuple[Any, ...], maximiser: Any) -> Any:
+def _class_for(name: str, functions: tuple[Any, ...], maximiser: Any) -> Any:
     names = "actions", "result", "side_to_move", "terminal", "utility"
     members = dict(zip(names, map(staticmethod, functions), strict=True))
-    file = getattr(module, "__file__", None)
-    name = Path(file).stem if file else module.__name__
-    return type(name, (Cs50Game,), members | {"maximiser": maximiser, "__module__": __name__})
+    cls = type(name, (Cs50Game,), members | {"maximiser": maximiser, "__module__": __name__})
+    return picklable(cls, functools.partial(_class_for, name, functions, maximiser))

@@ -24,9 +24,12 @@ class Uses:
     """Whether `is` compares it with anything but a constant."""
 
 
-def uses_of_move(play: Any, code_reached: Iterable[Any]) -> Uses:
-    """Follows the move into every function that has the name of one that it is passed to."""
-    functions = defaultdict(list)
+Functions = defaultdict[str, list[tuple[Any, int]]]
+"""By name: each function that a call may mean, and how many parameters the call leaves out."""
+
+
+def functions_in(code_reached: Iterable[Any]) -> Functions:
+    functions: Functions = defaultdict(list)
     for item in code_reached:
         named = vars(item).items() if isinstance(item, type) else [(item.__name__, item)]
         for name, member in named:
@@ -34,10 +37,15 @@ def uses_of_move(play: Any, code_reached: Iterable[Any]) -> Uses:
                 is_bound = isinstance(item, type) and not isinstance(member, staticmethod)
                 if isinstance(item, type) or "." not in function.__qualname__:
                     functions[name].append((function, int(is_bound)))
+    return functions
+
+
+def uses_of_move(play: Any, functions: Functions) -> Uses:
+    """Follows the move into every function that has the name of one that it is passed to."""
     uses, done = Uses(), set()
     waiting: list[tuple[Any, int | str]] = [(play, 1)]
     while waiting:
-        if (task := waiting.pop()) not in done and (tree := _syntax(task[0])):
+        if (task := waiting.pop()) not in done and (tree := syntax(task[0])):
             done.add(task)
             for name, argument in _Reader(tree, task[1], uses).calls():
                 for function, skipped in functions[name]:
@@ -46,7 +54,7 @@ def uses_of_move(play: Any, code_reached: Iterable[Any]) -> Uses:
     return uses
 
 
-def _syntax(function: Any) -> ast.FunctionDef | None:
+def syntax(function: Any) -> ast.FunctionDef | None:
     with contextlib.suppress(OSError, TypeError, SyntaxError, IndexError):
         node = ast.parse(textwrap.dedent(inspect.getsource(function))).body[0]
         return node if isinstance(node, ast.FunctionDef) else None
@@ -117,11 +125,11 @@ class _Reader:
                 uses.changes_part |= getattr(owner, "id", None) not in self._given
             case ast.Call(func=ast.Name(id="isinstance"), args=[tested, classes]):
                 if self._is_part(tested):
-                    uses.classes.update(_last_name(inner) for inner in ast.walk(classes))
+                    uses.classes.update(last_name(inner) for inner in ast.walk(classes))
             case ast.Match(subject=subject) if self._is_part(subject):
                 patterns = [p for case in node.cases for p in ast.walk(case.pattern)]
                 uses.classes |= {
-                    _last_name(p.cls) for p in patterns if isinstance(p, ast.MatchClass)
+                    last_name(p.cls) for p in patterns if isinstance(p, ast.MatchClass)
                 }
             case ast.Compare(left=left, ops=[ast.Is() | ast.IsNot()], comparators=[right]):
                 for one, other in (left, right), (right, left):
@@ -141,7 +149,7 @@ class _Reader:
                 arguments = [*enumerate(node.args), *((k.arg, k.value) for k in node.keywords)]
                 for place, value in arguments:
                     if place is not None and self._is_part(value):
-                        yield _last_name(node.func), place
+                        yield last_name(node.func), place
 
 
 def _stored(node: ast.AST) -> list[str]:
@@ -150,5 +158,5 @@ def _stored(node: ast.AST) -> list[str]:
     return [node.id] if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store) else []
 
 
-def _last_name(node: ast.AST) -> str:
+def last_name(node: ast.AST) -> str:
     return getattr(node, "attr", None) or getattr(node, "id", "")

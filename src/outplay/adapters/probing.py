@@ -7,6 +7,7 @@ import random
 import time
 import types
 import weakref
+from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -20,7 +21,8 @@ from outplay.adapters.move_objects import (
     places_in,
     signatures,
 )
-from outplay.adapters.move_uses import uses_of_move
+from outplay.adapters.move_sources import Sources
+from outplay.adapters.move_uses import Functions, functions_in, uses_of_move
 from outplay.adapters.proxies import CodedMoves, Successors, stand_in
 from outplay.adapters.wrapping import trial
 from outplay.game import AnyGame, has_method
@@ -93,9 +95,10 @@ def _returns_successor(start: AnyGame) -> bool | None:
             moves = checked.legal_moves(game)
             player, before = game.player, _digests(game)
             result = game.play(copy_move(moves[ply % len(moves)]))
-            is_other = result is not game and has_method(result, "legal_moves")
+            if not has_method(result, "legal_moves"):
+                return False
             after = _digests(game)
-            if not is_other:
+            if result is game:
                 if after != before:
                     return False
             elif after == before:
@@ -139,7 +142,7 @@ def _has_move_objects(game: AnyGame, found: _Findings) -> bool:
     code = [item for item in survey.landmarks if isinstance(item, type | types.FunctionType)]
     classes = [cls for cls in code if isinstance(cls, type) and not is_library_class(cls)]
     suspects = [cls for cls in classes if _could_be_in_a_move(cls, game)]
-    uses = uses_of_move(type(game).play, code)
+    uses = uses_of_move(getattr(type(game), "play", None), functions := functions_in(code))
     found.is_sampled = not game.is_over()
     found.may_have_objects = bool(suspects or holds_more_than_values or uses.changes_part)
     if not found.may_have_objects:
@@ -154,16 +157,31 @@ def _has_move_objects(game: AnyGame, found: _Findings) -> bool:
                 if type(part) not in met:
                     met.add(type(part))
                     explained.update(dir(part))
-    # No sample shows one, but `play` may be ready for a kind of move that comes later.
+    # No sample shows one, but the source may have a kind of move that comes later.
     unmet = [cls for cls in suspects if cls not in met]
     return uses.changes_part or (
         bool(unmet)
         and (
             bool(uses.attributes - explained)
             or any(cls.__name__ in uses.classes for cls in unmet)
+            or _may_offer(unmet, game, functions)
             or (uses.compares_identity and not any(issubclass(c, enum.Enum) for c in met))
         )
     )
+
+
+def _may_offer(classes: list[type], game: AnyGame, functions: Functions) -> bool:
+    def holds_one(value: Any) -> bool:
+        is_sequence = isinstance(value, list | tuple | set | frozenset | deque)
+        return any(map(holds_one, value)) if is_sequence else type(value) in classes
+
+    fields = [pair for part in _parts(game) if is_instance(part) for pair in members(part)]
+    holders = {name for name, value in fields if holds_one(value)}
+    dicts = {
+        name for name, item in fields if isinstance(item, dict) and holds_one([*item.values()])
+    }
+    sources = Sources(functions, {cls.__name__ for cls in classes}, holders, dicts)
+    return sources.reach_result_of(getattr(type(game), "legal_moves", None))
 
 
 def _could_be_in_a_move(cls: type, game: AnyGame) -> bool:

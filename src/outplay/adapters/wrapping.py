@@ -1,6 +1,7 @@
 """What the wrappers of other interfaces share. None of it is compiled."""
 
 import contextlib
+import copyreg
 import dis
 import functools
 import inspect
@@ -81,10 +82,21 @@ def subclass_for(wrapper: type, original: type, **members: Any) -> Any:
 def _subclasses(original: type) -> Callable[..., type]:
     @functools.cache
     def subclass(wrapper: type, **members: Any) -> type:
-        members |= {"original_class": original, "__module__": wrapper.__module__}
-        return type(original.__name__, (wrapper,), members | {"__doc__": original.__doc__})
+        about = {"__module__": wrapper.__module__, "__doc__": original.__doc__}
+        cls = type(original.__name__, (wrapper,), members | about | {"original_class": original})
+        return picklable(cls, functools.partial(subclass_for, wrapper, original, **members))
 
     return subclass
+
+
+def picklable(cls: type, remake: Callable[[], type]) -> type:
+    """Let `pickle` take the instances of a class that it can't import."""
+    copyreg.pickle(cls, lambda game: (_blank, (remake,), vars(game)))
+    return cls
+
+
+def _blank(remake: Callable[[], type]) -> Any:
+    return object.__new__(remake())
 
 
 class _Silence(io.StringIO):
@@ -122,7 +134,7 @@ def displayed(rules: Any, state: Any) -> str:
 
 def drawn(state: AnyGame) -> str:
     """A state as text, with a line to each row of a table."""
-    if isinstance(state, list | tuple) and all(isinstance(row, list | tuple) for row in state):
+    if type(state) in (list, tuple) and all(isinstance(row, list | tuple) for row in state):
         cells = [["." if cell is None else str(cell) for cell in row] for row in state]
         return "\n".join(map(" ".join, cells))
     if inspect.isfunction(type(state).__repr__) and _is_stub(type(state).__repr__):

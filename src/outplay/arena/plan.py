@@ -6,19 +6,20 @@ import math
 import os
 import random
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 from outplay.arena.entrants import Entrant, enter
+from outplay.arena.trace import RULES, Trace
 from outplay.engine import options
 from outplay.errors import OptionError
-from outplay.game import AnyGame, player_count, require_game
+from outplay.game import AnyGame, player_count
 from outplay.limits import MAX_PLIES
-from outplay.loading.games import load
-from outplay.rules.kinds import adapted
+from outplay.loading.games import find_game
 from outplay.rules.snapshot import copy_game
 
 MAX_TABLES = 100_000
+_SECONDS_TO_ADAPT = 2.0
 
 
 class Ticket(NamedTuple):
@@ -98,6 +99,22 @@ class Plan:
         return random.Random(f"{self.seed} {purpose} {number}")
 
 
+def _start(game: AnyGame, position: str | None, moves: str | None, hang: float | None) -> AnyGame:
+    """Adapting a game may try its rules out, and they may hang."""
+    from outplay.arena import hangs, referee  # which import this module
+
+    maker = find_game(game) if isinstance(game, str | os.PathLike) else None
+    if maker:
+        made = maker.make(**maker.arguments)
+        maker = replace(maker, make=lambda **options: made)
+    with hangs.interrupting_hangs(trace := Trace()):
+        try:
+            trace.enter(RULES, max(hang or hangs.DEFAULT_SECONDS, _SECONDS_TO_ADAPT))
+            return (maker or find_game(game)).at(position, moves)
+        except hangs.Hung:
+            raise referee.rules_failure(RULES, hangs.complaint(trace.step), []) from None
+
+
 def make_plan(
     game: AnyGame,
     players: Sequence[Any],
@@ -114,9 +131,9 @@ def make_plan(
 ) -> Plan:
     """Check what the user gave. `game` is a live game or a GAME."""
     spec = os.fspath(game).strip() if isinstance(game, str | os.PathLike) else None
-    if spec is not None or position is not None or moves is not None:
-        game = load(game, position=position, moves=moves)
-    require_game(game := adapted(game))
+    if hang_seconds not in (None, math.inf):
+        options.positive_number("hang_seconds", hang_seconds)
+    game = _start(game, position, moves, hang_seconds)
     seats = player_count(game)
     if options.switch("gauntlet", gauntlet) and seats == 1:
         raise OptionError("a gauntlet needs opponents, and this game has one seat")
@@ -126,8 +143,6 @@ def make_plan(
             "limit. Name fewer"
         )
     max_plies = options.whole_number("max_plies", max_plies, 1)
-    if hang_seconds not in (None, math.inf):
-        options.positive_number("hang_seconds", hang_seconds)
     return Plan(
         game=copy_game(game),
         rotations=-(-options.whole_number("games", games, 1) // seats),

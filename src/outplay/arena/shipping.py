@@ -73,6 +73,8 @@ class _Packer(cloudpickle.Pickler):  # type: ignore[misc]
             return functools.cached_property, (obj.func,), {"attrname": obj.attrname}
         elif isinstance(obj, _CACHED_FUNCTION):
             return _cached, (obj.__wrapped__, obj.cache_parameters())
+        elif "original_class" in vars(type(obj)):
+            return obj.__reduce_ex__(pickle.HIGHEST_PROTOCOL)  # its class travels by value too
         reduced = super().reducer_override(obj)
         if isinstance(obj, type) and reduced is not NotImplemented:
             return _keeping_layout(obj, reduced)
