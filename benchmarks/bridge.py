@@ -20,7 +20,7 @@ from typing import Any
 
 import outplay
 from outplay.limits import MAX_PLIES
-from outplay.rules.kinds import adapted
+from outplay.rules.object_playouts import numbers_its_moves
 
 SEARCHES = {"UCT": {}, "RAVE": {"rave": True}, "MAST": {"policy": "mast"}}
 
@@ -70,6 +70,8 @@ def search_rate(game: Any, seconds: float, options: dict[str, Any]) -> float:
 
 def ratios(game: Any, seconds: float, rounds: int) -> tuple[float, list[float]]:
     """The plain loop's rate, and each median ratio. Rounds alternate, to even out the noise."""
+    if numbers_its_moves(game):
+        game = game.game  # a plain loop needs no numbers for its moves
     for options in SEARCHES.values():
         outplay.MCTS(playouts=1, compile=False, **options).analyze(game)
     depth = 1
@@ -101,7 +103,7 @@ def main() -> None:
     rows = []
     for name in arguments.games:
         try:
-            plain, row = ratios(adapted(outplay.load(name)), arguments.seconds, arguments.rounds)
+            plain, row = ratios(outplay.load(name), arguments.seconds, arguments.rounds)
         except outplay.OutplayError as error:
             print(f"| `{Path(name).name}` | refused: {error} |", flush=True)
             continue

@@ -98,8 +98,8 @@ def outcome(game, whole_playouts, **options):
 def test_every_form_of_move_gives_the_same_search(options):
     expected = outcome(Heaps(), False, **options)
     assert expected[0] > 40 * 60
-    for form in FORMS:
-        assert outcome(Heaps(form), True, **options) == expected, form
+    for form in FORMS:  # each in its own class, which decides whether moves are numbered
+        assert outcome(type(form, (Heaps,), {})(form), True, **options) == expected, form
 
 
 @pytest.mark.parametrize(
@@ -159,6 +159,36 @@ class LateFault:
 def test_a_fault_in_a_playout_comes_back_with_its_moves(member, options):
     with pytest.raises(ValueError) as caught:
         MCTS(playouts=5, memory=8, compile=False, **options).analyze(LateFault(member))
+    assert moves_before(caught.value) == list(caught.value.args)
+    assert len(set(caught.value.args)) == 3
+
+
+class Step:
+    def __init__(self, number, detail):
+        self.number, self.detail = number, detail
+
+    def __str__(self):
+        return f"{self.number}/{self.detail}"
+
+
+class LateFaultWithObjects(LateFault):
+    """Two of the moves differ only in a float, which the numbering of moves doesn't read."""
+
+    def legal_moves(self):
+        self.check("legal_moves")
+        return [Step(0, 0.5), Step(1, 0.5), Step(0, 1.5)]
+
+    def play(self, move):
+        self.history.append(str(move))
+        self.player = 1 - self.player
+        self.check("play")
+
+
+@pytest.mark.parametrize("options", [{}, {"policy": "mast"}], ids=str)
+@pytest.mark.parametrize("member", ["legal_moves", "play", "payoff"])
+def test_a_fault_comes_back_with_moves_that_are_objects(member, options):
+    with pytest.raises(ValueError) as caught:
+        MCTS(playouts=5, memory=8, compile=False, **options).analyze(LateFaultWithObjects(member))
     assert moves_before(caught.value) == list(caught.value.args)
     assert len(set(caught.value.args)) == 3
 

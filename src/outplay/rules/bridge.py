@@ -21,6 +21,7 @@ from outplay.rules.facts import Facts
 from outplay.rules.freezing import Freezer, UnreadableState
 from outplay.rules.hook import BitSets, Interned
 from outplay.rules.move_codes import MoveCodes
+from outplay.rules.object_playouts import ByCode, ByIndex, numbers_its_moves
 from outplay.rules.objects import attributes
 from outplay.rules.positions import Position
 from outplay.rules.sampling import Sample, copy_move, sample_widely, table_digest
@@ -109,10 +110,11 @@ class Bridge(Rules):
         self._positions: dict[int, Position] = {}
         self._uncopied: dict[int, Any] = {}
         # Two sentinels may look alike, so keys and moves tell them apart by identity.
-        self._lasting = _lasting[type(game)]
-        self._stand_ins = {key: str(key).encode() for key in self._lasting}
-        self._codes = MoveCodes(dict(self._stand_ins), set(map(type, self._lasting.values())))
+        lasting = _lasting[type(game)]
+        self._stand_ins = {key: str(key).encode() for key in lasting}
+        self._codes = MoveCodes(dict(self._stand_ins), set(map(type, lasting.values())))
         self._weighs = has_method(game, "chance_weight")
+        self._has_move_objects = numbers_its_moves(game)
         self._unique_keys = itertools.count(1)
         self._features = features_of(game, estimate is not None)
         # An adapter may offer a key that suits the bridge, but that the compiler shouldn't see.
@@ -162,9 +164,18 @@ class Bridge(Rules):
             return
         fields.exit = Exit.FIRST_FAULT
         with contextlib.suppress(Exception):  # the error is still reported, with fewer moves
-            codes = self._codes.pack(self._positions[state].unrecorded or [])
+            codes = self._codes.pack(self._unrecorded(self._positions[state], fields))
             ctypes.memmove(fields.trail + 8 * fields.trail_length, codes, len(codes))
             fields.trail_length += len(codes) >> 3
+
+    def _unrecorded(self, position: Position, fields: Fields) -> list[Any]:
+        game, played = position.playout or (None, [])
+        if not isinstance(game, ByIndex) or position.source is None:
+            return played
+        start = self._copy(position.source).game
+        for code in _words(fields.trail_length).from_address(fields.trail):
+            start.play(self.move_value(code))
+        return game.retrace(start)
 
     def _function(self, name: str, count: int) -> int:
         """The address of a function that not every table has."""
@@ -228,7 +239,8 @@ class Bridge(Rules):
         """The state's position, made its own, and with nothing known of it."""
         position = self._positions[state]
         if position.shared:
-            position = self._copy(position)
+            source, position = position, self._copy(position)
+            position.source = source
             self._place(state, position)
         else:
             position.children = position.key = position.ranked = position.estimate = None
@@ -283,9 +295,13 @@ class Bridge(Rules):
         plies, randoms, log, function, chooser, out = _words(6).from_address(request)[:]
         choose, listed = function and _chooser_at(function), _bytes_at(out)
         position, signals = self._to_play_on(state), Fields.from_address(context)
-        game, players, movers = position.game, self.table.players, []
-        played = position.unrecorded = position.unrecorded or []
-        before = len(played)
+        if position.playout is None:
+            game = position.game
+            if self._has_move_objects:
+                game = ByCode(game) if log or choose else ByIndex(game)
+            position.playout = game, []
+        game, played = position.playout
+        players, movers, before = self.table.players, [], len(played)
         # Dice without weights are as good as a player, and then nobody need ask whose turn it is.
         needs_turn = log or choose or self._weighs
         for bits in _words(plies).from_address(randoms):
@@ -321,7 +337,7 @@ class Bridge(Rules):
         if log:
             entries = array("q", bytes(16 * count))
             entries[::2], entries[1::2] = array("q", movers), array("q", self._codes.pack(played))
-            _bytes_at(log).raw, position.unrecorded = entries.tobytes(), None
+            _bytes_at(log).raw, position.playout = entries.tobytes(), None
         return count
 
     def _on_copy(self, state: int, target: int) -> None:

@@ -8,7 +8,17 @@ from outplay.game import AnyGame
 class Position:
     """Deepening visits the top of the tree again and again, so answers are worth keeping."""
 
-    __slots__ = ("children", "estimate", "game", "key", "ranked", "shared", "turn", "unrecorded")
+    __slots__ = (
+        "children",
+        "estimate",
+        "game",
+        "key",
+        "playout",
+        "ranked",
+        "shared",
+        "source",
+        "turn",
+    )
 
     def __init__(self, game: AnyGame, turn: int | None = None) -> None:
         self.game = game
@@ -17,8 +27,10 @@ class Position:
         self.shared = False
         """Whether anything but one state refers to it, so that it mustn't be played on."""
         self.children: dict[int, Position] | None = None
-        self.unrecorded: list[Any] | None = None
-        """The moves of a playout that led here, and that aren't on the trail."""
+        self.source: Position | None = None
+        """The shared position of which this began as a copy, to be played on in place."""
+        self.playout: tuple[AnyGame, list[Any]] | None = None
+        """The game as a playout here sees it, and those of its moves that aren't on the trail."""
         self.key: int | None = None
         self.ranked: tuple[int, bytes, bytes] | None = None
         """A selection, with its move codes and priorities as native code reads them."""
