@@ -35,7 +35,8 @@ np.hstack((<line>, <int>)) ; np.append(<line>, <line>) ; np.insert(<line>, <inde
 np.delete(<line>, <index>) ; np.tile(<line>, 2) ; np.repeat(<line>, 2) ; np.roll(<line>, <int>)
 np.argsort(<line>, kind='stable') ; np.unique(<matrix>) ; np.flatnonzero(<line>) ; np.cumsum(<line>)
 np.where(<line>, <line>, <int>) ; (<matrix> @ <line>) ; np.take(<matrix>, [a, b]) ; <line>[<slice>]
-np.array(<list>) ; np.pad(<line>, 1, 'wrap') ; np.trim_zeros(<line>) ; (BOARD / 3).sum(<axis>)
+np.correlate(<line>, [1, 2]) ; np.array(<list>) ; np.pad(<line>, 1, 'wrap')
+np.trim_zeros(<line>) ; np.select([<line> > 0], [1]) ; (BOARD / 3).sum(<axis>)
 np.convolve(<line>, <line>) ; (<line> if <bool> else <line>) ; np.floor(<line> / 2)
 """,
     "matrix": """

@@ -209,6 +209,14 @@ def growing_in_a_loop(r, c):
     )
 
 
+def rarer_functions(r, c):
+    counts = np.zeros(4, int)
+    np.add.at(counts, [r, c, r], 1)
+    counts.flags.writeable = False
+    doubled = np.vectorize(lambda cell: cell * 2 > r)(counts)
+    return shown(doubled, np.r_[counts, c], np.correlate(counts, [1, 2], "same")), counts.std()
+
+
 @pytest.mark.filterwarnings("ignore::RuntimeWarning")
 @pytest.mark.parametrize(
     "function",
@@ -218,7 +226,7 @@ def growing_in_a_loop(r, c):
         *(slices, joining, lines, counting, scalars_among_builtins, scalars_in_math_and_text),
         *(stacking, growing_from_nothing, several_dtypes_and_ranks, with_nans, single_precision),
         *(words, objects, editing, reshaped_slices, products, sorting, keys, traversing),
-        growing_in_a_loop,
+        *(growing_in_a_loop, rarer_functions),
     ],
 )
 def test_agrees_with_numpy(function):
@@ -244,8 +252,8 @@ def test_a_float_sum_in_an_unknown_order_is_left_to_numpy():
 
 
 def test_an_unknown_function_is_named_with_its_line():
-    reason = refusal(lambda n: np.std(GRID * n), 1)
-    assert "std" in reason and "line" in reason
+    reason = refusal(lambda n: np.einsum("ij->", GRID * n), 1)
+    assert "einsum" in reason and "line" in reason
 
 
 def test_convolving_a_board():

@@ -80,11 +80,13 @@ def _merge(*iterables: Any, key: Any = None, reverse: bool = False) -> Any:
 @replaces(math.hypot)
 def _hypot(x: Any, y: Any) -> float:
     # Elsewhere CPython's careful rounding may differ from a plain square root in the last bit.
+    scale = 1 if x == int(x) and y == int(y) else 4  # which changes no digit of the result
+    a, b = x * scale, y * scale
     assume(
-        x == int(x) and y == int(y) and max(abs(x), abs(y)) <= _LONGEST_CHECKED_SIDE,
-        "math.hypot() or math.dist() of anything but small whole numbers",
+        a == int(a) and b == int(b) and max(abs(a), abs(b)) <= _LONGEST_CHECKED_SIDE,
+        "math.hypot() or math.dist() of anything but small whole numbers and quarters",
     )
-    return math.sqrt(x * x + y * y)
+    return math.sqrt(a * a + b * b) / scale
 
 
 @replaces(math.dist)

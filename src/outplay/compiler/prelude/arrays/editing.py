@@ -188,3 +188,16 @@ def _kron(a: Any, b: Any) -> Any:
     return first.repeat(second._shape[0], 0).repeat(second._shape[1], 1) * _tile(
         second, first._shape
     )
+
+
+@replaces(np.ufunc.at)
+def _at(ufunc: Any, a: Any, indices: Any, b: Any) -> None:
+    if a.ndim != 1 or not cells.is_single(b):
+        unsupported("at() with anything but one axis and one value", "use a loop")
+    places = _integers(indices)
+    if not all(-len(a) <= n < len(a) for n in cells.values(places)):
+        raise IndexError
+    for where in cells.values(places):
+        made = ufunc(a[where], b)
+        assume(kind_of(made) is kind_of(a), "at() with another dtype")
+        a[where] = made

@@ -10,6 +10,7 @@ from outplay.compiler.prelude.arrays import cells, indexing
 from outplay.compiler.prelude.arrays.kinds import (
     BOOL,
     FLOAT,
+    INT,
     OBJECT,
     SCALARS,
     SINGLE,
@@ -403,3 +404,28 @@ def _nan_to_num(x: Any, *, nan: float = 0.0) -> Any:
         array._shape,
         lambda n: at(array, n) if at(array, n) == at(array, n) else cells.cast(kind, nan),
     )
+
+
+@replaces(np.select)
+def _select(condlist: Any, choicelist: Any, default: Any = 0) -> Any:
+    conditions, choices = np.array(condlist), np.array(choicelist)
+    is_plain = kind_of(conditions) is BOOL and kind_of(choices) in (INT, FLOAT)
+    assume(is_plain and len(conditions) == len(choices), "np.select() of such choices")
+    made = np.where(conditions[-1], choices[-1], default)
+    for n in range(len(choices) - 2, -1, -1):
+        made[...] = np.where(conditions[n], choices[n], made)
+    return made
+
+
+@replaces(np.vectorize)
+def _vectorize(pyfunc: Any) -> Any:
+    def on_each(a: Any) -> Any:
+        array = cells.as_view(a)
+        assume(array.size > 0, "np.vectorize() of nothing")
+        kind = kind_of(cells.as_view(pyfunc(array.flat[0])))
+        if kind.letter == "U":
+            unsupported("np.vectorize() of a function that gives text", "use a comprehension")
+        found = (cells.cast(kind, cells.plain(pyfunc(cell))) for cell in cells.values(array))
+        return cells.build(kind, array._shape, found)
+
+    return on_each

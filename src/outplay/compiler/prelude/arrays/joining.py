@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from outplay.compiler.prelude.arrays import cells, elementwise
+from outplay.compiler.prelude.arrays.kinds import FLOAT, INT
 from outplay.compiler.prelude.arrays.primitives import (
     at,
     deepest,
@@ -175,3 +176,14 @@ def _pad(array: Any, pad_width: Any, mode: str = "constant", *, constant_values:
         return at(source, per_axis(lambda n: inside(index[n] - margins[n][0], lengths[n]), axes))
 
     return cells.result(kind_of(source), shape, cell)
+
+
+@replaces(type(np.r_).__getitem__)
+def _by_subscript(joiner: Any, key: Any) -> Any:
+    parts = key if isinstance(key, tuple) else (key,)
+    assume(deepest(parts)[1] in (INT, FLOAT) and joiner.matrix is False, "np.r_ or np.c_ of these")
+    assume(
+        all(kind_of(part) in (None, int, float, INT, FLOAT) for part in parts),
+        "np.r_ or np.c_ of these",
+    )
+    return np.column_stack(parts) if joiner.axis == -1 else _joined_all(parts, 0, np.atleast_1d)

@@ -225,3 +225,32 @@ def _bytes_of(kind: Any, cell: Any) -> Iterator[int]:
         word = bits_of(cell, kind is FLOAT) if kind.letter == "f" else int(cell)
         for (n,) in indexes((kind.dtype.itemsize,)):
             yield word >> 8 * n & 255
+
+
+member("itemsize")(lambda self: kind_of(self).dtype.itemsize)
+member("setflags", of=_ARRAYS)(lambda self, write=None: None)
+member("flags", of=_ARRAYS)(lambda self: _Flags())
+member("data", of=_ARRAYS)(lambda self: _Memory(view(self)))
+
+
+class _Flags:
+    """Read-only flags aren't tracked, so they can be set but not read."""
+
+    @property
+    def writeable(self) -> bool:
+        unsupported("reading an array's flags")
+
+    @writeable.setter
+    def writeable(self, value: bool) -> None:
+        pass
+
+
+@dataclass(frozen=True, eq=False)
+class _Memory:
+    array: Any
+
+    def tobytes(self) -> Any:
+        return self.array.tobytes()
+
+    def __eq__(self, other: Any) -> Any:
+        unsupported("comparing an array's .data", "use array_equal()")

@@ -115,3 +115,9 @@ def _norm(x: Any) -> Any:
     line = np.ravel(x)
     numbers = line if kind_of(line).letter == "f" else line.astype(float)
     return np.sqrt(_dot(numbers, numbers))
+
+
+@replaces(np.correlate)
+def _correlate(a: Any, v: Any, mode: str = "valid") -> Any:
+    assume(len(a) >= len(v), "np.correlate() with the longer array second")
+    return _convolve(a, lines.line_of(v)[::-1], mode)

@@ -343,3 +343,14 @@ def _reduce(ufunc: Any, array: Any, axis: Any = 0) -> Any:
         return cells.plain(functools.reduce(ufunc, line.flat, start))
 
     return reduced(source, axis, lambda own: own, fold)
+
+
+@replaces(np.var)
+@member("var")
+def _var(a: Any) -> Any:
+    array = cells.as_view(a)
+    assume(kind_of(array) is not SINGLE, "the variance of float32")
+    return _mean(np.square(array - _mean(array)))
+
+
+replaces(np.std)(member("std")(lambda a: np.sqrt(_var(a))))
