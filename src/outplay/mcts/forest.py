@@ -50,7 +50,6 @@ class Forest:
         self._previous: AnyGame = None
 
     def start(self, game: AnyGame) -> None:
-        self.crew.rules.expect_no_revisits()
         self.crew.start(game)
         self._previous = self._game if self._settings.reuse else None
         self._game, self.is_open = copy_game(game), False

@@ -170,9 +170,9 @@ class Bridge(Rules):
 
     def _unrecorded(self, position: Position, fields: Fields) -> list[Any]:
         game, played = position.playout or (None, [])
-        if not isinstance(game, ByIndex) or position.source is None:
+        if not isinstance(game, ByIndex):
             return played
-        start = self._copy(position.source).game
+        start = copy_sharing(position.root, self._uncopied.copy())
         for code in _words(fields.trail_length).from_address(fields.trail):
             start.play(self.move_value(code))
         return game.retrace(start)
@@ -196,7 +196,9 @@ class Bridge(Rules):
                 table = known[digest] if digest in known else copy_game([own[name]])[0]
                 sharing[id(own[name])] = self._tables[id(table)] = table
                 self._digests[id(table)] = self._stand_ins[id(table)] = digest
-        self._place(address, Position(copy_game(game, sharing)))
+        root = copy_game(game, sharing)
+        self._place(address, position := Position(root, root))
+        position.shared = True
         self._uncopied = _lasting[type(game)] | self._tables
 
     @contextlib.contextmanager
@@ -233,14 +235,13 @@ class Bridge(Rules):
         return position.turn
 
     def _copy(self, position: Position) -> Position:
-        return Position(copy_sharing(position.game, self._uncopied.copy()))
+        return Position(copy_sharing(position.game, self._uncopied.copy()), position.root)
 
     def _to_play_on(self, state: int) -> Position:
         """The state's position, made its own, and with nothing known of it."""
         position = self._positions[state]
         if position.shared:
-            source, position = position, self._copy(position)
-            position.source = source
+            position = self._copy(position)
             self._place(state, position)
         else:
             position.children = position.key = position.ranked = position.estimate = None
@@ -273,7 +274,9 @@ class Bridge(Rules):
             _bytes_at(priorities).raw = packed_ranks
         return len(codes) >> 3
 
-    def _on_play(self, state: int, code: int) -> int:
+    def _on_play(self, state: int, code: int) -> int | None:
+        if self._has_move_objects and self._positions[state].shared:
+            return self._on_advance(state, state, code)  # finding the object costs more than a copy
         game, move = self._to_play_on(state).game, self._codes.moves[code]
         game.play(copy_move(move) if type(move) is list else move)
         return checked.turn(game)
@@ -285,7 +288,7 @@ class Bridge(Rules):
             position = self._copy(parent)
             position.game.play(copy_move(self._codes.moves[code]))
             position.turn = checked.turn(position.game)
-            if self._room:
+            if self._room and parent.shared:
                 self._room -= 1
                 parent.children = parent.children or {}
                 parent.children[code], position.shared = position, True

@@ -38,19 +38,20 @@ class ByCode:
 
 
 class ByIndex(ByCode):
-    """Offers indices, and hashes only the move played. `retrace` finds the codes after a fault."""
+    """Offers indices, and hashes at most the move played. `retrace` finds codes after a fault."""
 
     def __init__(self, proxy: AnyGame) -> None:
         super().__init__(proxy)
-        self._steps: list[tuple[int, int]] = []
+        self._steps: list[tuple[int, int | None]] = []
 
     def legal_moves(self) -> list[int]:
         self._objects = checked.legal_moves(self._game)
         return list(range(len(self._objects)))
 
     def play(self, move: int) -> None:
-        self._steps.append((move, self._proxy.hash_of(self._objects[move])))
-        self._game.play(self._objects[move])
+        chosen, proxy = self._objects[move], self._proxy
+        self._steps.append((move, None if proxy.ranks_as_listed else proxy.hash_of(chosen)))
+        self._game.play(chosen)
 
     def retrace(self, start: AnyGame) -> list[int]:
         """The proxy's moves so far. `start` is a copy of it as it was, and is played on."""
@@ -61,5 +62,5 @@ class ByIndex(ByCode):
             # A copy may list its moves in another order, so the index only settles a tie.
             alike = [code for code, m in start._by_code().items() if start.hash_of(m) == wanted]
             listed = start.legal_moves()[index]
-            line.append(listed if listed in alike else alike[0])
+            line.append(listed if wanted is None or listed in alike else alike[0])
         return line

@@ -15,20 +15,20 @@ class Position:
         "key",
         "playout",
         "ranked",
+        "root",
         "shared",
-        "source",
         "turn",
     )
 
-    def __init__(self, game: AnyGame, turn: int | None = None) -> None:
+    def __init__(self, game: AnyGame, root: AnyGame) -> None:
         self.game = game
-        self.turn = turn
+        self.turn: int | None = None
         """Of a position made by `advance`."""
         self.shared = False
         """Whether anything but one state refers to it, so that it mustn't be played on."""
         self.children: dict[int, Position] | None = None
-        self.source: Position | None = None
-        """The shared position of which this began as a copy, to be played on in place."""
+        self.root = root
+        """The game at the start of the trail."""
         self.playout: tuple[AnyGame, list[Any]] | None = None
         """The game as a playout here sees it, and those of its moves that aren't on the trail."""
         self.key: int | None = None
