@@ -124,7 +124,7 @@ def growing_from_nothing(r, c):
     for n in range(r):
         line = np.append(line, n)
     return (
-        shown(line, np.array([r, c or 0.5])),
+        shown(line, np.array([r, c or 0.5]), np.array([r > 0, c or True])),
         np.array([(n, c) for n in range(r)]).shape,
         np.zeros([2, abs(c)]).shape,
     )

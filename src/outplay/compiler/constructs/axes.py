@@ -209,6 +209,11 @@ def _deepest(c: Emitter, value: Value) -> Value:
     return tuple_of([integer(max(depths)), kind])
 
 
+@intrinsic(primitives.holds_bools)
+def _holds_bools(c: Emitter, value: Value) -> Value:
+    return conversion.constant(c, any(kind is kinds.BOOL for _, kind in _leaves(c, value.type, 0)))
+
+
 def _depths_and_kind(c: Emitter, value: Value) -> tuple[set[int], Value]:
     depths, found = zip(*_leaves(c, value.type, 0), strict=True)
     kind = kinds.kind_for(np.result_type(*[kind.dtype for kind in found]))
@@ -281,17 +286,24 @@ def position(c: Emitter, index: Value, length: Value) -> Value:
     return Value(Int(0, max(length.range.high - 1, 0)), (checked,))
 
 
-def unboxed(part: Value) -> Value:
-    """NumPy's integer as Python's."""
-    is_integer = isinstance(part.type, Tuple) and issubclass(python_class(part.type), np.integer)
-    return part.items[0] if is_integer else part
+def unboxed(c: Emitter, part: Value) -> Value:
+    """NumPy's integer as Python's, also where it may be either, and in a slice."""
+    if isinstance(part.type, Tuple) and part.type.cls is slice:
+        return tuple_of([unboxed(c, bound) for bound in part.items], slice)
+    if not all(isinstance(one, Int) or _is_integer(one) for one in members_of(part.type)):
+        return part
+    return flow.split(c, part, lambda one: one.items[0] if _is_integer(one.type) else one)
+
+
+def _is_integer(type_: Type) -> bool:
+    return isinstance(type_, Tuple) and issubclass(python_class(type_), np.integer)
 
 
 def _is_simple(part: Value) -> bool:
     """An int, a slice with no step, or a slice with nothing but a constant step."""
     if layout_class(part.type) is not slice or not isinstance(part.type, Tuple):
         return isinstance(part.type, Int)
-    *bounds, step = map(unboxed, part.items)
+    *bounds, step = part.items
     if known(step) is None:
         return all(known(bound) is None or isinstance(bound.type, Int) for bound in bounds)
     return type(known(step)) is int and known(step) and all(known(b) is None for b in bounds)
@@ -311,7 +323,7 @@ def _bound(c: Emitter, bound: Value, default: Value, length: Value) -> Value:
 
 def _span(c: Emitter, part: Value, length: Value, stride: Value) -> tuple[Value, Value, Value]:
     """Where a simple slice starts, and its length and stride."""
-    low, high, step = map(unboxed, part.items)
+    low, high, step = part.items
     if known(step) is None:
         start = _bound(c, low, integer(0), length)
         span = integers.subtract(c, _bound(c, high, length, length), start)
@@ -325,7 +337,7 @@ def _span(c: Emitter, part: Value, length: Value, stride: Value) -> tuple[Value,
 def get_simply(c: Emitter, array: Value, key: Value, *, as_view: bool = False) -> Value | None:
     """What the prelude would do for the commonest indexes, in a fraction of the compile time."""
     parts = key.items if isinstance(key.type, Tuple) and key.type.cls is tuple else [key]
-    parts, whole = [unboxed(part) for part in parts], view(c, array)
+    parts, whole = [unboxed(c, part) for part in parts], view(c, array)
     cells, offset, shape, strides = whole.items
     if len(parts) > len(shape.items) or not all(map(_is_simple, parts)):
         return None

@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+from typing import Any
+
 import numpy as np
 
 from outplay.compiler.analysis.types import BOOL, Float, Int, Tuple
-from outplay.compiler.codegen import conversion, integers, memory, sequences
+from outplay.compiler.codegen import conversion, integers, memory, sequences, tables
 from outplay.compiler.codegen.emitter import Emitter
 from outplay.compiler.codegen.values import (
     UNKNOWN,
@@ -18,7 +21,8 @@ from outplay.compiler.codegen.values import (
 )
 from outplay.compiler.constructs import axes, calls, iteration, names
 from outplay.compiler.constructs.dispatch import intrinsic
-from outplay.compiler.prelude.arrays import cells, indexing, kinds
+from outplay.compiler.prelude.arrays import cells, elementwise, indexing, kinds
+from outplay.compiler.prelude.registry import REPLACEMENTS
 from outplay.compiler.problems import Trap
 
 
@@ -54,7 +58,8 @@ intrinsic(cells.cast)(lambda c, kind, cell: _fitting(c, kind, cell, Trap.FINAL))
 
 @intrinsic(cells.wrapped)
 def _wrapped(c: Emitter, kind: Value, cell: Value) -> Value | None:
-    may_wrap = getattr(known(kind), "letter", "u") == "u" or c.is_relaxed(cells.OVERFLOW)
+    letter = getattr(known(kind), "letter", "u")
+    may_wrap = letter == "u" or (letter == "i" and c.is_relaxed(cells.OVERFLOW))
     return None if may_wrap else _fitting(c, kind, cell, Trap.RANGE)
 
 
@@ -77,13 +82,23 @@ def _values(c: Emitter, array: Value) -> Value | None:
 def _result(c: Emitter, kind: Value, shape: Value, compute: Value) -> Value | None:
     if not isinstance(shape.type, Tuple) or not shape.items:
         return None
+    return _filled(c, kind, shape, lambda index: calls.call(c, compute, [index], {}))
+
+
+def _filled(c: Emitter, kind: Value, shape: Value, compute: Callable[[Value], Value]) -> Value:
     made = sequences.new_list(c, axes.size_of(c, shape))
-
-    def add(index: Value) -> None:
-        sequences.append(c, made, calls.call(c, compute, [index], {}), has_room=True)
-
-    axes.for_each_index(c, shape.items, add)
+    axes.for_each_index(
+        c, shape.items, lambda n: sequences.append(c, made, compute(n), has_room=True)
+    )
     return axes.fresh(c, kind, made, shape)
+
+
+@intrinsic(cells.copied)
+def _copied(c: Emitter, array: Value) -> Value | None:
+    if not _is_view(array):
+        return None
+    kind = conversion.constant(c, layout_class(array.type).kind)  # type: ignore[attr-defined]
+    return _filled(c, kind, array.items[2], lambda index: axes.cell_at(c, array, index))
 
 
 @intrinsic(cells.restrided)
@@ -146,3 +161,75 @@ def _set_simply(c: Emitter, array: Value, key: Value, value: Value) -> Value | N
     cell = calls.call_builtin(c, cells.cast, conversion.constant(c, kind), number)
     sequences.put(c, memory.about_to_change(c, items), offset.ir, cell)
     return names.none(c)
+
+
+@intrinsic(cells.converted)
+def _converted(c: Emitter, value: Value, kind: Value) -> Value | None:
+    """NumPy itself converts a constant, which leaves only a copy to make."""
+    if known(value) is UNKNOWN or known(kind) is UNKNOWN:
+        return None
+    constant = tables.fold(c, _as_numbers, _as_numbers, [value, kind])
+    return constant and calls.call_builtin(c, cells.copied, axes.view(c, constant))
+
+
+def _as_numbers(value: Any, kind: Any) -> Any:
+    try:
+        array = np.array(value, kind and kind.dtype, order="C")
+    except Exception:
+        return UNKNOWN
+    return array if array.dtype.type in kinds.SCALARS else UNKNOWN
+
+
+def _operand(c: Emitter, value: Value) -> tuple[Any, Value] | None:
+    """The kind of a number or of an array of numbers, and the plain number or the view."""
+    if python_class(value.type) is np.ndarray:
+        array = axes.view(c, value)
+        kind = layout_class(array.type).kind  # type: ignore[attr-defined]
+        return (kind, array) if kind.is_boxed else None
+    number = _plain(c, value)
+    return (layout_class(value.type), number) if number else None
+
+
+def _register_operation(original: Any, ufunc: Any, function: Any, is_swapped: bool) -> None:
+    @intrinsic(original)
+    def operate(c: Emitter, own: Value, other: Value) -> Value | None:
+        first, second = (_operand(c, one) for one in ((other, own) if is_swapped else (own, other)))
+        if not first or not second:
+            return None
+        kind, working = c.inference.remember(
+            ("kinds", ufunc, first[0], second[0]), lambda: _kinds_for(ufunc, first[0], second[0])
+        )
+        shapes = [one.items[2] for _, one in (first, second) if _is_view(one)]
+        is_alike = len(shapes) < 2 or known(shapes[0]) == known(shapes[1]) is not UNKNOWN
+        if kind in (None, kinds.SINGLE) or not is_alike or (shapes and not shapes[0].items):
+            return None
+        target = conversion.constant(c, kind)
+        for given, number in (first, second):
+            if given is int and kind.letter in "iu":
+                calls.call_builtin(c, cells.cast, target, number)
+
+        def cell(index: Value | None) -> Value:
+            pair = [
+                axes.cell_at(c, x, index) if index and _is_view(x) else x
+                for _, x in (first, second)
+            ]
+            if working:
+                pair = [
+                    calls.call_builtin(c, cells.cast, conversion.constant(c, working), x)
+                    for x in pair
+                ]
+            return calls.call_builtin(
+                c, cells.wrapped, target, calls.call_builtin(c, function, *pair)
+            )
+
+        return _filled(c, target, shapes[0], cell) if shapes else tuple_of([cell(None)], kind)
+
+
+def _kinds_for(ufunc: Any, *given: Any) -> tuple[Any, Any]:
+    kind = elementwise.result_kind(ufunc, *given)
+    return kind, elementwise.working_kind(kind, *given)
+
+
+for _original, _replacement in REPLACEMENTS.items():
+    if callable(_replacement) and _replacement in elementwise.OPERATIONS:
+        _register_operation(_original, *elementwise.OPERATIONS[_replacement])

@@ -10,6 +10,7 @@ from outplay.compiler.prelude.arrays.kinds import BOOL, DTYPE_ADVICE, FLOAT, INT
 from outplay.compiler.prelude.arrays.primitives import (
     at,
     fresh,
+    holds_bools,
     indexes,
     kind_of,
     nesting,
@@ -196,6 +197,8 @@ def _gathered(value: Any, kind: Any, shape: Any, is_guessed: bool) -> Any:
     found = _gather(value, kind, shape, cells, is_guessed)
     if is_guessed and kind is FLOAT and not usually(found, "an array of floats that has none"):
         return _gathered(value, INT, shape, True)
+    if is_guessed and kind is INT and holds_bools(value) and not found:
+        return _gathered(value, BOOL, shape, True)
     assume(found or not is_guessed, GUESSED_DTYPE)
     return fresh(kind, cells, shape)
 

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from outplay.compiler.prelude.arrays import cells, shaping
-from outplay.compiler.prelude.arrays.kinds import BOOL, INT, member
+from outplay.compiler.prelude.arrays.kinds import BOOL, INT, OBJECT, member
 from outplay.compiler.prelude.arrays.primitives import (
     at,
     kind_of,
@@ -100,6 +100,17 @@ def _insert(arr: Any, obj: Any, values: Any, axis: Any = None) -> Any:
     if not -length <= number <= length:
         raise IndexError
     cut = number + length if number < 0 else number
+    if cells.is_single(values) and kind_of(array) is not OBJECT:
+        cell = cells.cast(kind_of(array), cells.plain(values))
+        return cells.result(
+            kind_of(array),
+            cells.replaced(array._shape, axis, length + 1),
+            lambda n: (
+                cell
+                if n[axis] == cut
+                else at(array, cells.replaced(n, axis, n[axis] - (n[axis] > cut)))
+            ),
+        )
     given = shaping.at_least(np.array(values, array.dtype), len(array._shape))
     count = given._shape[0]
     turned = cells.restrided(

@@ -143,6 +143,9 @@ _UNARY: dict[Any, Any] = {
 }
 
 
+OPERATIONS: dict[Any, tuple[Any, Any, bool]] = {}
+"""For each replacement: its ufunc, its function of two cells, and whether they are swapped."""
+
 _ON_OBJECTS = {np.add, np.subtract, np.multiply, np.negative, np.absolute} | {
     ufunc for ufunc, _ in _COMPARISONS.values()
 }
@@ -154,7 +157,7 @@ def _example(kind: Any) -> Any:
 
 
 @pure
-def _result_kind(ufunc: Any, *kinds: Any) -> Any:
+def result_kind(ufunc: Any, *kinds: Any) -> Any:
     if OBJECT in kinds and ufunc not in _ON_OBJECTS:
         return None
     try:
@@ -172,7 +175,7 @@ def common_kind(*kinds: Any) -> Any:
 
 
 @pure
-def _working_kind(kind: Any, *kinds: Any) -> Any:
+def working_kind(kind: Any, *kinds: Any) -> Any:
     """The kind of float that the operands become first, if any."""
     common = common_kind(*kinds)
     if kind is BOOL and any(one in (float, FLOAT, SINGLE) for one in kinds):
@@ -202,8 +205,8 @@ def _binary(ufunc: Any, function: Any, a: Any, b: Any) -> Any:
 
 
 def _on_arrays(ufunc: Any, function: Any, a: Any, b: Any) -> Any:
-    kind = checked(_result_kind(ufunc, kind_of(a), kind_of(b)))
-    working = _working_kind(kind, kind_of(a), kind_of(b))
+    kind = checked(result_kind(ufunc, kind_of(a), kind_of(b)))
+    working = working_kind(kind, kind_of(a), kind_of(b))
     if kind is SINGLE and ufunc is np.floor_divide:
         unsupported("// on float32", "convert with astype() first")
     if kind.letter in "iu":
@@ -269,6 +272,8 @@ def _register_operator(name: str, ufunc: Any, function: Any) -> None:
     def reflected(self: Any, other: Any) -> Any:
         return _binary(ufunc, function, other, self)
 
+    OPERATIONS[forward], OPERATIONS[reflected] = (ufunc, function, False), (ufunc, function, True)
+
     @member(f"__i{name}__", of=[np.ndarray])
     def in_place(self: Any, other: Any) -> Any:
         return each_class(_stored, _binary(ufunc, function, self, other), self)
@@ -298,13 +303,15 @@ def _register_comparison(name: str, ufunc: Any, function: Any) -> None:
                 return NotImplemented
         return _binary(ufunc, function, self, other)
 
+    OPERATIONS[compare] = ufunc, function, False
+
 
 def _register_unary(ufunc: Any, name: str, function: Any) -> None:
     def apply(value: Any) -> Any:
         return each_class(on_one, _operand(value))
 
     def on_one(value: Any) -> Any:
-        kind, shape = checked(_result_kind(ufunc, kind_of(value))), shape_of(value)
+        kind, shape = checked(result_kind(ufunc, kind_of(value))), shape_of(value)
         source = spread(value, shape)
         return cells.result(
             kind, shape, lambda at: cells.wrapped(kind, function(cell_of(source, at)))

@@ -34,6 +34,11 @@ def deepest(value: Any) -> tuple[int, Any]:
     raise NotImplementedError
 
 
+def holds_bools(value: Any) -> bool:
+    """False only if no item, however deep, can be a bool."""
+    raise NotImplementedError
+
+
 def per_axis(function: Callable[[int], Any], count: int) -> Any:
     """`tuple(map(function, range(count)))`, with a length that is known while compiling."""
     raise NotImplementedError
