@@ -11,8 +11,9 @@ from typing import TypeVar
 
 from outplay import activity
 from outplay.compiler import store
+from outplay.compiler.budget import Budget, OverBudget, allowed_seconds
 from outplay.compiler.build import Builder
-from outplay.compiler.compiled import CompiledRules
+from outplay.compiler.compiled import CompiledRules, Program
 from outplay.compiler.problems import Unsupported
 from outplay.errors import SlowRulesWarning, note_moves
 from outplay.game import AnyGame, Estimate, require_game
@@ -21,6 +22,7 @@ from outplay.rules.context import Fault
 from outplay.rules.randomness import vetted_sample
 from outplay.rules.replay import names_of, replay
 from outplay.rules.sampling import Sample, Step
+from outplay.rules.silence import silenced
 from outplay.rules.snapshot import remember_lasting
 from outplay.rules.survey import Survey
 from outplay.rules.table import Misfit, Rules, SuppliesRules
@@ -69,7 +71,12 @@ class _Request:
 
     def _with_constants(self, names: Sequence[str]) -> tuple[Survey, Hashable]:
         survey = self._survey.extended(self._game, names)
-        return survey, (survey.digest(), self._compile, *map(id, survey.landmarks))
+        return survey, (
+            survey.digest(),
+            self._compile,
+            allowed_seconds(),
+            *map(id, survey.landmarks),
+        )
 
     def _in_memory(self) -> _Entry | None:
         for names in _constant_names.get(self._family, ()):
@@ -82,8 +89,13 @@ class _Request:
         is_wanted = self._compile and not self._survey.too_deep
         for names in store.load_constant_names(self._fingerprint) if is_wanted else ():
             survey = self._with_constants(names)[0]
-            if program := store.load(survey.digest(), survey.landmarks):
-                return self._keep(CompiledRules(program, self._game), names, None)
+            found = store.load(survey.digest(), survey.landmarks)
+            if isinstance(found, store.Refusal):
+                rules = self._slow_bridge(Sample([], dict.fromkeys(found.tables)), found.reason)
+                rules.has_chance = found.has_chance
+                return self._keep(rules, names, None)
+            if found:
+                return self._keep_compiled(CompiledRules(found, self._game, self._estimate), None)
         return None
 
     def _keep(self, rules: Rules, names: tuple[str, ...], builder: Builder | None) -> _Entry:
@@ -93,25 +105,50 @@ class _Request:
         _constant_names[self._family] = [names, *others]
         if len(_entries) > _MOST_KEPT:
             _entries.popitem(last=False)
-        if builder and isinstance(rules, CompiledRules):
-            store.save(self._fingerprint, survey.digest(), survey.landmarks, rules.program)
         return self.entry
 
+    def _keep_compiled(self, rules: CompiledRules, builder: Builder | None) -> _Entry:
+        for hook, complaint in rules.hook_complaints().items():
+            if hook != "predicates":  # which PAST speaks of, as nothing else uses it
+                warnings.warn(f"{complaint}.", SlowRulesWarning, stacklevel=2)
+        if builder:
+            self._store(rules.interface.constants, rules.program)
+        return self._keep(rules, rules.interface.constants, builder)
+
+    def _store(self, names: tuple[str, ...], outcome: Program | store.Refusal) -> None:
+        survey = self._with_constants(names)[0]
+        store.save(self._fingerprint, names, survey.digest(), survey.landmarks, outcome)
+
     def _sample(self) -> Sample:
-        sample, changed = vetted_sample(self._game)
+        with silenced():
+            sample, changed = vetted_sample(self._game)
         if changed:
             _volatile.setdefault(type(self._game), set()).update(changed)
-            self._take_survey()
+        self._take_survey()  # the rules may also have imported more
         return sample
 
     def _new(self) -> _Entry:
+        budget = Budget()
         with activity.compiling(f"Compiling the rules of {type(self._game).__name__}"):
-            sample = self._sample()
+            fingerprint, sample = self._fingerprint, self._sample()
+            if self._fingerprint != fingerprint and (entry := self._on_disk()):
+                return entry
             if not sample.steps:  # the search will meet the same error at once, and report it
                 return _Entry(self._bridge(sample, "the rules fail at the start"), self._survey)
             if not self._compile:
                 return self._keep(self._bridge(sample, _NOT_WANTED), sample.unchanged(), None)
-            return self._build(self._builder(sample, None), lambda builder: None)
+            entry = self._build(sample, budget, lambda: self._builder(sample, None))
+            if reason := entry.rules.slow_reason:
+                refusal = store.Refusal(reason, tuple(sample.tables), sample.has_chance)
+                self._store(sample.unchanged(), refusal)
+            return entry
+
+    def _slow_bridge(self, sample: Sample, reason: str) -> Bridge:
+        message = (
+            f"{reason}. {type(self._game).__name__} runs in CPython, tens of times more slowly."
+        )
+        warnings.warn(message, SlowRulesWarning, stacklevel=2)
+        return self._bridge(sample, reason)
 
     def _bridge(self, sample: Sample, reason: str) -> Bridge:
         return Bridge(self._game, self._estimate, sample, reason)
@@ -120,47 +157,60 @@ class _Request:
         assumptions = old.program.assumptions if old else None
         return Builder(sample, self._estimate, self._survey.lasting.values(), assumptions)
 
-    def _build(self, builder: Builder, teach: Callable[[Builder], None]) -> _Entry:
-        try:
-            teach(builder)
-            if self._survey.too_deep:
-                raise Unsupported(
-                    "code that reaches too deep to follow, as into a large package,",
-                    "use the package only outside the game's class",
-                )
-            if changing := _volatile.get(type(self._game)):
-                raise Unsupported(
-                    f"changing {', '.join(sorted(changing))}, which is outside the game object,",
-                    "keep it in an attribute of self, or use functools.cache for a cache",
-                )
-            rules = builder.build()
-        except Unsupported as problem:
-            name = type(self._game).__name__
-            message = f"{problem}. {name} runs in CPython, tens of times more slowly."
-            warnings.warn(message, SlowRulesWarning, stacklevel=2)
-            sample = self._sample()
-            return self._keep(self._bridge(sample, str(problem)), sample.unchanged(), None)
-        return self._keep(rules, rules.interface.constants, builder)
+    def _build(self, sample: Sample, budget: Budget, *attempts: Callable[[], Builder]) -> _Entry:
+        """With the first of the builders that succeeds, or else in CPython."""
+        for attempt in attempts:
+            try:
+                self._require_compilable()
+                builder = attempt()
+                with silenced():
+                    rules = builder.build(budget)
+            except Unsupported as problem:
+                reason = str(problem)
+            except OverBudget:
+                reason = str(budget)
+            else:
+                return self._keep_compiled(rules, builder)
+        return self._keep(self._slow_bridge(sample, reason), sample.unchanged(), None)
+
+    def _require_compilable(self) -> None:
+        if self._survey.too_deep:
+            raise Unsupported(
+                "code that reaches too deep to follow, as into a large package,",
+                "use the package only outside the game's class",
+            )
+        if changing := _volatile.get(type(self._game)):
+            raise Unsupported(
+                f"changing {', '.join(sorted(changing))}, which is outside the game object,",
+                "keep it in an attribute of self, or use functools.cache for a cache",
+            )
 
     def widen(self, fault_code: int | None, steps: list[Step]) -> None:
         """Replace the rules with ones that get past a fault, or have room for this position."""
         failed = self.entry
         description = f"Compiling wider rules for {type(self._game).__name__}"
         with _lock, activity.compiling(description):
-            sample, rules = self._sample(), failed.rules
+            budget, sample, rules = Budget(), self._sample(), failed.rules
             if not isinstance(rules, CompiledRules):
                 failed.rules = self._bridge(Sample(sample.lines, {}), rules.slow_reason or "")
                 failed.rules.origin = rules.origin
                 return
+            sample.lines[0] = sample.lines[0] or [Step(self._game, 0)]
 
-            def teach(builder: Builder) -> None:
+            def afresh() -> Builder:
+                return self._builder(sample, rules)
+
+            def wider() -> Builder:
+                builder = failed.builder or afresh()
                 if fault_code is None:
-                    builder.add(sample.steps or [Step(self._game, 0)])
+                    builder.add(sample.steps)
                 else:
                     builder.learn(rules, fault_code, steps)
+                return builder
 
-            builder = failed.builder or self._builder(sample, rules)
-            failed.rules = self._build(builder, teach).rules
+            # Room for two starts makes state of any table that they differ in, which may not fit.
+            attempts = [wider, afresh] if fault_code is None and failed.builder else [wider]
+            failed.rules = self._build(sample, budget, *attempts).rules
             failed.rules.origin = rules.origin
 
 

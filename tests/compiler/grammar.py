@@ -3,7 +3,7 @@
 A set is only ever read in ways that don't depend on its order, which Python leaves open.
 """
 
-from compiler import grammar_arrays, grammar_library
+from compiler import grammar_arrays, grammar_library, grammar_objects
 
 PREAMBLE = """\
 import bisect, copy, enum, functools, heapq, itertools, math, operator
@@ -313,7 +313,7 @@ match <key>:\n\tcase str(s):\n\t\t<statement>\n\tcase 1 | None:\n\t\t<statement>
 LEAVES = {kind: _options(text) for kind, text in LEAVES.items()}
 BRANCHES = {kind: _options(text) for kind, text in BRANCHES.items()}
 
-for _subject in (grammar_library, grammar_arrays):
+for _subject in (grammar_library, grammar_arrays, grammar_objects):
     PREAMBLE += _subject.PREAMBLE
     VARIABLES |= _subject.VARIABLES
     for _own, _more in ((LEAVES, _subject.LEAVES), (BRANCHES, _subject.BRANCHES)):

@@ -5,10 +5,21 @@ import types
 import warnings
 
 from outplay import prepare
+from outplay.compiler.constructs.dispatch import intrinsic
 from outplay.errors import SlowRulesWarning
 from outplay.native.memory import Block
 from outplay.rules.context import Context
 from outplay.rules.snapshot import copy_game
+
+
+def keep_whole(game):
+    """Has the compiler keep even the attributes that nothing reads, so that a test can."""
+
+
+@intrinsic(keep_whole)
+def _keep_whole(c, game):
+    c.state.keep_whole(game.type)
+    return game
 
 
 def probe_class(function, cases):

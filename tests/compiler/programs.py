@@ -23,6 +23,8 @@ _ERRORS = (
     *("AttributeError", "AssertionError", "StopIteration", "RuntimeError"),
 )
 _GAME = """
+from compiler.harness import keep_whole
+
 CASES = {cases}
 
 class Game:
@@ -41,7 +43,7 @@ class Game:
         return self.ply == {plies}
 
     def payoff(self, player):
-        _ = {read}  # the compiler keeps only the attributes that are read
+        keep_whole(self)
         return 0
 
     def play(self, move):
@@ -92,7 +94,6 @@ class Program:
             count=len(self.statements),
             state=textwrap.indent("".join(state), " " * 8),
             plies=_PLIES,
-            read=", ".join(f"self.{name}" for name in ("result", "errors", *used)),
             arguments=", ".join(grammar.ARGUMENTS),
             body=textwrap.indent(body.replace("$", "self." * self.keeps_state), " " * 8),
         )

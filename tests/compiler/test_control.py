@@ -110,12 +110,12 @@ def test_what_does_not_compile_names_its_line_and_still_runs():
     assert "eval" in reason
 
 
-def test_an_iterator_used_twice_is_not_compiled():
+def test_an_iterator_used_twice():
     def twice(a):
         items = (n for n in range(a))
         return sum(items), sum(items)
 
-    assert "more than once" in refusal(twice, 4)
+    agree(twice, [(4,), (0,)])
 
 
 def test_a_zipped_generator_that_sees_the_loops_changes_is_not_compiled():

@@ -2,11 +2,11 @@
 
 import contextlib
 import decimal
+import io
 import itertools
 import json
 import math
 import re
-from dataclasses import dataclass
 
 import pytest
 from compiler.harness import refusal
@@ -14,18 +14,11 @@ from compiler.harness import refusal
 from outplay import check
 
 SEEN = []
+NOWHERE = io.StringIO()
 
 
-class Pile(list):
+class Count(int):
     pass
-
-
-@dataclass(frozen=True)
-class Sorted:
-    low: int
-
-    def __post_init__(self):
-        object.__setattr__(self, "low", -self.low)
 
 
 @contextlib.contextmanager
@@ -39,14 +32,14 @@ def yielding():
 
 
 CASES = [
-    (lambda n: print(end="" * n), "remove it"),
-    (lambda n: hash((n, 1)), "use the value itself"),
+    (lambda n: print(end="" * n, file=NOWHERE), "to the console"),
+    (lambda n: hash("a" * n) * 0, "use the value itself"),
     (lambda n: format(n, "0" * n + "d"), "rjust"),
     (lambda n: bool(re.match(f"a{n**9}", "a")), "constant patterns"),
     (lambda n: json.loads(str(n**9)), "read it once"),
     (lambda n: decimal.Decimal(n) > 1, "integers or floats"),
     (lambda n: len(itertools.tee([n])), "make a list"),
-    (lambda n: len(Pile([n])), "keeps the data in an attribute"),
+    (lambda n: Count(n) + 1, "keeps the data in an attribute"),
     (lambda n: math.gamma(n / 3), "plain loop"),
 ]
 
@@ -59,9 +52,6 @@ def test_it_names_the_line_and_a_rewrite(function, advice):
 
 
 def test_the_line_is_in_the_function_at_fault():
-    reason = refusal(lambda n: Sorted(n).low, 2)
-    assert f"line {Sorted.__post_init__.__code__.co_firstlineno + 1}:" in reason
-    assert "@property" in reason
     reason = refusal(lambda n: sum(yielding()), 2)
     assert f"line {yielding.__code__.co_firstlineno + 1}: `with` around `yield`" in reason
 

@@ -1,5 +1,6 @@
 import collections
 import enum
+import math
 import random
 import runpy
 from dataclasses import dataclass
@@ -93,7 +94,7 @@ class Everything(Walk):
         super().play(move)
 
     def estimate(self, player):
-        return len(self.cells)
+        return len(self.history) + sum(cell.colour.value for cell in self.cells if cell)
 
 
 @both_ways
@@ -171,7 +172,7 @@ def test_connect_fours_predicates_are_its_picture(compile):
 
 class Slow(Walk):
     def predicates(self):
-        return [hash((self.total,))]
+        return [math.gamma(self.total + 0.5)]
 
 
 def test_a_hook_that_doesnt_compile_leaves_the_rules_compiled():
@@ -214,9 +215,9 @@ def test_hooks_can_be_switched_off():
 def test_a_refusal_names_its_place():
     class Loose(Walk):
         def play(self, move):
-            super().play(vars(self) and move)
+            super().play(eval("move"))
 
-    with pytest.warns(SlowRulesWarning, match=r"test_facts.py, line \d+: vars\(\)"):
+    with pytest.warns(SlowRulesWarning, match=r"test_facts.py, line \d+: eval\(\)"):
         prepare.rules_for(Loose())
 
 

@@ -122,6 +122,6 @@ def _compile(game: AnyGame) -> tuple[bool, str | None]:
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", SlowRulesWarning)
         rules = rules_for(game)
-    if isinstance(rules, CompiledRules) and (problem := rules.program.assumptions.hook_problem):
-        return True, f"{problem}. Only predicates() is left out"
+    if isinstance(rules, CompiledRules) and (complaints := rules.hook_complaints()):
+        return True, ". ".join(complaints.values())
     return rules.compiled, rules.slow_reason and placed(rules.slow_reason, game)

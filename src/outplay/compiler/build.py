@@ -3,25 +3,28 @@
 from __future__ import annotations
 
 import dataclasses
-import os
 from collections.abc import Iterable
 from typing import Any
 
+from outplay.compiler import hooks
+from outplay.compiler.budget import Budget
 from outplay.compiler.compiled import CompiledRules, Program
-from outplay.compiler.problems import Assumptions, Trap, TrapSite, Unsupported
-from outplay.compiler.translate import translate
+from outplay.compiler.problems import Assumptions, Trap, TrapSite, Unsupported, tripped
+from outplay.compiler.translate import Translator
 from outplay.compiler.verify import Verifier
-from outplay.game import AnyGame, Estimate, has_method, player_count
+from outplay.game import Estimate, player_count
+from outplay.limits import MAX_PLIES, MAX_STATE_BYTES
 from outplay.native import jit
 from outplay.rules.context import Fault
 from outplay.rules.objects import attributes, bit_lengths
 from outplay.rules.replay import replay
 from outplay.rules.sampling import Sample, Step
-from outplay.rules.table import Misfit, features_of
+from outplay.rules.table import Misfit
 
 _MOST_ATTEMPTS = 24
 _WIDEST_WORD = 1024
 _MOST_ROOM = 64
+_LONGEST_CUT_HISTORY = 8
 
 
 class Builder:
@@ -34,90 +37,81 @@ class Builder:
     ) -> None:
         self._sample = sample
         self._estimate = estimate
-        self._lasting = list(lasting)
-        self._steps = sample.steps
+        steps = sample.steps
+        self._root = steps[0].game
+        self._translator = Translator(steps, estimate, lasting)
         self._attempts = 0
-        widest = max(
-            bit_lengths([attributes(s.game) for s in (self._steps[0], *self._steps[-1:])]),
-            default=0,
-        )
+        widest = max(bit_lengths([attributes(s.game) for s in (steps[0], steps[-1])]), default=0)
         self._assumptions = assumptions or Assumptions(
             word_bits=min(max(widest + 63 & -64, 64), _WIDEST_WORD)
         )
 
     def add(self, steps: Iterable[Step]) -> None:
         """More positions that the rules must have room for."""
-        self._steps += steps
+        self._translator.add(steps)
 
-    def build(self) -> CompiledRules:
-        """Raises `Unsupported`, unless only the game's `predicates()` is at fault."""
-        before = self._assumptions
-        try:
-            return self._build()
-        except Unsupported as problem:
-            if before.hook_problem or not has_method(self._steps[0].game, "predicates"):
-                raise
-            self._assumptions = dataclasses.replace(before, hook_problem=str(problem))
-            self._attempts = 0
-        return self._build()
-
-    def _build(self) -> CompiledRules:
-        root = self._steps[0].game
+    def build(self, budget: Budget) -> CompiledRules:
+        """Raises `Unsupported`, unless only hooks are at fault, or `OverBudget`."""
         while True:
-            rules = self._compile(root)
+            rules = self._compile(budget)
             verifier = Verifier(rules, self._estimate)
             try:
                 for line in filter(None, self._sample.lines):
                     verifier.follow(line)
-                verifier.probe(root)
+                verifier.probe(self._root)
             except Fault as fault:
+                moves = [rules.move_value(code) for code in fault.trail]
                 try:
-                    steps = replay(
-                        root, [rules.move_value(code) for code in fault.trail], self._estimate
-                    )
+                    steps = verifier.sampled_steps() or replay(self._root, moves, self._estimate)
                 except Exception:
                     return rules  # the user's own error, which is for a search to meet and report
                 self.learn(rules, fault.code, steps)
+            except Unsupported as problem:
+                self._do_without(problem)
             except Misfit:
-                raise Unsupported("a state or move that fits no fixed layout") from None
+                too_large = f"a state of over {MAX_STATE_BYTES:,} changing bytes"
+                misfit = "a state or move that fits no fixed layout"
+                raise Unsupported(too_large if rules.is_full else misfit) from None
             else:
                 return rules
 
-    def _compile(self, root: AnyGame) -> CompiledRules:
+    def _compile(self, budget: Budget) -> CompiledRules:
         self._attempts += 1
         if self._attempts > _MOST_ATTEMPTS:
             raise Unsupported("a state that keeps taking new shapes")
-        games = [step.game for step in self._steps]
-        moves = [move for step in self._steps for move in step.moves]
-        features = features_of(root, self._estimate is not None)
-        details = self._assumptions, player_count(root), features, self._sample.has_chance
+        root, assumptions = self._root, self._assumptions
+        features = hooks.features(root, self._estimate, assumptions.hook_problems)
+        details = assumptions, player_count(root), features, self._sample.has_chance
         try:
-            ir, interface = translate(
-                games, moves, self._estimate, self._lasting, self._assumptions
-            )
-            return CompiledRules(Program(jit.cached_object(ir), interface, *details), root)
+            ir, interface = self._translator.translate(assumptions, budget)
+            code = jit.cached_object(ir, budget.optimisation_level(ir.count("\n")))
         except Unsupported:
             raise
         except Exception as error:
-            # A fault of the compiler's own should cost the user speed, not the answer.
-            if os.environ.get("OUTPLAY_DEBUG"):
-                raise
-            raise Unsupported(
-                f"something that trips the compiler ({type(error).__name__})",
-                "please report it, with the traceback that OUTPLAY_DEBUG=1 gives",
-            ) from error
+            raise tripped(error) from error
+        return CompiledRules(Program(code, interface, *details), root, self._estimate)
 
     def learn(self, rules: CompiledRules, code: int, steps: list[Step]) -> None:
         """Widen what made native code stop at the last of `steps`, which CPython got through."""
         if not all(rules.holds(step.game, step.moves) for step in steps):
             self.add(steps)
-            return
+            if rules.interface.traps[code].trap is not Trap.FINAL or not rules.is_full:
+                return
         try:
             self._assumptions = _relaxed(self._assumptions, rules.interface.traps[code])
         except Unsupported as problem:
-            if code < rules.interface.first_hook_trap:
-                raise
-            self._assumptions = dataclasses.replace(self._assumptions, hook_problem=str(problem))
+            self._do_without(problem)
+
+    def _do_without(self, problem: Unsupported) -> None:
+        old = self._assumptions
+        if not problem.hook or problem.hook in old.hook_problems:
+            raise problem
+        self._assumptions = dataclasses.replace(
+            old,
+            hook_problems=dict.fromkeys(hooks.with_partner(problem.hook), str(problem))
+            | old.hook_problems,
+            history=MAX_PLIES if problem.hook in hooks.RUN_IN_CPYTHON else old.history,
+        )
 
 
 def _relaxed(old: Assumptions, site: TrapSite) -> Assumptions:
@@ -127,4 +121,7 @@ def _relaxed(old: Assumptions, site: TrapSite) -> Assumptions:
         return dataclasses.replace(old, word_bits=2 * old.word_bits)
     if site.trap is Trap.CAPACITY and old.room < _MOST_ROOM:
         return dataclasses.replace(old, room=2 * old.room)
-    raise Unsupported(site.construct, site.advice, site.place)
+    if site.trap is Trap.HISTORY and old.history < MAX_PLIES:
+        longer = _LONGEST_CUT_HISTORY if old.history < _LONGEST_CUT_HISTORY else MAX_PLIES
+        return dataclasses.replace(old, history=longer)
+    raise Unsupported(site.construct, site.advice, site.place, site.hook)

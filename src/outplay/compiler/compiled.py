@@ -8,16 +8,26 @@ import warnings
 from dataclasses import dataclass
 from typing import Any
 
+from outplay.compiler import hooks
 from outplay.compiler.analysis.forms import Buffer, DoesNotFit, to_bytes
-from outplay.compiler.analysis.records import make_instance
+from outplay.compiler.analysis.records import fill
+from outplay.compiler.analysis.streams import StreamForm
 from outplay.compiler.codegen import moves
-from outplay.compiler.predicates.native import BitSetFacts, DerivedFacts, InternedFacts
+from outplay.compiler.entries import callback_name
+from outplay.compiler.predicates.native import (
+    BitSetFacts,
+    DerivedFacts,
+    InternedFacts,
+    StreamedFacts,
+)
 from outplay.compiler.problems import Assumptions
 from outplay.compiler.translate import Interface
 from outplay.errors import SlowRulesWarning
-from outplay.game import AnyGame
+from outplay.game import AnyGame, Estimate
+from outplay.limits import MAX_STATE_BYTES
 from outplay.native import jit
 from outplay.native.memory import Block
+from outplay.rules import checked
 from outplay.rules.context import Context
 from outplay.rules.facts import Facts
 from outplay.rules.objects import attributes
@@ -41,7 +51,7 @@ class CompiledRules(Rules):
     compiled = True
     slow_reason = None
 
-    def __init__(self, program: Program, origin: AnyGame) -> None:
+    def __init__(self, program: Program, origin: AnyGame, estimate: Estimate | None) -> None:
         self.origin = copy_game(origin)
         self.program = program
         self.interface = interface = program.interface
@@ -56,33 +66,71 @@ class CompiledRules(Rules):
             self._context, self._lock = Context(), threading.Lock()
             slot = ctypes.c_void_p.from_address(self._library.address(moves.TABLE))
             slot.value = self._large_moves.address
+        self._estimate = estimate
+        problems = program.assumptions.hook_problems
+        self._callbacks = [self._connect(hook) for hook in hooks.RUN_IN_CPYTHON if hook in problems]
+
+    @property
+    def is_full(self) -> bool:
+        """Whether the state can be given no more room."""
+        return self.interface.state_size >= MAX_STATE_BYTES
+
+    def hook_complaints(self) -> dict[str, str]:
+        return dict(hooks.complaints(self.origin, self.program.assumptions.hook_problems))
+
+    def _connect(self, hook: str) -> Any:
+        method = getattr(self, f"_ask_{hook}")
+
+        def callback(state: int, argument: int, out: int) -> int:
+            try:
+                return int(method(self._game_at(state), argument, out))
+            except BaseException:
+                return -1  # a fault, whose replay raises the exception again
+
+        pointer = ctypes.CFUNCTYPE(*[ctypes.c_int64] * 4)(callback)
+        slot = ctypes.c_void_p.from_address(self._library.address(callback_name(hook)))
+        slot.value = ctypes.cast(pointer, ctypes.c_void_p).value
+        return pointer
+
+    def _ask_estimate(self, game: AnyGame, player: int, out: int) -> int:
+        ctypes.c_double.from_address(out).value = checked.estimate(game, player, self._estimate)
+        return 0
+
+    def _ask_tactical_moves(self, game: AnyGame, _: int, out: int) -> int:
+        codes = [self.move_code(move) for move in checked.tactical_moves(game)]
+        (ctypes.c_int64 * len(codes)).from_address(out)[:] = [*codes]
+        return len(codes)
 
     @property
     def hook_function(self) -> int:
         """The compiled `predicates()`. It writes its bit sets, or else fingerprints."""
-        assert self.interface.hook
-        return self._library.address(self.interface.hook.function)
+        assert self.interface.predicates
+        return self._library.address(self.interface.predicates.function)
 
     def _make_facts(self) -> Facts:
-        game, hook = self.origin, self.interface.hook
+        game, hook = self.origin, self.interface.predicates
         if hook and hook.sets:
             return BitSetFacts(game, hook.sets, self.hook_function)
         if hook:
             return InternedFacts(game, self.hook_function, self._game_at)
-        if problem := self.program.assumptions.hook_problem:
+        if problem := self.program.assumptions.hook_problems.get("predicates"):
             message = (
                 f"{problem}. PAST uses predicates derived from the state in place of "
                 f"{type(game).__name__}.predicates(), unless it is given compile=False."
             )
             warnings.warn(message, SlowRulesWarning, stacklevel=2)
+        if isinstance(self.interface.state, StreamForm):
+            return StreamedFacts(game, self.interface.fields, self._game_at)
         return DerivedFacts(game, self.interface)
 
     def _game_at(self, address: int) -> AnyGame:
         """Right in every attribute that compiled code reads."""
-        state = self.interface.state
-        others = {n: v for n, v in attributes(self.origin).items() if n not in state.fields}
-        fields = self.read_fields(ctypes.string_at(address, self.interface.state_size))
-        return make_instance(state.cls, others | fields)
+        state, size = self.interface.state, self.interface.state_size
+        if isinstance(state, StreamForm):
+            size = ctypes.c_int64.from_address(address).value
+        game = self.read_state(ctypes.string_at(address, size))
+        own = attributes(self.origin)
+        return fill(game, {name: own[name] for name in self.interface.constants if name in own})
 
     def holds(self, game: AnyGame, its_moves: list[Any]) -> bool:
         """Whether there is room for this position and these moves."""
@@ -101,9 +149,12 @@ class CompiledRules(Rules):
             raise Misfit from None
         ctypes.memmove(address, bytes(data), len(data))
 
+    def read_state(self, data: bytes | bytearray) -> AnyGame:
+        """A game with only the attributes that the state with these bytes has."""
+        return self.interface.state.read(Buffer(bytearray(data)), 0)
+
     def read_fields(self, data: bytes | bytearray) -> dict[str, Any]:
-        """The changing attributes of the state with these bytes."""
-        return self.interface.state.read_fields(Buffer(bytearray(data)), 0)
+        return attributes(self.read_state(data))
 
     def move_value(self, code: int) -> Any:
         data = bytearray(code.to_bytes(8, "little", signed=True))

@@ -3,18 +3,28 @@
 from __future__ import annotations
 
 import contextlib
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from outplay.compiler.analysis.types import ADDRESS, INT64, SHARED, Int, Ref, Type, boxes_in
-from outplay.compiler.codegen import flow, instances, integers, keys, memory, moves, packing
+from outplay.compiler.codegen import (
+    flow,
+    instances,
+    integers,
+    keys,
+    memory,
+    moves,
+    packing,
+    streaming,
+)
 from outplay.compiler.codegen.emitter import Dead, Emitter
-from outplay.compiler.codegen.ir import Edge, Function
+from outplay.compiler.codegen.ir import Edge, Function, float_literal
 from outplay.compiler.codegen.values import Value
 from outplay.compiler.constructs import calls, names
 from outplay.compiler.prelude import table
 from outplay.game import Estimate, has_method, player_count
-from outplay.rules.context import Exit, Fields
+from outplay.rules.context import Fields
 from outplay.rules.hook import BitSets
 from outplay.rules.table import Selection
 
@@ -22,10 +32,19 @@ Parameters = Sequence[tuple[str, Type]]
 
 _OUT = ("%out", ADDRESS)
 _CODE = ("%code", INT64)
+_HOOKS: dict[str, Parameters] = {
+    "moves_worth_searching": [_OUT],
+    "tactical_moves": [_OUT],
+    "margin_bounds": [_OUT],
+    "soonest_result": [_OUT],
+    "banked_margin": [_OUT],
+    "move_priority": [("%codes", ADDRESS), ("%count", INT64), _OUT],
+    "position_key": [],
+}
 
 
 @dataclass(frozen=True)
-class Hook:
+class Predicates:
     """The game's `predicates()`, which returns bit sets or else any values."""
 
     sets: BitSets | None
@@ -35,39 +54,66 @@ class Hook:
         return "bit_sets" if self.sets else "predicates"
 
 
-def state_size(c: Emitter) -> int:
-    return max(c.layout.content(c.state.box).size + 7 & -8, 8)
-
-
-def generate(c: Emitter, estimate: Estimate | None, hook: Hook | None) -> None:
-    game = c.state.root
-    c.state.read("players")
+def generate(c: Emitter, estimate: Estimate | None, predicates: Predicates | None) -> None:
+    c.state.read(c.state.box, "players")
     # Moves come first, so that `play` sees their type a pass sooner.
-    for name in ("moves", "moves_worth_searching", "tactical_moves"):
-        if name == "moves" or has_method(game, name):
-            _from_prelude(c, name, [_OUT], exported=name == "moves")
+    _from_prelude(c, "moves", [_OUT])
     _from_prelude(c, "play", [_CODE])
     _from_prelude(c, "turn", [])
     _from_prelude(c, "payoffs", [_OUT])
-    player = ("%player", Int(0, max(player_count(game) - 1, 1)))
-    _from_prelude(c, "estimate", [player, _OUT], names.outside(c, estimate, "the estimate"))
     _from_prelude(c, "chance_weight", [_CODE, _OUT])
-    _from_prelude(c, "bounds", [_OUT])
-    _from_prelude(c, "banked_margin", [_OUT], exported=False)
-    if has_method(game, "move_priority"):
-        _from_prelude(
-            c, "priorities", [("%codes", ADDRESS), ("%count", INT64), _OUT], exported=False
-        )
-    if has_method(game, "position_key"):
-        _from_prelude(c, "position_key", [], exported=False)
-    if not c.inference.changed:
-        _define_the_rest(c)
-    c.first_hook_trap = Exit.FIRST_FAULT + len(c.trap_sites)
-    if hook and hook.sets:
-        layout = (hook.sets.names, hook.sets.words_each)
+    has_gaps = c.has_gaps  # hooks don't change the position
+    _define_hooks(c, estimate)
+    c.hook = "predicates"
+    if predicates and predicates.sets:
+        layout = (predicates.sets.names, predicates.sets.words_each)
         _from_prelude(c, "bit_sets", [_OUT], *(names.outside(c, v, "a layout") for v in layout))
-    elif hook:
+    elif predicates:
         _from_prelude(c, "predicates", [_OUT])
+    c.hook, c.has_gaps = "", has_gaps
+    c.state.finish_pass()
+    for check in c.deferred_checks:
+        check()
+    if c.is_complete:
+        _define_the_rest(c)
+
+
+def _has(c: Emitter, hook: str) -> bool:
+    return has_method(c.state.root, hook) and hook not in c.inference.assumptions.hook_problems
+
+
+def _define_hooks(c: Emitter, estimate: Estimate | None) -> None:
+    player = ("%player", Int(0, max(player_count(c.state.root) - 1, 1)))
+    problems = c.inference.assumptions.hook_problems
+    c.hook = "estimate"
+    if c.hook in problems:
+        _in_cpython(c, [player, _OUT], "%player")
+    else:
+        _from_prelude(c, "estimate", [player, _OUT], names.outside(c, estimate, "the estimate"))
+    c.hook = "tactical_moves"
+    if c.hook in problems:
+        _in_cpython(c, [_OUT], "0")
+    for c.hook, parameters in _HOOKS.items():
+        if _has(c, c.hook):
+            _from_prelude(c, c.hook, parameters, exported=False)
+
+
+def _in_cpython(c: Emitter, parameters: Parameters, argument: str) -> None:
+    """A hook that changes what a search finds can't be left out, so CPython is asked."""
+    c.state.keep_whole(Ref(c.state.box))
+    slot = f"@{callback_name(c.hook)}"
+    c.module.declarations[f"{slot} = global ptr null"] = None
+
+    def body() -> str:
+        result = c.op(f"call i64 {c.load('ptr', slot)}(ptr %state, i64 {argument}, ptr %out)")
+        c.require(c.op(f"icmp sge i64 {result}, 0"), Exception)
+        return result
+
+    _define(c, c.hook, parameters, body)
+
+
+def callback_name(hook: str) -> str:
+    return f"{hook}.callback"
 
 
 def _define(
@@ -115,7 +161,7 @@ def _from_prelude(
 def _links(c: Emitter) -> tuple[packing.Links, int]:
     """Also how much of the arena holds unpacked attributes and the homes of shared objects."""
     fields = c.layout.object_size(c.state.box) + 7 & -8
-    homes = 8 * state_size(c) if _has_links(c) else 0
+    homes = 8 * c.layout.state_size if _has_links(c) else 0
     return packing.Links("%state", c.at(instances.arena_start(c), fields)), fields + homes
 
 
@@ -130,16 +176,25 @@ def _unpacked_fields(c: Emitter) -> list[str]:
     return every if used and _has_links(c) else used
 
 
+def _reset_arena(c: Emitter, reserved: int) -> None:
+    top = c.at(instances.arena_start(c), reserved)
+    c.store("ptr", top, c.at("%context", Fields.arena_top.offset), "arena")
+
+
 def _unpack(c: Emitter) -> None:
     box = c.state.box
-    if c.inference.changed:
+    if not c.is_complete:
+        return
+    if c.layout.is_streamed:
+        objects = instances.arena_start(c)
+        _reset_arena(c, streaming.objects_size(c))
+        c.do(f"%game = getelementptr i8, ptr {streaming.unpack(c, '%state', objects).ir}, i64 0")
         return
     fields = _unpacked_fields(c)
     if memory.ALLOCATES not in c.function.all_effects() and not fields and c.layout.is_flat(box):
         return
     links, reserved = _links(c)
-    top = c.at(instances.arena_start(c), reserved)
-    c.store("ptr", top, c.at("%context", Fields.arena_top.offset), "arena")
+    _reset_arena(c, reserved)
     if not c.layout.is_flat(box):
         game = packing.unpack(c, Ref(box), "%state", links)
         c.do(f"%game = getelementptr i8, ptr {game.ir}, i64 0")
@@ -152,15 +207,17 @@ def _unpack(c: Emitter) -> None:
 
 def _pack(c: Emitter, game: Value) -> None:
     box, effects = c.state.box, c.function.all_effects()
-    if c.inference.changed:
+    if not c.is_complete:
         return
 
     def changes(type_: Type) -> bool:
         return any(("changes", inner) in effects for inner in boxes_in(type_))
 
     if not c.layout.is_flat(box):
-        if changes(game.type):
-            memory.clear(c, "%state", state_size(c))
+        if changes(game.type) and c.layout.is_streamed:
+            streaming.pack(c, game, "%state")
+        elif changes(game.type):
+            memory.clear(c, "%state", c.layout.state_size)
             packing.pack(c, game, "%state", _links(c)[0])
         return
     fields = _unpacked_fields(c)
@@ -179,10 +236,11 @@ def _call(c: Emitter, name: str, state: str, *arguments: str) -> str:
 
 
 def _define_the_rest(c: Emitter) -> None:
-    game, size = c.state.root, state_size(c)
+    def used_size() -> int | str:
+        return streaming.used_size(c, "%state") if c.layout.is_streamed else c.layout.state_size
 
     def copy() -> str:
-        memory.copy(c, "%state", "%child", size)
+        memory.copy(c, "%state", "%child", used_size())
         return "0"
 
     def advance() -> str:
@@ -190,28 +248,40 @@ def _define_the_rest(c: Emitter) -> None:
         return _call(c, "play", "%child", "i64 %code")
 
     def position_hash() -> str:
-        if has_method(game, "position_key"):
-            return _call(c, "position_key", "%state")
+        if _has(c, "position_key"):
+            return keys.scramble(c, _call(c, "position_key", "%state"))
+        if isinstance(size := used_size(), str):
+            return keys.of_stream(c, "%state", size)
         return keys.of_bytes(c, "%state", size)
 
     def key() -> str:
-        if not has_method(game, "banked_margin"):
-            return finished(position_hash())
+        if not _has(c, "banked_margin"):
+            return position_hash()
         banked = _call(c, "banked_margin", "%state", f"ptr {c.stack_bytes(8)}")
-        return keys.absorb(c, finished(position_hash()), banked)
+        return keys.absorb(c, position_hash(), banked)
 
-    def finished(partial: str) -> str:
-        return keys.scramble(c, partial) if has_method(game, "position_key") else partial
+    def floats_from(hook: str, out: str, *defaults: float) -> None:
+        if _has(c, hook):
+            _call(c, hook, "%state", f"ptr {out}")
+            return
+        for index, default in enumerate(defaults):
+            c.store("double", float_literal(default), c.at(out, 8 * index), "results")
 
     def unbanked_key() -> str:
-        _call(c, "banked_margin", "%state", "ptr %out")
-        return finished(position_hash())
+        floats_from("banked_margin", "%out", 0.0)
+        return position_hash()
+
+    def bounds() -> str:
+        floats_from("margin_bounds", "%out", -math.inf, math.inf)
+        floats_from("soonest_result", c.at("%out", 16), 1.0, 1.0)
+        return "0"
 
     child = ("%child", ADDRESS)
     _define(c, "copy", [child], copy)
     _define(c, "advance", [child, _CODE], advance)
     _define(c, "key", [], key)
     _define(c, "unbanked_key", [_OUT], unbanked_key)
+    _define(c, "bounds", [_OUT], bounds)
     ranking = [("%selection", INT64), ("%codes", ADDRESS), _OUT]
     _define(c, "ranked_moves", ranking, lambda: _ranked_moves(c))
     if moves.packed_size(c) > 8:
@@ -236,11 +306,11 @@ def _ranked_moves(c: Emitter) -> str:
 
     tactical = "tactical_moves" if has_method(game, "tactical_moves") else ""
     options = [(is_selected(Selection.TACTICAL), selected(tactical)), ("", selected("moves"))]
-    if has_method(game, "moves_worth_searching"):
+    if _has(c, "moves_worth_searching"):
         options.insert(
             0, (is_selected(Selection.WORTH_SEARCHING), selected("moves_worth_searching"))
         )
     count = flow.cases(c, options).ir
-    if has_method(game, "move_priority"):
-        _call(c, "priorities", "%state", "ptr %codes", f"i64 {count}", "ptr %out")
+    if _has(c, "move_priority"):
+        _call(c, "move_priority", "%state", "ptr %codes", f"i64 {count}", "ptr %out")
     return count

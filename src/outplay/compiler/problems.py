@@ -1,7 +1,8 @@
 """Why rules don't compile, and why compiled rules give up."""
 
 import enum
-from dataclasses import dataclass
+import os
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 
@@ -17,8 +18,12 @@ class Place(NamedTuple):
 class Unsupported(Exception):
     """A construct that the compiler doesn't handle, with the smallest rewrite that it would."""
 
-    def __init__(self, construct: str, advice: str = "", place: Place | None = None) -> None:
-        super().__init__(construct, advice, place)
+    def __init__(
+        self, construct: str, advice: str = "", place: Place | None = None, hook: str = ""
+    ) -> None:
+        super().__init__(construct, advice, place, hook)
+        self.hook = hook
+        """The optional member of the game that is at fault, if the rules themselves aren't."""
         self.construct = construct
         self.advice = advice
         self.place = place
@@ -28,6 +33,17 @@ class Unsupported(Exception):
         return f"{where}{self.construct} doesn't compile" + (self.advice and f"; {self.advice}")
 
 
+def tripped(error: Exception, place: Place | None = None) -> Exception:
+    """A fault of the compiler's own should cost the user speed, not the answer."""
+    if os.environ.get("OUTPLAY_DEBUG"):
+        raise error
+    return Unsupported(
+        f"something that trips the compiler ({type(error).__name__})",
+        "please report it, with the traceback that OUTPLAY_DEBUG=1 gives",
+        place,
+    )
+
+
 class Trap(enum.Enum):
     """What to try when native code stops at a point that CPython passes."""
 
@@ -35,6 +51,7 @@ class Trap(enum.Enum):
     RANGE = enum.auto()  # stop assuming that an integer made or stored here is small
     WIDTH = enum.auto()  # allow wider integers everywhere
     CAPACITY = enum.auto()  # make more room in the state's containers
+    HISTORY = enum.auto()  # keep more of the earlier states
 
 
 @dataclass(frozen=True)
@@ -43,6 +60,7 @@ class TrapSite:
     place: Place | None
     construct: str
     advice: str = ""
+    hook: str = field(default="", compare=False)
 
 
 @dataclass(frozen=True)
@@ -54,5 +72,7 @@ class Assumptions:
     """Shifts are assumed to be shorter than this, and all integers to fit three such words."""
     room: int = 1
     """A factor on the capacity of each container in the state."""
-    hook_problem: str | None = None
-    """Why the game's `predicates()` is left out."""
+    history: int = 2
+    """How many earlier states are kept, where each refers to the one before."""
+    hook_problems: dict[str, str] = field(default_factory=dict)
+    """Why each of these optional members isn't compiled."""

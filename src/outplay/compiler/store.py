@@ -1,4 +1,4 @@
-"""Compiled programs in the disk cache.
+"""Compiled programs, and refusals, in the disk cache.
 
 A program depends on the rules' fingerprint and on the values of some of the game's attributes.
 Which attributes is itself found by compiling, so it is stored under the fingerprint alone.
@@ -9,17 +9,29 @@ from __future__ import annotations
 import io
 import pickle
 from collections.abc import Sequence
+from dataclasses import dataclass
+from types import MethodType
 from typing import Any
 
 from outplay.compiler.analysis.types import UNSET
+from outplay.compiler.budget import allowed_seconds
 from outplay.compiler.compiled import Program
 from outplay.native import cache, jit
 from outplay.rules.survey import is_library
 
 
+@dataclass(frozen=True)
+class Refusal:
+    """Why rules don't compile, and what the bridge needs to know of the sample games."""
+
+    reason: str
+    tables: tuple[str, ...]
+    has_chance: bool
+
+
 def _key(*parts: str | bytes) -> str:
     sources = cache.source_key("compiler", "rules", "limits.py", "native/jit.py")
-    return cache.key_of(jit.machine_key(), sources, str(__debug__), *parts)
+    return cache.key_of(jit.machine_key(), sources, str((__debug__, allowed_seconds())), *parts)
 
 
 class _Pickler(pickle.Pickler):
@@ -33,6 +45,8 @@ class _Pickler(pickle.Pickler):
         return self._numbers.get(id(obj))
 
     def reducer_override(self, obj: Any) -> Any:
+        if id(type(obj)) in self._numbers or isinstance(obj, MethodType):
+            return NotImplemented
         cls = obj if isinstance(obj, type) or callable(obj) else type(obj)
         module = getattr(cls, "__module__", None) or ""
         if not (module.startswith("outplay.") or is_library(module)):
@@ -54,20 +68,26 @@ def load_constant_names(fingerprint: bytes) -> list[tuple[str, ...]]:
     return [] if data is None else pickle.loads(data)
 
 
-def load(key: bytes, landmarks: Sequence[Any]) -> Program | None:
+def load(key: bytes, landmarks: Sequence[Any]) -> Program | Refusal | None:
     data = cache.read(_key("program", key))
     try:
         return None if data is None else _Unpickler(data, [UNSET, *landmarks]).load()
-    except (pickle.UnpicklingError, ImportError, AttributeError, IndexError):
+    except Exception:  # a user's class may rebuild its constants in any way
         return None
 
 
-def save(fingerprint: bytes, key: bytes, landmarks: Sequence[Any], program: Program) -> None:
+def save(
+    fingerprint: bytes,
+    constants: tuple[str, ...],
+    key: bytes,
+    landmarks: Sequence[Any],
+    outcome: Program | Refusal,
+) -> None:
     file = io.BytesIO()
     try:
-        _Pickler(file, [UNSET, *landmarks]).dump(program)
-    except (pickle.PicklingError, TypeError, AttributeError):
+        _Pickler(file, [UNSET, *landmarks]).dump(outcome)
+    except Exception:
         return
     cache.write(_key("program", key), file.getvalue())
-    names = dict.fromkeys([program.interface.constants, *load_constant_names(fingerprint)])
+    names = dict.fromkeys([constants, *load_constant_names(fingerprint)])
     cache.write(_key("names", fingerprint), pickle.dumps(list(names)))

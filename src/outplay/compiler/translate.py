@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-import sys
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -11,104 +10,136 @@ from typing import Any
 from outplay.compiler import entries
 from outplay.compiler.analysis.forms import Form, ObjectForm
 from outplay.compiler.analysis.inference import Inference
-from outplay.compiler.analysis.state import GameState
-from outplay.compiler.analysis.types import Float
+from outplay.compiler.analysis.state import Attribute, GameState
+from outplay.compiler.analysis.streams import StreamForm
+from outplay.compiler.analysis.types import Float, Ref, boxes_in
+from outplay.compiler.budget import Budget
 from outplay.compiler.codegen import constants, moves
 from outplay.compiler.codegen.emitter import Emitter
 from outplay.compiler.problems import Assumptions, TrapSite, Unsupported
-from outplay.game import AnyGame, Estimate, has_method
-from outplay.limits import MAX_STATE_BYTES
+from outplay.compiler.recursion import run_deeply
+from outplay.game import Estimate, has_method
 from outplay.rules.context import LEAVE_IR
 from outplay.rules.hook import BitSets
+from outplay.rules.sampling import Step
 
-_MOST_PASSES = 120
-_RECURSION_LIMIT = 20_000
+_MOST_PASSES = 60
 
 
 @dataclass(frozen=True)
 class Interface:
     """What CPython's side needs to know about compiled rules."""
 
-    state: ObjectForm
+    state: ObjectForm | StreamForm
     state_size: int
     move: Form
     move_size: int
     constants: tuple[str, ...]
-    """The attributes whose values are built into the code."""
+    """The game's attributes whose values are built into the code."""
+    fields: dict[type, set[str]]
+    """For each class in the state, the attributes that the bytes hold."""
     traps: dict[int, TrapSite]
     payoff_range: tuple[float, float]
-    hook: entries.Hook | None
-    first_hook_trap: int
+    predicates: entries.Predicates | None
 
 
-def translate(
-    games: Sequence[AnyGame],
-    sample_moves: list[Any],
-    estimate: Estimate | None,
-    lasting: Iterable[Any],
-    assumptions: Assumptions,
-) -> tuple[str, Interface]:
-    """Constants are read from `games[0]`. Raises `Unsupported`."""
-    has_hook = has_method(games[0], "predicates") and assumptions.hook_problem is None
-    hook = entries.Hook(BitSets.of(list(games))) if has_hook else None
-    limit = sys.getrecursionlimit()
-    sys.setrecursionlimit(max(limit, _RECURSION_LIMIT))
-    try:
-        c = _settle(games, sample_moves, estimate, list(lasting), assumptions, hook)
-    finally:
-        sys.setrecursionlimit(limit)
-    for place, check in c.deferred_checks:
+class Translator:
+    """Keeps what it has inferred, so that translating again after a fault takes few passes."""
+
+    def __init__(
+        self, steps: Sequence[Step], estimate: Estimate | None, lasting: Iterable[Any]
+    ) -> None:
+        """Constants are read from the first step."""
+        self._steps = list(steps)
+        self._estimate = estimate
+        self._lasting = list(lasting)
+        self._changing: set[Attribute] = set()
+        self._known: tuple[Inference, GameState] | None = None
+        self._steps_known = 0
+
+    def add(self, steps: Iterable[Step]) -> None:
+        """More positions that the rules must have room for."""
+        known = set(map(id, self._steps))
+        self._steps += [step for step in steps if id(step) not in known]
+
+    def translate(self, assumptions: Assumptions, budget: Budget) -> tuple[str, Interface]:
+        """Raises `Unsupported` or `OverBudget`."""
+        games = [step.game for step in self._steps]
+        wanted = (
+            has_method(games[0], "predicates") and "predicates" not in assumptions.hook_problems
+        )
+        predicates = entries.Predicates(BitSets.of(games)) if wanted else None
+        old = self._known[0].assumptions if self._known else assumptions
+        if (old.history, old.hook_problems) != (assumptions.history, assumptions.hook_problems):
+            self._known = None
+
+        def work() -> tuple[str, Interface]:
+            c = self._settle(assumptions, budget, predicates)
+            ir = "\n".join([LEAVE_IR, *constants.render(c), str(c.module)])
+            return ir, _interface(c, predicates)
+
         try:
-            check()
-        except Unsupported as problem:
-            problem.place = place
-            c.problems.append(problem)
-    if c.problems:
-        raise c.problems[0]
-    if entries.state_size(c) > MAX_STATE_BYTES:
-        raise Unsupported(f"a state of over {MAX_STATE_BYTES:,} changing bytes")
-    return "\n".join([LEAVE_IR, *constants.render(c), str(c.module)]), _interface(c, hook)
+            return run_deeply(work)
+        except BaseException:
+            self._known = None
+            raise
+
+    def _settle(
+        self, assumptions: Assumptions, budget: Budget, predicates: entries.Predicates | None
+    ) -> Emitter:
+        is_draft = False
+        for _ in range(_MOST_PASSES):
+            budget.require()
+            inference, state = self._knowledge(assumptions)
+            inference.begin_pass()
+            c = Emitter(inference, state, budget, is_draft)
+            entries.generate(c, self._estimate, predicates)
+            if mistaken := state.mistaken_constants():
+                # Start afresh: types learnt from a false constant would make slower code.
+                self._changing |= mistaken
+                self._known = None
+            elif c.is_complete:
+                return c
+            is_draft = inference.changed
+        raise Unsupported("data that nests ever more deeply")
+
+    def _knowledge(self, assumptions: Assumptions) -> tuple[Inference, GameState]:
+        if self._known is None:
+            inference = Inference(assumptions, self._lasting)
+            self._known = inference, GameState(inference, self._steps[0].game, self._changing)
+            self._steps_known = 0
+        inference, state = self._known
+        inference.assumptions = assumptions
+        if steps := self._steps[self._steps_known :]:
+            self._steps_known = len(self._steps)
+            sample_moves = [move for step in steps for move in step.moves]
+            state.add_samples([step.game for step in steps], sample_moves)
+        return self._known
 
 
-def _settle(
-    games: Sequence[AnyGame],
-    sample_moves: list[Any],
-    estimate: Estimate | None,
-    lasting: list[Any],
-    assumptions: Assumptions,
-    hook: entries.Hook | None,
-) -> Emitter:
-    changing: set[str] = set()
-    inference = None
-    for _ in range(_MOST_PASSES):
-        if inference is None:
-            inference = Inference(assumptions, lasting)
-            state = GameState(inference, games, sample_moves, changing)
-        inference.changed = False
-        c = Emitter(inference, state)
-        entries.generate(c, estimate, hook)
-        if mistaken := state.mistaken_constants():
-            # Start afresh: types learnt from a false constant would make slower code.
-            changing, inference = state.changing | mistaken, None
-        elif not inference.changed:
-            return c
-    raise c.problems[0] if c.problems else Unsupported("data that nests ever more deeply")
-
-
-def _interface(c: Emitter, hook: entries.Hook | None) -> Interface:
-    state = c.layout.content(c.state.box)
-    assert isinstance(state, ObjectForm)
+def _interface(c: Emitter, predicates: entries.Predicates | None) -> Interface:
     ranges = [payoff.type for payoff in c.payoffs if isinstance(payoff.type, Float)]
+    ranges = [] if c.has_gaps else ranges  # a search cuts off at these, so they must be proven
     lowest = min((range_.low for range_ in ranges), default=-math.inf)
     highest = max((range_.high for range_ in ranges), default=math.inf)
     return Interface(
-        state,
-        entries.state_size(c),
+        c.layout.state_form,
+        c.layout.state_size,
         c.layout.form(c.state.move.type, True),
         moves.packed_size(c),
-        tuple(sorted(c.state.constants)),
+        tuple(sorted(c.state.box.constants)),
+        _fields(c),
         {code: site for site, code in c.trap_sites.items()},
         (float(lowest), float(highest)),
-        hook,
-        c.first_hook_trap,
+        predicates,
     )
+
+
+def _fields(c: Emitter) -> dict[type, set[str]]:
+    found: dict[type, set[str]] = {}
+    for box in boxes_in(Ref(c.state.box)):
+        held = (
+            n for n, s in box.slots.items() if not (isinstance(s.type, Ref) and s.type.box.is_log)
+        )
+        found.setdefault(box.cls, set()).update(held)
+    return found

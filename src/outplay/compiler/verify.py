@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import functools
 import random
+import time
 from collections.abc import Callable, Sequence
 
 from outplay.compiler.analysis.forms import DoesNotFit, to_bytes
 from outplay.compiler.compiled import CompiledRules
 from outplay.compiler.prelude.fingerprints import fingerprint
-from outplay.compiler.problems import Unsupported
-from outplay.game import CHANCE, AnyGame, Estimate
+from outplay.compiler.problems import Place, Unsupported
+from outplay.game import CHANCE, EXPERT_HOOKS, AnyGame, Estimate, has_method
 from outplay.limits import MAX_MOVES, MAX_PLAYERS, MAX_PREDICATES
 from outplay.native.memory import Block
 from outplay.rules import checked
@@ -20,7 +21,8 @@ from outplay.rules.sampling import Step
 from outplay.rules.table import OVER, Selection
 
 _HOOKS_EVERY = 5
-_PROBING_PLIES = 3_000
+_PROBING_PLIES, _PROBING_SECONDS = 3_000, 0.5
+_HOOKS = ("estimate", "predicates", *EXPERT_HOOKS)
 
 
 class Verifier:
@@ -28,6 +30,8 @@ class Verifier:
 
     def __init__(self, rules: CompiledRules, estimate: Estimate | None) -> None:
         self._rules, self._table, self._estimate = rules, rules.table, estimate
+        self._uncompiled = rules.program.assumptions.hook_problems
+        self._followed: Sequence[Step] = ()
         self._context = Context()
         self._state = Block(rules.table.state_size)
         self._moves = Block(8 * MAX_MOVES)
@@ -50,6 +54,7 @@ class Verifier:
     def follow(self, line: Sequence[Step]) -> None:
         """Play one sample game, which starts from the root."""
         self._start(line[0].game)
+        self._followed = line
         turn = self._call(self._table.turn)
         for ply, step in enumerate(line):
             _expect("is_over() or player", turn == step.turn)
@@ -57,18 +62,24 @@ class Verifier:
                 self._compare_predicates(step.game)
             if turn == OVER:
                 payoffs = functools.partial(checked.payoffs, step.game)
-                self._compare_floats("payoff()", payoffs, self._table.payoffs)
+                self._compare_floats("payoff", payoffs, self._table.payoffs)
                 return
             count = self._call(self._table.moves, self._moves.address)
             codes = self._moves.integers[:count].tolist()
             wanted = [self._rules.move_code(move) for move in step.moves]
-            _expect("legal_moves()", sorted(codes) == sorted(wanted))
-            _expect("play()", self._has_state_of(step.game))
+            _expect("legal_moves", sorted(codes) == sorted(wanted))
+            _expect("play", self._has_state_of(step.game))
             if ply % _HOOKS_EVERY == 0:
                 self._compare_hooks(step, wanted)
             if step is line[-1] or step.played is None:
                 return
             turn = self._play(wanted[step.played])
+
+    def sampled_steps(self) -> list[Step]:
+        """The last few before a fault in a sample game, which CPython is known to get through."""
+        end = self._context.fields.trail_length + 1
+        is_passed = end < len(self._followed)
+        return list(self._followed[max(end - 4, 0) : end]) if is_passed else []
 
     def _has_state_of(self, game: AnyGame) -> bool:
         interface = self._rules.interface
@@ -78,71 +89,90 @@ class Verifier:
             return False
         actual, read = bytes(self._state.bytes), self._rules.read_fields
         # Equal sets can differ in bytes, where two members have one hash code.
-        return actual == expected or freeze(read(actual)) == freeze(read(expected))
+        return actual.startswith(expected) or freeze(read(actual)) == freeze(read(expected))
 
     def _compare_hooks(self, step: Step, codes: list[int]) -> None:
         game, table = step.game, self._table
-        self._compare_floats(
-            "estimate()", lambda: [checked.estimate(game, 0, self._estimate)], table.estimate, 0
-        )
+        if "estimate" not in self._uncompiled:
+            estimate = lambda: [checked.estimate(game, 0, self._estimate)]  # noqa: E731
+            self._compare_floats("estimate", estimate, table.estimate, 0)
         if step.turn == CHANCE:
             weight = lambda: [checked.chance_weight(game, step.moves[0])]  # noqa: E731
-            self._compare_floats("chance_weight()", weight, table.chance_weight, codes[0])
-        else:
-            self._compare_floats("the bounds", lambda: list(checked.bounds(game)), table.bounds)
+            self._compare_floats("chance_weight", weight, table.chance_weight, codes[0])
+            return
+        bounds = functools.cache(lambda: list(checked.bounds(game)))
+        for hook, first in (("margin_bounds", 0), ("soonest_result", 2)):
+            if has_method(game, hook) and hook not in self._uncompiled:
+                self._compare_floats(hook, bounds, table.bounds, part=slice(first, first + 2))
 
     def _compare_predicates(self, game: AnyGame) -> None:
-        if (hook := self._rules.interface.hook) is None:
+        if (hook := self._rules.interface.predicates) is None:
             return
         try:
             if hook.sets:
                 expected = hook.sets.mask(game)
             else:
                 prints = set(map(fingerprint, checked.predicates(game)))
+        except Unsupported as problem:
+            problem.place, problem.hook = _place_of(game, "predicates"), "predicates"
+            raise
         except Exception:
             return  # reported, with its moves, if a search ever gets there
         count = self._call(self._rules.hook_function, self._words.address)
         if hook.sets:
             actual = int.from_bytes(self._words.bytes[: 8 * hook.sets.words], "little")
-            _expect("predicates()", actual == expected)
+            _expect("predicates", actual == expected)
         else:
-            _expect("predicates()", set(self._words.bytes.cast("Q")[:count]) == prints)
+            _expect("predicates", set(self._words.bytes.cast("Q")[:count]) == prints)
 
     def _compare_floats(
-        self, what: str, ask: Callable[[], list[float]], function: int, *arguments: int
+        self,
+        member: str,
+        ask: Callable[[], list[float]],
+        function: int,
+        *arguments: int,
+        part: slice = slice(None),
     ) -> None:
         try:
             expected = ask()
         except Exception:
             return  # reported, with its moves, if a search ever gets there
         self._call(function, *arguments, self._floats.address)
-        _expect(what, self._floats.floats[: len(expected)].tolist() == expected)
+        _expect(member, self._floats.floats[: len(expected)].tolist()[part] == expected[part])
 
     def probe(self, root: AnyGame) -> None:
         """Play more games natively, so that a wrong guess shows now and not in a timed search."""
         chooser, table, turn = random.Random(0), self._table, OVER
-        moves = self._moves.integers
+        moves, end = self._moves.integers, time.thread_time() + _PROBING_SECONDS
+        selections = [Selection.WORTH_SEARCHING]
+        selections += [] if "tactical_moves" in self._uncompiled else [Selection.TACTICAL]
+        self._followed = ()
         for ply in range(_PROBING_PLIES):
             if turn == OVER:
                 self._start(root)
                 if (turn := self._call(table.turn)) == OVER:
                     return
             if ply % _HOOKS_EVERY == 0 and turn != CHANCE:
+                if time.thread_time() > end:
+                    return
                 self._call(table.key)
-                self._call(
-                    table.ranked_moves,
-                    Selection.WORTH_SEARCHING,
-                    self._moves.address,
-                    self._floats.address,
-                )
+                for which in selections:
+                    self._call(table.ranked_moves, which, self._moves.address, self._floats.address)
             turn = self._play(
                 moves[chooser.randrange(self._call(table.moves, self._moves.address))]
             )
 
 
-def _expect(what: str, agrees: bool) -> None:
+def _place_of(game: AnyGame, method: str) -> Place | None:
+    code = getattr(getattr(game, method), "__code__", None)
+    return code and Place(code.co_filename, code.co_firstlineno)
+
+
+def _expect(member: str, agrees: bool) -> None:
     if not agrees:
         raise Unsupported(
-            f"{what}, whose compiled result differs from CPython's in a sample game,",
+            f"{member}{'()' * member.isidentifier()}, whose compiled result differs from "
+            "CPython's in a sample game,",
             "if it depends on the order of a set, sort the set first",
+            hook=member if member in _HOOKS else "",
         )

@@ -27,11 +27,11 @@ def _processor() -> tuple[str, str]:
     return llvm.get_host_cpu_name(), features
 
 
-def _target_machine() -> Any:
+def _target_machine(level: int = 3) -> Any:
     cpu, features = _processor()
     target = llvm.Target.from_triple(llvm.get_process_triple())
     return target.create_target_machine(
-        cpu=cpu, features=features, opt=3, reloc="pic", codemodel="small", jit=True
+        cpu=cpu, features=features, opt=level, reloc="pic", codemodel="small", jit=True
     )
 
 
@@ -40,16 +40,16 @@ def machine_key() -> str:
     return cache.key_of(llvmlite.__version__, llvm.get_process_triple(), *_processor())
 
 
-def build_object(ir: str) -> bytes:
-    """Optimise a module and return its object code."""
+def build_object(ir: str, level: int = 3) -> bytes:
+    """Optimise a module, at one of LLVM's levels, and return its object code."""
     with _lock:
-        machine = _target_machine()
+        machine = _target_machine(level)
         module = llvm.parse_assembly(ir)
         module.triple = machine.triple
         module.data_layout = str(machine.target_data)
         module.verify()
-        tuning = llvm.create_pipeline_tuning_options(speed_level=3)
-        tuning.slp_vectorization = True
+        tuning = llvm.create_pipeline_tuning_options(speed_level=level)
+        tuning.slp_vectorization = level == 3
         passes = llvm.create_pass_builder(machine, tuning)
         passes.getModulePassManager().run(module, passes)
         return bytes(machine.emit_object(module))
@@ -110,12 +110,12 @@ class Library:
         return ctypes.CFUNCTYPE(*[ctypes.c_int64] * (arguments + 1))(self.address(name))
 
 
-def cached_object(ir: str) -> bytes:
+def cached_object(ir: str, level: int = 3) -> bytes:
     """`build_object`, skipped if the cache has the result."""
-    key = cache.key_of(machine_key(), cache.source_key("native/jit.py"), ir)
+    key = cache.key_of(machine_key(), cache.source_key("native/jit.py"), str(level), ir)
     code = cache.read(key)
     if code is None:
-        code = build_object(ir)
+        code = build_object(ir, level)
         cache.write(key, code)
     return code
 

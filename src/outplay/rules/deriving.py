@@ -6,7 +6,7 @@ import enum
 import itertools
 import math
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -17,6 +17,7 @@ from outplay.rules.objects import CODE_LIKE, attributes, is_plain_class
 from outplay.rules.sampling import Sample, table_digest
 from outplay.rules.shapes import Shape
 
+Fields = Mapping[type, Collection[str]]
 Track = Sequence[Any]
 """The values of one place along one game."""
 
@@ -42,15 +43,16 @@ class Derived:
         return self.names[index] if index < len(self.names) else UNUSED
 
 
-def derive(sample: Sample, cls: type, fields: Collection[str] | None = None) -> Derived:
+def derive(sample: Sample, cls: type, fields: Fields | None = None) -> Derived:
     """`fields` are the attributes that make up the state; by default, those seen to change."""
     lines = [[attributes(step.game) for step in line] for line in sample.lines]
     parts = {}
     for name, tracks in sorted(_split(lines, dict.items).items()):
-        wanted = _changes(tracks) if fields is None else name in fields
+        wanted = _changes(tracks) if fields is None else name in fields[cls]
         if wanted and (shape := _shape(tracks, 1, (cls,))):
             parts[name] = shape
     root, names = shapes.Parts(cls, parts), list[str]()
+    _prune(root, fields or {})
     leaves = [(leaf, len(labels), leaf.names(labels)) for leaf, labels in root.leaves([""])]
     room, kept = MAX_PREDICATES, set()
     for leaf, _, own in sorted(leaves, key=lambda entry: len(entry[2])):
@@ -61,6 +63,19 @@ def derive(sample: Sample, cls: type, fields: Collection[str] | None = None) -> 
             leaf.start, leaf.places = len(names), places
             names += own
     return Derived(root, names)
+
+
+def _prune(shape: Shape, fields: Fields) -> None:
+    if isinstance(shape, shapes.Parts):
+        kept = fields.get(shape.cls, shape.parts)
+        shape.parts = {name: part for name, part in shape.parts.items() if name in kept}
+        for part in shape.parts.values():
+            _prune(part, fields)
+    elif isinstance(shape, shapes.Either):
+        for kind in shape.kinds:
+            _prune(kind, fields)
+    elif isinstance(shape, shapes.Row | shapes.Entries):
+        _prune(shape.item, fields)
 
 
 def _changes(tracks: list[Track]) -> bool:

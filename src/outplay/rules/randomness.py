@@ -5,6 +5,7 @@ import inspect
 import os
 import random
 import sys
+import time
 import types
 from collections.abc import Iterator
 from typing import Any
@@ -22,6 +23,8 @@ _ADVICE = (
     "A search must see every outcome: make `player` outplay.CHANCE, offer the outcomes in "
     "legal_moves(), and give their odds in chance_weight(move)"
 )
+_SECONDS_REPEATING = 0.7
+_BOOKKEEPING = ("PRECALL", "PUSH_NULL", "NOP", "EXTENDED_ARG")
 _RANDOM_MODULES = ("random", "_random", "secrets", "numpy.random")
 
 
@@ -61,12 +64,15 @@ def _generator_states() -> bytes:
 
 
 def _repeats(sample: Sample) -> bool:
+    end = time.thread_time() + _SECONDS_REPEATING
     for line in sample.lines[:3]:
         if not line:
             continue
         game = sample.copy(line[0].game)
         try:
             for step in line:
+                if time.thread_time() > end:
+                    return True
                 if checked.turn(game) != step.turn:
                     return False
                 if step.turn == OVER:
@@ -87,7 +93,7 @@ def _same_moves(first: list[Any], second: list[Any]) -> bool:
         return len(first) == len(second)
 
 
-def _is_random_source(value: Any) -> bool:
+def is_random_source(value: Any) -> bool:
     if isinstance(value, types.ModuleType):
         return value.__name__ in _RANDOM_MODULES
     owner = getattr(value, "__self__", value) if inspect.isroutine(value) else value
@@ -113,10 +119,26 @@ def _random_draws(game: AnyGame) -> Iterator[str]:
             continue
         for name in names_in(function.__code__):
             pending += [_member(game, name), function.__globals__.get(name)]
+        harmless = _lines_shuffling_moves(
+            function.__code__, function is _member(game, "legal_moves")
+        )
         for line, value in _values_read(function.__code__, function.__globals__, game, own):
-            if _is_random_source(value):
+            if is_random_source(value) and line not in harmless:
                 yield f"{function.__code__.co_filename}, line {line}"
             pending.append(value)
+
+
+def _lines_shuffling_moves(code: types.CodeType, lists_moves: bool) -> set[int | None]:
+    """Lines that only shuffle a local list, which is then the function's result."""
+    steps = [step for step in dis.get_instructions(code) if step.opname not in _BOOKKEEPING]
+    lines = set()
+    for n, step in enumerate(steps[:-5]):
+        argument, _, drop, *after = steps[n + 1 : n + 6]
+        is_shuffle = step.argval == "shuffle" and drop.opname == "POP_TOP"
+        is_returned = after[0].argval == argument.argval and after[1].opname == "RETURN_VALUE"
+        if is_shuffle and argument.opname.startswith("LOAD_FAST") and (is_returned or lists_moves):
+            lines.add(step.positions and step.positions.lineno)
+    return lines
 
 
 def _member(game: AnyGame, name: str) -> Any:

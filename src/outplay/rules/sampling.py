@@ -1,6 +1,7 @@
 """A few seeded random games in CPython, from which the bridge and the compiler learn a game."""
 
 import random
+import time
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -13,6 +14,8 @@ from outplay.rules.table import OVER
 
 _GAMES = 12
 _PLIES = 300
+_SECONDS = 1.5
+"""Of processor time. Slow rules get fewer plies."""
 _LARGE_TABLE = 256
 _WIDER = 4
 
@@ -105,14 +108,14 @@ def _is_large(value: Any) -> bool:
 def _play(root: AnyGame, tables: dict[str, Any], scale: int) -> Sample:
     sample = Sample([], tables)
     chooser = random.Random(0)
-    plies_left = scale * _PLIES
+    plies_left, end = scale * _PLIES, time.thread_time() + _SECONDS
     while plies_left > 0 and len(sample.lines) < scale * _GAMES:
         line: list[Step] = []
         sample.lines.append(line)
         game = sample.copy(root)
         try:
             while plies_left > 0:
-                plies_left -= 1
+                plies_left = plies_left - 1 if time.thread_time() < end else 0
                 turn = checked.turn(game)
                 moves = [] if turn == OVER else checked.legal_moves(game)
                 line.append(Step(game, turn, moves))

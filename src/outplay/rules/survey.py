@@ -15,6 +15,7 @@ from collections.abc import Collection, Iterator
 from typing import Any
 
 from outplay.rules.freezing import Freezer, UnreadableState
+from outplay.rules.imports import imported_by
 from outplay.rules.kinds import kinds
 from outplay.rules.objects import attributes, is_plain_class, is_standard_file
 
@@ -160,7 +161,7 @@ class Survey(Freezer):
         description, names = _read_code(code, code.co_filename)
         self.tokens.append(description)
         self._names.update(dict.fromkeys(names))
-        self.add((function.__defaults__, function.__kwdefaults__))
+        self.add((function.__defaults__, function.__kwdefaults__, *imported_by(function)))
         for name, cell in zip(code.co_freevars, function.__closure__ or (), strict=True):
             with contextlib.suppress(ValueError):  # an empty cell
                 self._add_named(name, cell.cell_contents)

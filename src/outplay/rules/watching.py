@@ -8,6 +8,7 @@ from collections.abc import Collection, Hashable
 from typing import Any
 
 from outplay.rules.freezing import UnreadableState
+from outplay.rules.imports import imported_by
 from outplay.rules.objects import attributes
 from outplay.rules.survey import CodeFinder, Survey, is_library, is_library_class, names_in
 
@@ -40,6 +41,7 @@ class _Watch:
                 code, scope = place.__code__, place.__globals__
                 bound += code, place.__defaults__, place.__kwdefaults__
                 bound += [scope.get(name, _ABSENT) for name in names_in(code)]
+                bound += imported_by(place)
                 bound += map(_contents, place.__closure__ or ())
             else:
                 bound += (*vars(place), *vars(place).values(), getattr(place, "__bases__", None))

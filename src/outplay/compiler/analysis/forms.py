@@ -13,7 +13,6 @@ from typing import Any
 from outplay.compiler.analysis import records
 from outplay.compiler.analysis.types import UNSET
 from outplay.compiler.prelude.registry import MODELLED
-from outplay.rules.objects import attributes
 
 LINK_SIZE = 2
 
@@ -169,8 +168,8 @@ class TupleForm(Form):
         return sum(item.size for item in self.items)
 
     def accepts(self, value: Any) -> bool:
-        if self.cls is tuple:
-            return type(value) is tuple and len(value) == len(self.items)
+        if issubclass(self.cls, tuple):
+            return type(value) is self.cls and len(value) == len(self.items)
         return has_class(value, self.cls)
 
     def put(self, value: Any, buffer: Buffer, offset: int) -> None:
@@ -220,7 +219,25 @@ class SequenceForm(Form):
         length = self.capacity if self.fixed else buffer.get(offset, self.header)
         offset, step = offset + self.header, self.item.size
         items = [self.item.read(buffer, offset + index * step) for index in range(length)]
-        return "".join(items) if self.cls is str else self.cls(items)
+        return records.make_sequence(self.cls, items)
+
+
+@dataclass(frozen=True)
+class LogForm(Form):
+    """A list that the rules never look into."""
+
+    @property
+    def size(self) -> int:
+        return 0
+
+    def accepts(self, value: Any) -> bool:
+        return type(value) is list
+
+    def put(self, value: Any, buffer: Buffer, offset: int) -> None:
+        pass
+
+    def read(self, buffer: Buffer, offset: int) -> Any:
+        return []
 
 
 @dataclass(frozen=True, eq=False)
@@ -228,7 +245,9 @@ class ObjectForm(Form):
     cls: type
     fields: dict[str, Form]
     open: bool = False
-    """Whether an object may have more attributes, which the rules never read or change."""
+    """Whether an object may have more attributes, which the rules never read."""
+    constants: dict[str, Any] = field(default_factory=dict)
+    """The attributes that are built into the code, which an object must have too."""
 
     @cached_property
     def offsets(self) -> dict[str, int]:
@@ -245,16 +264,23 @@ class ObjectForm(Form):
     def accepts(self, value: Any) -> bool:
         return has_class(value, self.cls)
 
-    def put(self, value: Any, buffer: Buffer, offset: int) -> None:
-        own = attributes(as_class(value, self.cls))
-        if not self.open and not own.keys() <= self.fields.keys():
+    def attributes_of(self, value: Any) -> dict[str, Any]:
+        own = records.own_attributes(as_class(value, self.cls))
+        if not self.open and not own.keys() - self.constants.keys() <= self.fields.keys():
             raise DoesNotFit
+        for name, constant in self.constants.items():
+            if not records.same_value(constant, own.get(name, UNSET)):
+                raise DoesNotFit
+        return own
+
+    def put(self, value: Any, buffer: Buffer, offset: int) -> None:
+        own = self.attributes_of(value)
         for name, form in self.fields.items():
             form.write(own.get(name, UNSET), buffer, offset + self.offsets[name])
 
     def read_fields(self, buffer: Buffer, offset: int) -> dict[str, Any]:
         own = {n: form.read(buffer, offset + self.offsets[n]) for n, form in self.fields.items()}
-        return {name: value for name, value in own.items() if value is not UNSET}
+        return {name: value for name, value in (self.constants | own).items() if value is not UNSET}
 
     def read(self, buffer: Buffer, offset: int) -> Any:
         return records.from_model(records.make_instance(self.cls, self.read_fields(buffer, offset)))

@@ -30,6 +30,7 @@ from outplay.compiler.analysis.types import (
     Tuple,
     Type,
     Union,
+    is_static,
     kind_of,
     members_of,
     parts_of,
@@ -45,13 +46,25 @@ class Inference:
     def __init__(self, assumptions: Assumptions, lasting: Iterable[Any]) -> None:
         self.assumptions = assumptions
         self.lasting = {id(item) for item in lasting}
-        self.changed = False
+        self.changes = 0
+        """Counts all that has been learnt."""
+        self._changes_before_pass = 0
         self.withdrawn: set[Origin] = set()
+        self.unsettled: list[Box] = []
+        """Boxes that have gained objects, which their slots and constants may not cover yet."""
         self.observe_constant: Callable[[Const], Type]
         self._symbols: dict[Hashable, Symbol] = {}
         self._memory: dict[Hashable, Any] = {}
         self._boxes = 0
         self.symbol(None)
+
+    @property
+    def changed(self) -> bool:
+        """Whether the code of this pass is out of date."""
+        return self.changes > self._changes_before_pass
+
+    def begin_pass(self) -> None:
+        self._changes_before_pass = self.changes
 
     def remember(self, key: Hashable, make: Callable[[], T]) -> T:
         """The same object in every pass."""
@@ -62,7 +75,8 @@ class Inference:
 
     def learn(self, fact: Hashable) -> None:
         if fact not in self._memory:
-            self._memory[fact] = self.changed = True
+            self._memory[fact] = True
+            self.changes += 1
 
     def knows(self, fact: Hashable) -> bool:
         return fact in self._memory
@@ -72,6 +86,9 @@ class Inference:
         if key not in self._symbols:
             self._symbols[key] = Symbol(len(self._symbols), value)
         return self._symbols[key]
+
+    def find_symbol(self, marker: object) -> Symbol | None:
+        return self._symbols.get(id(marker))
 
     def atom(self, *values: Any) -> Atom:
         return Atom(frozenset([self.symbol(value) for value in values]))
@@ -95,14 +112,14 @@ class Inference:
         slots = box.find().slots
         if name not in slots:
             slots[name] = Slot()
-            self.changed = True
+            self.changes += 1
         return slots[name]
 
     def note(self, box: Box, fact: str) -> None:
         box = box.find()
         if fact not in box.facts:
             box.facts.add(fact)
-            self.changed = True
+            self.changes += 1
         if MUTATED in box.facts:
             self.withdraw(box.origins)
 
@@ -111,7 +128,7 @@ class Inference:
         for origin in origins:
             if origin not in self.withdrawn and not origin.outside:
                 self.withdrawn.add(origin)
-                self.changed = True
+                self.changes += 1
 
     def at_run_time(self, type_: Type) -> Type:
         """The type that a value has once it is in memory."""
@@ -120,11 +137,29 @@ class Inference:
         if isinstance(type_, Tuple):
             return Tuple(tuple(map(self.at_run_time, type_.items)), type_.cls)
         if isinstance(type_, Static):
-            raise Unsupported(
-                "keeping an iterator or a closure in a container or a changing variable",
-                "wrap an iterator in list(), and call a function where it is defined",
-            )
+            raise self.not_storable(type_)
+        if isinstance(type_, Union) and is_static(type_):
+            return self.join_all(list(map(self.at_run_time, type_.members)))
         return type_
+
+    def not_storable(self, type_: Static) -> Unsupported:
+        if type_.storable_if:
+            self.learn(type_.storable_if)
+        return Unsupported(
+            "keeping this iterator or closure in a container or a changing variable",
+            "wrap an iterator in list(), and call a function where it is defined",
+        )
+
+    def one_of(self, types: list[Type]) -> Type:
+        """Like `join_all` for a value in registers, which may be one of several iterators."""
+        if not any(isinstance(member, Static) for t in types for member in members_of(t)):
+            return self.join_all(types)
+        members = dict.fromkeys(member for type_ in types for member in members_of(type_))
+        chosen = [m for m in members if isinstance(m, Static) and m.is_portable]
+        rest = self.join_all(member for member in members if member not in chosen)
+        if not chosen or (len(chosen) == 1 and rest is NEVER):
+            return chosen[0] if chosen else rest
+        return Union((*members_of(self.at_run_time(rest)), *chosen))
 
     def join_all(self, types: Iterable[Type]) -> Type:
         return functools.reduce(self.join, types, NEVER)
@@ -162,7 +197,8 @@ class Inference:
     def as_frozen(self, type_: Tuple | Frozen) -> Frozen:
         if isinstance(type_, Frozen):
             return type_
-        return Frozen(tuple, self.at_run_time(self.join_all(type_.items)), len(type_.items))
+        cls = type_.cls if issubclass(type_.cls, tuple) else tuple
+        return Frozen(cls, self.at_run_time(self.join_all(type_.items)), len(type_.items))
 
     def _join_alike(self, first: Type, second: Type) -> Type:
         match first, second:
@@ -195,7 +231,7 @@ class Inference:
                 new = self._words_as_text(new)
             # A merge during the join may have widened this very slot.
             slot.type = new if slot.type is old else self.join(new, slot.type)
-            self.changed = True
+            self.changes += 1
         return slot.type
 
     def _words_as_text(self, type_: Type) -> Type:
@@ -212,22 +248,35 @@ class Inference:
         if gone.number < kept.number:
             kept, gone = gone, kept
         gone.merged_into = kept
-        self.changed = True
+        self.changes += 1
         kept.facts |= gone.facts
         kept.origins |= gone.origins
         if gone.lengths:
             kept.lengths = gone.lengths.hull(kept.lengths or gone.lengths)
+        kept.batches += gone.batches
+        kept.assigned |= gone.assigned
+        kept.constants = gone.constants | kept.constants
+        for name, types in gone.unread.items():
+            kept.unread.setdefault(name, {}).update(types)
+        if kept.batches or kept.constants or kept.unread:
+            self.unsettled.append(kept)
         for name, other in list(gone.slots.items()):
-            slot = self.slot(kept, name)
-            slot.stored |= other.stored
-            slot.observed = self.join(slot.observed, other.observed)
-            joined = self.join(slot.type, other.type)
-            if slot.narrow != other.narrow:
-                joined = ranges.restricted(joined, slot.type if slot.narrow else other.type)
-            slot.type = self.join(joined, slot.observed)
-            slot.narrow |= other.narrow
-        if MUTATED in kept.facts:
-            self.withdraw(kept.origins)
+            self.absorb(self.slot(kept, name), other)
+        if MUTATED in kept.find().facts:
+            self.withdraw(kept.find().origins)
+
+    def absorb(self, slot: Slot, other: Slot) -> None:
+        slot.stored |= other.stored
+        slot.seen |= other.seen
+        slot.observed = self.join(slot.observed, other.observed)
+        old = slot.type
+        joined = self.join(old, other.type)
+        if slot.narrow != other.narrow:
+            joined = ranges.restricted(joined, old if slot.narrow else other.type)
+        joined = self.join(joined, slot.observed)
+        # A merge during a join may have widened this very slot.
+        slot.type = joined if slot.type is old else self.join(joined, slot.type)
+        slot.narrow |= other.narrow
 
 
 def _words(type_: Type) -> int:

@@ -2,14 +2,18 @@
 
 A list or an object in the state is *flat* if the rules only ever change it in place: code works on
 it directly in the state's bytes. Everything else lives in the arena behind a pointer, and is
-unpacked from the state at the start of a call and packed again at its end.
+unpacked from the state at the start of a call and packed again at its end. If objects refer
+to each other, or room for every container would be too much, the whole state is a *stream*.
 """
 
 from __future__ import annotations
 
+import contextlib
 from dataclasses import dataclass
+from functools import cached_property
 
-from outplay.compiler.analysis import forms
+from outplay.compiler.analysis import forms, streams
+from outplay.compiler.analysis.state import GameState
 from outplay.compiler.analysis.types import (
     BOOL,
     CREATED,
@@ -18,25 +22,35 @@ from outplay.compiler.analysis.types import (
     MUTATED,
     RESIZED,
     SHARED,
+    WHOLE,
     Atom,
     Box,
     Float,
     Frozen,
     Int,
+    Missing,
     Ref,
     Slot,
     Tuple,
     Type,
+    Union,
     boxes_in,
+    boxes_on_cycles,
     members_of,
     parts_of,
 )
-from outplay.compiler.problems import Unsupported
+from outplay.compiler.prelude.registry import MODELLED
+from outplay.compiler.problems import Assumptions, Unsupported
+from outplay.limits import MAX_STATE_BYTES
 
 # Every object in the arena starts with a word that marks where it has been packed.
 MARK, LENGTH_FIELD, CAPACITY_FIELD, DATA_FIELD, LIST_HEADER = 0, 8, 16, 24, 32
 OBJECT_HEADER = 8
 CONSTANT_MARK = -1
+
+_MOST_UNPACKED = 6_000
+"""Bytes of room. Beyond it, clearing and hashing what is unused costs more than a stream."""
+_STREAMS_MEASURED = 4
 
 
 @dataclass(frozen=True)
@@ -66,12 +80,49 @@ def is_plain(type_: Type) -> bool:
 
 
 class Layout:
-    def __init__(self, game: Box, move: Slot, room: int) -> None:
-        self._game = game
-        self._room = room
+    def __init__(self, state: GameState, assumptions: Assumptions) -> None:
+        self._state, self._game = state, state.box
+        self._room, self._history = assumptions.room, assumptions.history
         self._forms: dict[Box, forms.Form] = {}
+        self._streams: dict[Box, forms.Form] = {}
         self._unfinished: set[Box] = set()
-        self._flat = self._find_flat(game.find(), move)
+        self._cyclic = set(boxes_on_cycles(Ref(state.box)))
+        self._flat: set[Box] = set()
+        self.is_streamed = bool(self._cyclic) or any(
+            self.is_history(box, name) for box in boxes_in(Ref(state.box)) for name in box.slots
+        )
+        if not self.is_streamed:
+            self._flat = self._find_flat(state.box, state.move)
+            self.is_streamed = self._is_too_roomy()
+        if self.is_streamed:
+            self._flat, self._forms = set(), {}
+
+    def _is_too_roomy(self) -> bool:
+        whole = self.content(self._game)
+        assert isinstance(whole, forms.ObjectForm)
+        is_flat = self.is_flat(self._game)
+        unpacked = [f.size for n, f in whole.fields.items() if not is_flat or self.is_unpacked(n)]
+        return sum(unpacked) > _MOST_UNPACKED or whole.size > MAX_STATE_BYTES
+
+    @cached_property
+    def state_form(self) -> forms.ObjectForm | streams.StreamForm:
+        form = self.stream_form(Ref(self._game)) if self.is_streamed else self.content(self._game)
+        if isinstance(form, streams.Shared):
+            return streams.StreamForm(form)
+        assert isinstance(form, forms.ObjectForm)
+        return form
+
+    @cached_property
+    def state_size(self) -> int:
+        form, games = self.state_form, self._state.games
+        if isinstance(form, forms.ObjectForm):
+            return max(form.size + 7 & -8, 8)
+        longest = 0
+        for game in games[:: -max(len(games) // _STREAMS_MEASURED, 1)]:
+            with contextlib.suppress(forms.DoesNotFit):  # which the comparison will report
+                longest = max(longest, len(form.encode(game)))
+        # Only the part in use is ever copied or hashed, so room is cheap.
+        return min((4 * longest + 2048) * self._room, MAX_STATE_BYTES)
 
     def is_flat(self, box: Box) -> bool:
         return box.find() in self._flat
@@ -92,7 +143,7 @@ class Layout:
         while size != len(flat):
             size = len(flat)
             for owner in (game, *inside):
-                for slot in owner.slots.values():
+                for slot in () if owner.is_log else owner.slots.values():
                     if is_plain(slot.type):
                         continue
                     pinned = isinstance(slot.type, Ref) and not slot.stored
@@ -157,8 +208,8 @@ class Layout:
     def _box_form(self, box: Box) -> forms.Form:
         if box in self._unfinished:
             raise Unsupported(
-                f"a state in which a {box.cls.__name__} can hold another like it",
-                "refer to it by index",
+                f"a move in which a {box.cls.__name__} can hold another like it",
+                "use a number or a tuple as the move",
             )
         if box not in self._forms:
             self._unfinished.add(box)
@@ -166,13 +217,14 @@ class Layout:
                 form = self._list_form(box) if box.cls is list else self._object_form(box)
             finally:
                 self._unfinished.remove(box)
-            changes = any(MUTATED in inner.facts for inner in boxes_in(Ref(box)))
-            if changes and box is not self._game.find():
+            if _can_change(box) and box is not self._game and not box.is_log:
                 form = forms.MutableForm(form, SHARED in box.facts)
             self._forms[box] = form
         return self._forms[box]
 
     def _list_form(self, box: Box) -> forms.Form:
+        if box.is_log:
+            return forms.LogForm()
         item = self.form(box.slots[ITEM].type, True)
         lengths = box.lengths or Int(0, 0)
         steady = lengths.low == lengths.high > 0 and RESIZED not in box.facts
@@ -184,4 +236,52 @@ class Layout:
 
     def _object_form(self, box: Box) -> forms.Form:
         fields = {name: self.form(slot.type, True) for name, slot in self.fields(box)}
-        return forms.ObjectForm(box.cls, fields, open=box is self._game.find())
+        return self._with_fields(box, fields)
+
+    def _with_fields(self, box: Box, fields: dict[str, forms.Form]) -> forms.ObjectForm:
+        is_open = box is self._game or (box.cls not in MODELLED and WHOLE not in box.facts)
+        # The cache's key vouches for the game's own constants.
+        is_vouched = box is self._game and box not in self._cyclic
+        return forms.ObjectForm(box.cls, fields, is_open, {} if is_vouched else dict(box.constants))
+
+    def is_history(self, box: Box, name: str) -> bool:
+        atoms = (m for m in members_of(box.slots[name].type) if isinstance(m, Atom))
+        is_cut = any(symbol.value is Missing.FORGOTTEN for atom in atoms for symbol in atom.symbols)
+        return is_cut and self._state.is_history(box.cls, name)
+
+    def has_identity(self, box: Box) -> bool:
+        """Whether a stream tells one of its objects from an equal one."""
+        return not box.is_log and (box in self._cyclic or _can_change(box))
+
+    def stream_form(self, type_: Type) -> forms.Form:
+        if is_plain(type_):
+            return streams.Fixed(self.form(type_, True))
+        match type_:
+            case Tuple():
+                return forms.TupleForm(type_.cls, tuple(map(self.stream_form, type_.items)))
+            case Union():
+                return forms.UnionForm(tuple(map(self.stream_form, type_.members)))
+            case Frozen():
+                return streams.Items(type_.cls, self.stream_form(type_.item))
+        assert isinstance(type_, Ref)
+        if (box := type_.box) not in self._streams and self.has_identity(box):
+            shared = self._streams[box] = streams.Shared(box.cls)
+            shared.content = self._stream_content(box)
+        elif box not in self._streams:
+            self._streams[box] = self._stream_content(box)
+        return self._streams[box]
+
+    def _stream_content(self, box: Box) -> forms.Form:
+        if box.is_log:
+            return forms.LogForm()
+        if box.cls is list:
+            return streams.Items(list, self.stream_form(box.slots[ITEM].type))
+        fields = {name: self.stream_form(slot.type) for name, slot in self.fields(box)}
+        for name, form in fields.items():
+            if self.is_history(box, name):
+                fields[name] = streams.History(box.cls, form, self._history)
+        return self._with_fields(box, fields)
+
+
+def _can_change(box: Box) -> bool:
+    return any(MUTATED in inner.facts for inner in boxes_in(Ref(box)))

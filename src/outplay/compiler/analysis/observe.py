@@ -1,15 +1,24 @@
 """Types for existing Python values: sample states, their moves, and constants."""
 
+import dataclasses
 import importlib
 import itertools
 import math
 import sys
 from collections import defaultdict
+from collections.abc import Collection
 from typing import Any
 
 from outplay.compiler.analysis import ranges
 from outplay.compiler.analysis.inference import Inference
-from outplay.compiler.analysis.records import record_fields, record_items, to_model
+from outplay.compiler.analysis.records import (
+    container_base,
+    is_record,
+    own_attributes,
+    record_fields,
+    record_items,
+    to_model,
+)
 from outplay.compiler.analysis.types import (
     BOOL,
     CREATED,
@@ -17,6 +26,7 @@ from outplay.compiler.analysis.types import (
     ITEM,
     SHARED,
     UNSET,
+    Batch,
     Box,
     Const,
     Float,
@@ -25,9 +35,11 @@ from outplay.compiler.analysis.types import (
     Origin,
     Ref,
     Slot,
+    Source,
     Tuple,
     Type,
 )
+from outplay.compiler.prelude.registry import MODELLED, MODELS
 from outplay.compiler.problems import Unsupported
 from outplay.rules.objects import attributes, is_plain_class
 from outplay.rules.survey import is_library_class
@@ -45,10 +57,10 @@ class Observer:
     def __init__(self, inference: Inference) -> None:
         self._inference = inference
         self._models: dict[int, tuple[Any, Any]] = {}
-        self._state_boxes: dict[int, Box] = {}
+        self._boxes: dict[Source, dict[int, Box]] = {source: {} for source in Source}
         self._state_arrays: dict[int, dict[int, Any]] = defaultdict(dict)
-        self._origins: frozenset[Origin] | None = None
-        self._is_state = False
+        self._batch = Batch([], Source.STATE)
+        """Says where the values in hand come from."""
         inference.observe_constant = self.constant
         if "numpy" in sys.modules:
             importlib.import_module("outplay.compiler.prelude.arrays")
@@ -65,47 +77,61 @@ class Observer:
                 self._inference.learn(REORDERED)
         return self._models[id(value)][1]
 
+    def attributes(self, instance: Any) -> dict[str, Any]:
+        """`own_attributes`, giving the same objects each time."""
+        if container_base(type(instance)) is None:
+            return attributes(self.model(instance) if type(instance) in MODELS else instance)
+        key = ("attributes", id(instance))
+        return self._inference.remember(key, lambda: (own_attributes(instance), instance))[0]
+
     def constant(self, const: Const) -> Type:
         key = ("constant", const, const.origins)
         return self._inference.remember(key, lambda: self.constants([const.value], const.origins))
 
     def constants(self, values: list[Any], origins: frozenset[Origin]) -> Type:
-        self._origins, self._is_state = origins, False
-        return self._type(values, 0)
+        return self.slot(Batch(values, Source.CONSTANT, origins)).type
 
-    def slot(self, values: list[Any], *, is_state: bool) -> Slot:
-        """A slot for an attribute of the game, or for its moves."""
-        self._origins, self._is_state = None, is_state
-        return self._slot(values, 0)
+    def slot(self, values: Batch) -> Slot:
+        """One with room for each of the values, which needn't be of one class."""
+        outer, self._batch = self._batch, values
+        try:
+            return self._slot(values.objects, 0)
+        finally:
+            self._batch = outer
+
+    def add_states(self, box: Box, games: list[Any]) -> None:
+        self._boxes[Source.STATE].update(dict.fromkeys(map(id, games), box))
+        box.batches.append(Batch(games, Source.STATE))
+        self._inference.unsettled.append(box)
 
     def _slot(self, values: list[Any], depth: int) -> Slot:
         observed = self._type(values, depth)
-        if self._origins is not None:
+        if self._batch.source is Source.CONSTANT:
             return Slot(observed, observed)
         return Slot(ranges.for_storage(observed), observed, narrow=True)
 
     def _type(self, values: list[Any], depth: int) -> Type:
         if depth > _DEEPEST:
             raise Unsupported(
-                "a state whose objects refer to each other in a circle",
-                "refer to them by index",
+                f"containers that are nested over {_DEEPEST} deep", "keep them in a flat list"
             )
+        is_state = self._batch.source is Source.STATE
         classes = dict.fromkeys(map(type, values))
         if len(classes) == 1 and next(iter(classes)) in (int, bool, float, str):
             return self._of_class(next(iter(classes)), values, depth)
         groups: dict[type | None, list[Any]] = defaultdict(list)
         for value in values:
             cls = type(value)
-            if cls in (int, str, tuple, list) or record_fields(cls):
+            if cls in (int, str, list) or is_record(cls):
                 groups[cls].append(value)
             elif self._inference.is_atom(value):
                 groups[None].append(value)
             else:
-                if self._is_state and cls.__name__ == "ndarray":
+                if is_state and cls.__name__ == "ndarray":
                     self._refuse_shared_cells(value)
                 value = value if cls in (bool, float) else self.model(value)
                 groups[type(value)].append(value)
-        if self._is_state and sum(hasattr(cls, "dimensions") for cls in groups) > _MOST_SHAPES:
+        if is_state and sum(hasattr(cls, "dimensions") for cls in groups) > _MOST_SHAPES:
             for shaped in [cls for cls in groups if hasattr(cls, "dimensions")]:
                 for owner in groups.pop(shaped):
                     elastic = self._models.setdefault(id(owner), (owner, owner.elastic()))[1]
@@ -133,12 +159,14 @@ class Observer:
             return Float(min(values), max(values)) if all(map(math.isfinite, values)) else FLOAT
         if cls is str:
             words = sorted(set(values))
-            if self._origins is None and self._looks_like_text(words):
+            if self._batch.source is not Source.CONSTANT and self._looks_like_text(words):
                 return self._inference.text_type(words)
             return self._inference.atom(*words)
-        if cls is tuple or record_fields(cls):
+        if is_record(cls):
             return self._of_records(cls, values, depth)
-        if cls is list or (is_plain_class(cls) and not is_library_class(cls)):
+        if cls is list or (
+            (is_plain_class(cls) or container_base(cls)) and not is_library_class(cls)
+        ):
             return self._of_mutables(cls, values, depth)
         raise Unsupported(
             f"a value of type {cls.__name__}", "use numbers, strings, tuples, lists, sets or dicts"
@@ -150,35 +178,41 @@ class Observer:
         return sum(len(word) > 1 for word in words) > _MOST_WORDS
 
     def _of_records(self, cls: type, values: list[Any], depth: int) -> Type:
-        lengths = set(map(len, values)) if cls is tuple else {0}
+        lengths = set(map(len, values)) if record_fields(cls) is None else {0}
         if len(lengths) > 1 or max(lengths) > LONGEST_IN_REGISTERS:
             items = list(itertools.chain.from_iterable(values))
-            return Frozen(tuple, self._type(items, depth + 1), max(lengths))
+            return Frozen(cls, self._type(items, depth + 1), max(lengths))
         columns = zip(*map(record_items, values), strict=True)
         return Tuple(tuple(self._type(list(column), depth + 1) for column in columns), cls)
 
     def _of_mutables(self, cls: type, values: list[Any], depth: int) -> Type:
-        box = self._inference.new_box(cls)
+        box, source = self._inference.new_box(cls), self._batch.source
+        is_instance = cls is not list and cls not in MODELLED
         distinct = {id(value): value for value in values}
+        # Meeting an object again ends a cycle. Outside the state, only instances need that.
+        met = self._boxes[source] if is_instance or source is Source.STATE else {}
+        elsewhere = {met[key] for key in distinct.keys() & met.keys()}
+        fresh = [value for key, value in distinct.items() if key not in met]
+        met.update(dict.fromkeys(map(id, fresh), box))
         if cls is list:
-            items = list(itertools.chain.from_iterable(distinct.values()))
-            box.slots[ITEM] = self._slot(items, depth + 1)
+            box.slots[ITEM] = self._slot(list(itertools.chain.from_iterable(fresh)), depth + 1)
             box.lengths = Int(min(map(len, values)), max(map(len, values)))
-        else:
-            fields = [attributes(value) for value in distinct.values()]
+        elif not is_instance:
+            fields = list(map(attributes, fresh))
             for name in dict.fromkeys(itertools.chain.from_iterable(fields)):
                 box.slots[name] = self._slot([own.get(name, UNSET) for own in fields], depth + 1)
-        if self._origins is not None:
-            box.origins = self._origins
+        elif fresh:
+            box.batches.append(dataclasses.replace(self._batch, objects=fresh))
+        if source is Source.CONSTANT:
+            box.origins = self._batch.origins
             box.facts.add(CREATED)
-        elif self._is_state:
-            self._find_sharing(box, distinct, len(values))
-        return Ref(box)
-
-    def _find_sharing(self, box: Box, distinct: dict[int, Any], count: int) -> None:
-        elsewhere = {self._state_boxes[key] for key in distinct.keys() & self._state_boxes.keys()}
-        self._state_boxes.update(dict.fromkeys(distinct, box))
-        if elsewhere or len(distinct) < count:
+        elif source is Source.STATE and len(fresh) < len(values):
             box.facts.add(SHARED)
         for other in sorted(elsewhere, key=lambda other: other.number):
             self._inference.join(Ref(other), Ref(box))
+        return Ref(box)
+
+    def is_in(self, boxes: Collection[Box], value: Any) -> bool:
+        """Whether this object of a sample state belongs to one of the boxes."""
+        box = self._boxes[Source.STATE].get(id(self._models.get(id(value), (None, value))[1]))
+        return box is not None and box.find() in boxes

@@ -1,100 +1,266 @@
-"""Which of the game's attributes are state, which are constants, and which don't matter."""
+"""Which attributes are state, which are constants, and which don't matter.
 
+An attribute is looked at only once code reads it, and is constant until code changes it. That goes
+for the game and for every object in it.
+"""
+
+import dataclasses
+import gc
 from collections.abc import Collection, Sequence
 from typing import Any
 
 from outplay.compiler.analysis.inference import Inference
 from outplay.compiler.analysis.observe import Observer
-from outplay.compiler.analysis.types import MUTATED, UNSET, Origin, Slot, boxes_in
+from outplay.compiler.analysis.records import BASE, container_base, same_value
+from outplay.compiler.analysis.types import (
+    CONSTRUCTED,
+    MUTATED,
+    UNSET,
+    WHOLE,
+    Batch,
+    Box,
+    Missing,
+    Origin,
+    Ref,
+    Slot,
+    Source,
+    Type,
+    boxes_in,
+    boxes_on_cycles,
+)
+from outplay.compiler.prelude.registry import MODELLED
+from outplay.compiler.problems import Unsupported
 from outplay.game import AnyGame
-from outplay.rules.objects import CODE_LIKE, SCALARS, attributes, is_plain_class
-from outplay.rules.sampling import table_digest
+from outplay.rules.objects import CODE_LIKE, SCALARS, attributes
+
+Attribute = tuple[type, str]
 
 _SAMPLES_COMPARED = 6
+_SHORTEST_HISTORY = 4
 
 
 class GameState:
-    """An attribute is looked at only when code reads it, and is constant until code changes it."""
+    """`changing` are the attributes that an earlier attempt wrongly took for constants."""
 
     def __init__(
-        self,
-        inference: Inference,
-        games: Sequence[AnyGame],
-        moves: list[Any],
-        changing: Collection[str],
+        self, inference: Inference, root: AnyGame, changing: Collection[Attribute]
     ) -> None:
         self.observer = Observer(inference)
-        self.root = games[0]
-        self.box = inference.new_box(type(self.root))
+        self.root = root
+        self.games: list[AnyGame] = []
+        self.box = inference.new_box(type(root))
         self.box.facts.add(MUTATED)
-        self.move = self.observer.slot(moves, is_state=False)
-        self.constants: set[str] = set()
+        self.move = Slot()
         self.changing = set(changing)
         self._inference = inference
-        self._fields = [attributes(game) for game in games]
+        self._unfit: dict[Attribute, Unsupported] = {}
+        """Attributes whose values in the samples don't compile."""
+        self._varying: dict[tuple[Batch, str], bool] = {}
 
-    def read(self, name: str) -> Slot | None:
-        """The attribute's slot, or None if it is constant."""
-        if name not in self.box.slots and name not in self.constants:
-            values = [own.get(name, UNSET) for own in self._fields]
-            if name in self.changing or self._varies(values):
-                self._add_slot(name, values)
+    def add_samples(self, games: Sequence[AnyGame], moves: list[Any]) -> None:
+        self.games += games
+        self.observer.add_states(self.box, list(games))
+        self._inference.absorb(self.move, self.observer.slot(Batch(moves, Source.MOVE)))
+        self._settle()
+
+    def read(self, box: Box, name: str) -> Slot | None:
+        """The attribute's slot, or None if it is among the box's constants."""
+        self._settle()
+        self._classify(box.find(), name)
+        self._settle()
+        if problem := self._unfit.get((box.cls, name)):
+            raise Unsupported(problem.construct, problem.advice)
+        return box.find().slots.get(name)
+
+    def _classify(self, box: Box, name: str) -> None:
+        if not (name in box.slots or name in box.constants or (box.cls, name) in self._unfit):
+            value = self._value(box.batches[0].objects[0], name) if box.batches else UNSET
+            if self._is_constant(box, name, value):
+                box.constants[name] = value
             else:
-                self.constants.add(name)
-        return self.box.slots.get(name)
+                self._add_slot(box, name)
 
-    def assign(self, name: str) -> Slot | None:
+    def assign(self, box: Box, name: str, type_: Type) -> Slot | None:
         """The attribute's slot, or None if nothing reads it."""
-        self.changing.add(name)
-        if name in self.constants:
-            self._inference.withdraw([Origin(field=name)])
-        return self.box.slots.get(name)
+        self._settle()
+        box = box.find()
+        if name not in box.assigned:
+            box.assigned[name] = None
+            self._inference.changes += WHOLE in box.facts
+        if (box.cls, name) in self._unfit:
+            return None
+        if name in box.constants:
+            self._withdraw(box, name)
+        elif name not in box.slots and (box.cls in MODELLED or WHOLE in box.facts):
+            self._add_slot(box, name)
+        elif name not in box.slots:
+            box.unread.setdefault(name, {})[type_] = None
+        return box.find().slots.get(name)
 
-    def constant(self, name: str) -> Any:
-        return self._fields[0].get(name, UNSET)
+    def note(self, box: Box, fact: str) -> None:
+        """For a fact that may rule out constants."""
+        if fact not in box.find().facts:
+            self._inference.note(box, fact)
+            self._inference.unsettled.append(box)
 
-    def mistaken_constants(self) -> set[str]:
-        """Attributes taken as constant that change, if only through another attribute."""
-        mistaken = {origin.field for origin in self._inference.withdrawn if origin.field}
-        changing: set[int] = set()
-        for name, slot in self.box.slots.items():
-            if any(MUTATED in box.facts for box in boxes_in(slot.type)):
-                changing |= _mutable_parts(self.constant(name))
-        return mistaken | {
-            name
-            for name in self.constants
-            if changing and changing & self._inference.remember(("parts", name), self._parts(name))
-        }
+    def keep_whole(self, type_: Type) -> None:
+        """Keep every attribute within the type, so that CPython can be given the value."""
+        while boxes := [box for box in boxes_in(type_) if WHOLE not in box.facts]:
+            for box in boxes:
+                self.note(box, WHOLE)
+            self._settle()
+        classes = {box.cls for box in boxes_in(type_)}
+        for (cls, _), problem in self._unfit.items():
+            if cls in classes:
+                raise Unsupported(problem.construct, problem.advice)
 
-    def _parts(self, name: str) -> Any:
-        return lambda: _mutable_parts(self.constant(name))
+    def finish_pass(self) -> None:
+        self._settle()
+        self.keep_whole(self.move.type)
+        for box in boxes_on_cycles(Ref(self.box)):
+            if box.origins:  # a constant can't be marked as packed, so its cycles would not end
+                self._inference.note(box, MUTATED)
 
-    def _add_slot(self, name: str, values: list[Any]) -> None:
-        self.changing.add(name)
-        distinct = list({id(value): value for value in values}.values())
-        self.box.slots[name] = self.observer.slot(distinct, is_state=True)
-        self._inference.changed = True
+    def mistaken_constants(self) -> set[Attribute]:
+        """Containers taken as constant that change, if only through another attribute."""
+        mistaken = {origin.attribute for origin in self._inference.withdrawn if origin.attribute}
+        boxes = boxes_in(Ref(self.box))
+        changed = set(filter(_is_changed, boxes))
+        for box in boxes:
+            for name, value in box.constants.items():
+                parts = self._inference.remember(
+                    ("parts", id(value)),
+                    lambda value=value: _mutable_parts(value),  # type: ignore[misc]
+                )
+                if any(self.observer.is_in(changed, part) for part in parts):
+                    mistaken.add((box.cls, name))
+        return mistaken
 
-    @staticmethod
-    def _varies(values: list[Any]) -> bool:
-        spread = values[:: max(1, len(values) // _SAMPLES_COMPARED)]
-        others = [value for value in (*spread, values[-1]) if value is not values[0]]
-        return bool(others) and len({table_digest(value) for value in (values[0], *others)}) > 1
+    def _settle(self) -> None:
+        """Bring the slots and constants of merged boxes up to date."""
+        while self._inference.unsettled:
+            box = self._inference.unsettled.pop().find()
+            for name, value in list(box.constants.items()):
+                if name in box.find().constants and not self._is_constant(box.find(), name, value):
+                    self._withdraw(box.find(), name)
+            for name in list(box.slots):
+                self._fill(box, name)
+            for name in every_name(box) if WHOLE in box.facts else ():
+                self._classify(box.find(), name)
+
+    def _withdraw(self, box: Box, name: str) -> None:
+        if _mutable_parts(box.constants.pop(name)):
+            self._inference.withdraw([Origin(attribute=(box.cls, name))])
+        self._add_slot(box, name)
+
+    def _add_slot(self, box: Box, name: str) -> None:
+        self._inference.slot(box, name)
+        self._fill(box, name)
+
+    def _fill(self, box: Box, name: str) -> None:
+        """Make the slot cover the attribute in every sample, and what code has assigned to it."""
+        inference = self._inference
+        for batch in list(box.find().batches):
+            if batch not in inference.slot(box, name).seen:
+                inference.slot(box, name).seen.add(batch)
+                inference.changes += 1
+                try:
+                    observed = self._observe(box.cls, batch, name)
+                except Unsupported as problem:
+                    self._unfit[box.cls, name] = problem
+                    del box.find().slots[name]
+                    return
+                inference.absorb(inference.slot(box, name), observed)
+        for type_ in box.find().unread.pop(name, ()):
+            slot = inference.slot(box, name)
+            slot.stored = True
+            try:
+                inference.widen(slot, inference.at_run_time(type_))
+            except Unsupported:
+                continue  # the assignment itself meets this in the next pass
+
+    def _observe(self, cls: type, batch: Batch, name: str) -> Slot:
+        values = [self._value(owner, name) for owner in batch.objects]
+        batch, owners = dataclasses.replace(batch, objects=values), batch.objects
+        if batch.source is Source.STATE and _is_history(owners, name):
+            self._inference.learn(("history", cls, name))
+        if batch.source is not Source.STATE or not self.is_history(cls, name):
+            return self.observer.slot(batch)
+        if batch.age >= self._inference.assumptions.history:
+            values = [value for value in values if type(value) is not cls]
+        kept = [*values, Missing.FORGOTTEN]
+        return self.observer.slot(Batch(kept, Source.STATE, age=batch.age + 1))
+
+    def is_history(self, cls: type, name: str) -> bool:
+        """Whether the attribute links each state to the one before. Only the last few are kept."""
+        return self._inference.knows(("history", cls, name))
+
+    def _value(self, owner: Any, name: str) -> Any:
+        return self.observer.attributes(owner).get(name, UNSET)
+
+    def _is_constant(self, box: Box, name: str, value: Any) -> bool:
+        if name in box.slots or name in box.unread or (box.cls, name) in self.changing:
+            return False
+        if value is not UNSET:
+            is_state = all(batch.source is Source.STATE for batch in box.batches)
+            # An empty container would be of no use if it stayed so.
+            is_empty = type(value) in (list, dict, set) and not value and box is not self.box
+            if CONSTRUCTED in box.facts or is_empty or not is_state or name == BASE:
+                return False
+        return all(
+            not self._varies(batch, name) and same_value(value, self._value(batch.objects[0], name))
+            for batch in box.batches
+        )
+
+    def _varies(self, batch: Batch, name: str) -> bool:
+        if (batch, name) not in self._varying:
+            values = [self._value(owner, name) for owner in batch.objects]
+            if type(first := values[0]) not in SCALARS and first is not UNSET:
+                # Each state is checked again as it is written, so a spread of them will do.
+                in_one = -(-len(values) // len(self.games))
+                spread = values[:: max(1, len(values) // _SAMPLES_COMPARED)]
+                values = [*values[-in_one:], *spread, *values[:in_one]]
+            self._varying[batch, name] = not all(same_value(first, value) for value in values)
+        return self._varying[batch, name]
 
 
-def _mutable_parts(value: Any) -> set[int]:
-    found: set[int] = set()
+def _is_changed(box: Box) -> bool:
+    """A dict or the like changes through the lists that model it."""
+    inner = [slot.type for name, slot in box.slots.items() if box.cls in MODELLED or name == BASE]
+    return MUTATED in box.facts or any(isinstance(t, Ref) and _is_changed(t.box) for t in inner)
+
+
+def every_name(box: Box) -> list[str]:
+    present = (name for batch in box.batches for one in batch.objects for name in attributes(one))
+    hidden = [BASE] if container_base(box.cls) else []
+    return list(dict.fromkeys([*present, *box.assigned, *hidden]))
+
+
+def _is_history(owners: list[Any], name: str) -> bool:
+    """Whether the attribute starts a long chain of objects that are nowhere else."""
+    heads, longest = set(map(id, owners)), 0
+    for owner in owners:
+        chain: set[int] = set()
+        link = attributes(owner).get(name)
+        while type(link) is type(owner) and len(chain) < _SHORTEST_HISTORY:
+            if id(link) in heads or id(link) in chain:
+                return False
+            chain.add(id(link))
+            link = attributes(link).get(name)
+        longest = max(longest, len(chain))
+    return longest == _SHORTEST_HISTORY
+
+
+def _mutable_parts(value: Any) -> list[Any]:
+    """The collector's view, which misses no way for one object to hold another."""
+    found: dict[int, Any] = {}
     pending = [value]
     while pending:
         item = pending.pop()
-        if type(item) in SCALARS or isinstance(item, CODE_LIKE) or id(item) in found:
+        if type(item) in SCALARS or isinstance(item, CODE_LIKE) or item is UNSET:
             continue
-        if not isinstance(item, tuple | frozenset) and item is not UNSET:
-            found.add(id(item))
-        if isinstance(item, dict):
-            pending += item.values()
-        elif isinstance(item, list | tuple):
-            pending += () if SCALARS.issuperset(map(type, item)) else item
-        elif is_plain_class(type(item)):
-            pending += attributes(item).values()
-    return found
+        if id(item) not in found:
+            found[id(item)] = item
+            pending += gc.get_referents(item)
+            pending += [item.base] if type(item).__name__ == "ndarray" else []
+    return [item for item in found.values() if not isinstance(item, tuple | frozenset)]

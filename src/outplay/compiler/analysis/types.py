@@ -6,6 +6,7 @@ the objects that could ever flow to the same place, and so must share one layout
 
 from __future__ import annotations
 
+import enum
 import math
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, field
@@ -122,7 +123,7 @@ class Union(Type):
 class Origin:
     """Why a mutable object is taken to be constant. If code changes it, that is withdrawn."""
 
-    field: str | None = None
+    attribute: tuple[type, str] | None = None
     expression: Hashable = None
     outside: str | None = None
 
@@ -146,6 +147,10 @@ class Static(Type):
     """A closure or an iterator. It exists only while compiling, and is expanded where used."""
 
     thing: Any
+    storable_if: Hashable = None
+    """The fact that, once learnt, has the next pass make an ordinary value of it instead."""
+    is_portable: bool = False
+    """Whether it holds no operand, so that it can outlive the branch that made it."""
 
 
 @dataclass(eq=False)
@@ -159,9 +164,30 @@ class Slot:
     """Part of the state: stores check that integers stay in range, rather than widen it."""
     stored: bool = False
     growths: int = 0
+    seen: set[Batch] = field(default_factory=set)
+    """Those that `observed` covers."""
 
 
 ITEM = "[]"
+
+
+class Source(enum.Enum):
+    """Where an existing Python object was found."""
+
+    STATE = enum.auto()
+    MOVE = enum.auto()
+    CONSTANT = enum.auto()
+
+
+@dataclass(frozen=True, eq=False)
+class Batch:
+    """Existing objects of one class. An attribute of theirs is looked at once code reads it."""
+
+    objects: list[Any]
+    source: Source
+    origins: frozenset[Origin] = frozenset()
+    age: int = 0
+    """How many links back they are, in a chain of earlier states."""
 
 
 @dataclass(eq=False)
@@ -169,12 +195,24 @@ class Box:
     number: int
     cls: type
     slots: dict[str, Slot] = field(default_factory=dict)
+    """The attributes that take room: those that code reads, and that aren't constant."""
+    constants: dict[str, Any] = field(default_factory=dict)
+    unread: dict[str, dict[Type, None]] = field(default_factory=dict)
+    """What code assigns to the attributes that nothing reads."""
+    assigned: dict[str, None] = field(default_factory=dict)
+    """Every attribute that code assigns, in the order of the code."""
+    batches: list[Batch] = field(default_factory=list)
     origins: frozenset[Origin] = frozenset()
     facts: set[str] = field(default_factory=set)
     lengths: Int | None = None
     """Of lists in sample states and moves."""
     merged_into: Box | None = None
     changed_at: Place | None = None
+
+    @property
+    def is_log(self) -> bool:
+        """A list that code only appends to. It takes no room."""
+        return LOGGED in self.facts and not self.facts & {INSPECTED, WHOLE}
 
     def find(self) -> Box:
         box = self
@@ -189,6 +227,11 @@ MUTATED = "mutated"  # or compared by identity: either way, a copy won't do
 GROWN = "grown"
 RESIZED = "resized"  # in any other way
 SHARED = "shared"  # one object is in two places of the state
+CONSTRUCTED = "constructed"  # by compiled code, and not as a copy
+WHOLE = "whole"  # CPython gets it back, so every attribute counts as read
+LOGGED = "logged"  # an append was left out, as nothing had looked into the list
+INSPECTED = "inspected"
+PICKED_FROM = "picked from"  # by position, so that its order matters
 
 
 @dataclass(frozen=True, eq=False)
@@ -210,6 +253,14 @@ UNSET: Any = object()
 """The value of a variable or an attribute that doesn't exist yet."""
 
 
+class Missing(enum.Enum):
+    """Stands in for a value that CPython has and compiled code doesn't. Using it is a fault."""
+
+    FORGOTTEN = "a chain of earlier states"
+    UNPREDICTABLE = "a value that is random, or depends on the clock,"
+    EXCEPTION = "looking into an exception that was caught"
+
+
 def members_of(type_: Type) -> tuple[Type, ...]:
     if isinstance(type_, Union):
         return type_.members
@@ -222,7 +273,7 @@ def kind_of(type_: Type) -> Any:
         return "value", type_.cls
     if isinstance(type_, Ref):
         return "reference", type_.box.cls
-    return type_ if isinstance(type_, Simple) else type(type_)
+    return type_ if isinstance(type_, Simple | Static) else type(type_)
 
 
 def member_like(type_: Type, example: Type) -> Type | None:
@@ -248,8 +299,17 @@ def boxes_in(type_: Type) -> list[Box]:
         for part in parts_of(pending.pop()):
             if isinstance(part, Ref) and part.box not in found:
                 found[part.box] = None
-                pending += [slot.type for slot in part.box.slots.values()]
+                pending += _held_by(part.box)
     return list(found)
+
+
+def _held_by(box: Box) -> list[Type]:
+    return [] if box.is_log else [slot.type for slot in box.slots.values()]
+
+
+def boxes_on_cycles(type_: Type) -> list[Box]:
+    """Those that can be reached from a type, and whose objects can hold others of their kind."""
+    return [box for box in boxes_in(type_) if box in boxes_in(Tuple(tuple(_held_by(box))))]
 
 
 def is_static(type_: Type) -> bool:

@@ -25,7 +25,6 @@ from outplay.compiler.analysis.types import (
 )
 from outplay.compiler.codegen.emitter import Emitter
 from outplay.compiler.codegen.values import Value
-from outplay.rules.objects import attributes
 
 _ESCAPES = [f"\\{byte:02X}" for byte in range(256)]
 
@@ -77,7 +76,7 @@ class _Image:
             self._draw_items(value, type_.item, 0)
             return self._text()
         if isinstance(type_, Ref) and type_.box.cls is not list:
-            self._draw_object(attributes(self._c.state.observer.model(value)), type_)
+            self._draw_object(self._c.state.observer.attributes(value), type_)
         else:
             item = type_.item if isinstance(type_, Frozen) else type_.box.slots[ITEM].type
             self._draw_items(value, item, LIST_HEADER)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from outplay.compiler.analysis.observe import LONGEST_IN_REGISTERS
-from outplay.compiler.analysis.records import record_fields, record_items, to_model
+from outplay.compiler.analysis.records import is_tuple_class, record_fields, record_items, to_model
 from outplay.compiler.analysis.types import (
     NEVER,
     Atom,
@@ -41,7 +41,9 @@ def constant(c: Emitter, value: Any, origins: frozenset[Origin] = frozenset()) -
         return real(value)
     if is_value_model(cls):
         return constant(c, to_model(value), origins)
-    if record_fields(cls) is not None or (cls is tuple and len(value) <= LONGEST_IN_REGISTERS):
+    if record_fields(cls) is not None or (
+        is_tuple_class(cls) and len(value) <= LONGEST_IN_REGISTERS
+    ):
         return tuple_of([constant(c, item, origins) for item in record_items(value)], cls)
     if c.inference.is_atom(value):
         symbol = c.inference.symbol(value)

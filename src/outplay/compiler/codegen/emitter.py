@@ -11,6 +11,8 @@ from typing import TYPE_CHECKING, Any, NoReturn
 from outplay.compiler.analysis.inference import Inference
 from outplay.compiler.analysis.layout import Layout
 from outplay.compiler.analysis.state import GameState
+from outplay.compiler.analysis.types import Atom
+from outplay.compiler.budget import Budget
 from outplay.compiler.codegen.ir import Block, Function, Module
 from outplay.compiler.codegen.values import Value
 from outplay.compiler.problems import Place, Trap, TrapSite, Unsupported
@@ -58,24 +60,38 @@ class Scope:
 
     frame: Frame
     calls: tuple[Hashable, ...] = ()
+    nodes: tuple[ast.AST, ...] = ()
+    """The functions whose calls are under way, also across those that are compiled apart."""
     handlers: tuple[tuple[tuple[type, ...], Junction], ...] = ()
+    """What each open `except` catches. Its junction is given the class of the exception."""
+    handling: Value | None = None
+    """That class, inside the `except`."""
     constructing: tuple[tuple[Value, Frame], ...] = ()
     """Objects in their __init__, each with a frame that tracks the attributes set so far."""
 
 
 _RAISE = TrapSite(
-    Trap.FINAL,
-    None,
-    "catching an exception across a recursive call",
-    "test for the condition instead",
+    Trap.FINAL, None, "an operation on these kinds of value", "spell it in a plainer way"
 )
+"""For an exception in compiled code. If its replay in CPython gets through, this is the reason."""
+
+
+_LARGE = "large rules"
+_MOST_LINES_EXPANDED = 5_000
 
 
 class Emitter:
-    def __init__(self, inference: Inference, state: GameState) -> None:
+    def __init__(
+        self, inference: Inference, state: GameState, budget: Budget, is_draft: bool
+    ) -> None:
+        self.is_draft = is_draft
+        """Whether this pass may skip the functions that had settled in an earlier one."""
+        self.has_skipped = False
+        self.changes_in_subroutines = 0
+        self.budget = budget
         self.inference = inference
         self.state = state
-        self.layout = Layout(state.box, state.move, inference.assumptions.room)
+        self.layout = Layout(state, inference.assumptions)
         self.module = Module()
         self.function = Function("")
         self.block = self.function.blocks[0]
@@ -85,17 +101,18 @@ class Emitter:
         self.place: Place | None = None
         """The user's code being compiled, even while inside the prelude."""
         self.trap_sites: dict[TrapSite, int] = {_RAISE: Exit.FIRST_FAULT}
-        self.first_hook_trap = 0
-        """Codes from here up belong to `predicates()` alone."""
-        self.problems: list[Unsupported] = []
-        self.deferred_checks: list[tuple[Place | None, Callable[[], None]]] = []
+        self.hook = ""
+        """The optional member of the game that is being compiled, if any."""
+        self.has_gaps = False
+        """Whether part of the rules has become a trap. The types then don't cover what it does."""
+        self.deferred_checks: list[Callable[[], None]] = []
         """Run at the end of the pass, when every function's effects are known."""
         self.payoffs: list[Value] = []
         self.move_writers: list[Callable[[Value], None]] = []
         self.pending_move: object = None
         """These two are for `constructs/offering.py`."""
-        self.guessing = 0
-        """Above zero while compiling for a member of a union that may never really get here."""
+        self._round: Hashable = None
+        self.variables_read: list[Variable] | None = None
         self.loop_depth = 0
         self.copies = 1
         """How many times unrolling is repeating the current code."""
@@ -103,13 +120,34 @@ class Emitter:
         self.constants: dict[Hashable, tuple[str, Any]] = {}
 
     @property
+    def is_complete(self) -> bool:
+        """Whether this can be the last pass, so that it is worth writing all of the code."""
+        return not (self.inference.changed or self.has_skipped)
+
+    @property
+    def is_large(self) -> bool:
+        """Large rules share code between calls, where small ones expand it for speed."""
+        if not self.inference.knows(_LARGE) and self.module.size > _MOST_LINES_EXPANDED:
+            self.inference.learn(_LARGE)
+        return self.inference.knows(_LARGE)
+
+    @property
     def frame(self) -> Frame:
         return self.scope.frame
 
     @property
-    def site(self) -> tuple[int, ast.AST | None]:
+    def site(self) -> tuple[Hashable, ...]:
         """Names this expression in this chain of calls, the same way in every pass."""
-        return self.frame.path, self.node
+        return self.frame.path, self.node, self._round
+
+    @contextlib.contextmanager
+    def apart_from_other_rounds(self, label: Hashable) -> Iterator[None]:
+        """For a repeated body whose rounds work on unrelated types, and must share no boxes."""
+        outer, self._round = self._round, (self._round, label)
+        try:
+            yield
+        finally:
+            self._round = outer
 
     def path_to(self, *key: Hashable) -> int:
         paths: dict[Hashable, int] = self.inference.remember("paths", dict)
@@ -127,6 +165,7 @@ class Emitter:
     @contextlib.contextmanager
     def in_function(self, function: Function) -> Iterator[None]:
         outer = self.function, self.block, self.variables, self.loop_depth, self.copies
+        round_, self._round = self._round, None
         self.module.functions.append(function)
         self.function, self.block, self.variables = function, function.blocks[0], {}
         self.loop_depth, self.copies = 0, 1
@@ -134,6 +173,7 @@ class Emitter:
             yield
         finally:
             self.function, self.block, self.variables, self.loop_depth, self.copies = outer
+            self._round = round_
 
     def op(self, instruction: str) -> str:
         name = self.function.new_name()
@@ -193,7 +233,9 @@ class Emitter:
 
     def assume(self, condition: str, trap: Trap, construct: str, advice: str = "") -> None:
         """Stop, for a replay in CPython, if a guess of the compiler's turns out wrong."""
-        self._leave_unless(condition, self.trap_code(TrapSite(trap, self.place, construct, advice)))
+        self.has_gaps |= condition == "false" and construct != _RAISE.construct
+        site = TrapSite(trap, self.place, construct, advice, self.hook)
+        self._leave_unless(condition, self.trap_code(site))
 
     def is_relaxed(self, construct: str) -> bool:
         """Whether an assumption of a small range has already failed here."""
@@ -203,13 +245,18 @@ class Emitter:
         """Do what raising `exception` would, unless the condition holds."""
         handlers = reversed(self.scope.handlers)
         handler = next((to for caught, to in handlers if issubclass(exception, caught)), None)
+        if handler is None and condition == "false":
+            self.assume(condition, Trap.FINAL, _RAISE.construct, _RAISE.advice)
         if handler is None:
             self._leave_unless(condition, self.trap_code(_RAISE))
-        elif condition == "false":
-            handler.jump()
+            return
+        symbol = self.inference.symbol(exception)
+        raised = Value(Atom(frozenset([symbol])), (str(symbol.number),))
+        if condition == "false":
+            handler.jump(raised)
         elif condition != "true":
             onward, self.block = self.fork(condition)
-            handler.add()
+            handler.add(raised)
             self.block = onward
 
     def fail(self, exception: type[BaseException]) -> NoReturn:
@@ -217,11 +264,10 @@ class Emitter:
         raise AssertionError
 
     def give_up(self, problem: Unsupported) -> NoReturn:
-        """Go on with the pass: a later one, with wider types, may not meet the problem."""
+        """The path ends in a trap, which costs nothing unless a game gets there."""
         problem.place = problem.place or self.place
-        if not self.guessing:
-            self.problems.append(problem)
-        site = TrapSite(Trap.FINAL, problem.place, problem.construct, problem.advice)
+        self.has_gaps = True
+        site = TrapSite(Trap.FINAL, problem.place, problem.construct, problem.advice, self.hook)
         self._leave_unless("false", self.trap_code(site))
         raise AssertionError
 

@@ -7,11 +7,12 @@ and may hold values of types that could never be joined.
 from __future__ import annotations
 
 import contextlib
+import functools
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NoReturn, TypeAlias
 
-from outplay.compiler.analysis.types import Atom, Slot, Type, Union
+from outplay.compiler.analysis.types import BOOL, Atom, Slot, Type, Union
 from outplay.compiler.codegen import conversion
 from outplay.compiler.codegen.emitter import Dead, Emitter, Variable
 from outplay.compiler.codegen.ir import Block, Edge, Phi
@@ -19,12 +20,15 @@ from outplay.compiler.codegen.values import Value, ir_types, tuple_of
 from outplay.compiler.problems import Unsupported
 
 NOTHING = tuple_of([])
+UNUSED_ITERATOR = "unused iterator "
+"""Starts the name of a variable that holds what an iterator has captured, until it is `USED`."""
+USED = Value(BOOL, ("true",))
 
 
 @dataclass(eq=False)
 class _Merged:
     junction: Junction
-    sources: list[Binding]
+    sources: list[Binding | None]
     value: Value | None = None
 
 
@@ -48,7 +52,8 @@ def resolve(binding: Binding) -> Value:
         if isinstance(binding, _Carried):
             binding.loop.resolve(binding)
         else:
-            binding.value = binding.junction.merge([resolve(s) for s in binding.sources])
+            values = [resolve(source) if source else None for source in binding.sources]
+            binding.value = binding.junction.merge(values)
     assert binding.value is not None
     return binding.value
 
@@ -60,12 +65,23 @@ def _simplified(binding: Binding) -> Binding:
 
 
 @contextlib.contextmanager
+def trapping(c: Emitter) -> Iterator[None]:
+    try:
+        yield
+    except Unsupported as problem:
+        c.give_up(problem)
+
+
+@contextlib.contextmanager
 def _on_edge(c: Emitter, edge: Edge) -> Iterator[None]:
     outer = c.block, c.variables
     c.block, c.variables = edge.tail, {}
     c.loop_depth += 1  # the edge may well be inside a loop that we have left
     try:
-        yield
+        with trapping(c):
+            yield
+    except Dead:
+        c.block = c.function.new_block()  # which nothing reaches, but the phis expect the edge
     finally:
         c.loop_depth -= 1
         edge.tail = c.block
@@ -78,10 +94,15 @@ def _new_phis(c: Emitter, block: Block, type_: Type) -> tuple[Value, list[Phi]]:
     return Value(type_, tuple(phi.name for phi in phis)), phis
 
 
+def _poison(type_: Type) -> Value:
+    return Value(type_, ("poison",) * len(ir_types(type_)))
+
+
 def _feed(c: Emitter, phis: list[Phi], type_: Type, value: Value, edge: Edge) -> None:
     if value.type != type_:
+        source, value = value, _poison(type_)
         with _on_edge(c, edge):
-            value = conversion.convert(c, value, type_)
+            value = conversion.convert(c, source, type_)
     for phi, part in zip(phis, value.parts, strict=True):
         phi.incoming.append((part, edge))
 
@@ -105,11 +126,13 @@ class Junction:
 
     def add_path(self, generate: Callable[[], Value | None]) -> None:
         """Generate some code, and come here afterwards if it doesn't go elsewhere."""
-        with contextlib.suppress(Dead):
+        try:
             try:
                 self.add(generate())
             except Unsupported as problem:
                 self._c.give_up(problem)
+        except Dead:
+            return
 
     @property
     def is_reached(self) -> bool:
@@ -128,22 +151,39 @@ class Junction:
         for edge, _, _ in self._paths:
             edge.target = self._block
             c.function.edges.append(edge)
-        c.variables = {}
-        for variable in variables:
-            with contextlib.suppress(KeyError):  # its frame has ended on some path
-                sources = [_simplified(others[variable]) for _, others, _ in self._paths]
-                same = all(source is sources[0] for source in sources)
-                c.variables[variable] = sources[0] if same else _Merged(self, sources)
+        c.variables = self._merge_variables([variables for _, variables, _ in self._paths])
         return self.merge([result for _, _, result in self._paths])
 
-    def merge(self, values: list[Value]) -> Value:
+    def _merge_variables(self, paths: list[dict[Variable, Binding]]) -> dict[Variable, Binding]:
+        merged, first = dict(paths[0]), paths[0]
+        differing: dict[Variable, None] = {}
+        for other in paths[1:]:
+            differing |= {v: None for v, binding in other.items() if first.get(v) is not binding}
+            if not first.keys() <= other.keys():
+                differing |= {variable: None for variable in first if variable not in other}
+        partial = {}
+        for variable in differing:
+            sources = [_simplified(path[variable]) if variable in path else None for path in paths]
+            if None in sources:  # its frame has ended on some path, or never began
+                merged.pop(variable, None)
+                partial[variable] = sources
+            else:
+                same = all(source is sources[0] for source in sources)
+                merged[variable] = sources[0] if same and sources[0] else _Merged(self, sources)
+        # An iterator that only some paths made may still be chosen, and needs its variables.
+        if any(v[1].startswith(UNUSED_ITERATOR) and USED not in s for v, s in partial.items()):
+            merged |= {variable: _Merged(self, sources) for variable, sources in partial.items()}
+        return merged
+
+    def merge(self, values: Sequence[Value | None]) -> Value:
+        """None stands for a path on which the value is never used."""
         first = values[0]
-        if all(value.parts == first.parts and value.type == first.type for value in values):
+        if first and all(v and v.parts == first.parts and v.type == first.type for v in values):
             return first
-        type_ = self._c.inference.join_all(value.type for value in values)
+        type_ = self._c.inference.one_of([value.type for value in values if value])
         merged, phis = _new_phis(self._c, self._block, type_)
         for value, (edge, _, _) in zip(values, self._paths, strict=True):
-            _feed(self._c, phis, type_, value, edge)
+            _feed(self._c, phis, type_, value or _poison(type_), edge)
         return merged
 
 
@@ -200,16 +240,26 @@ class Loop:
         assert carried.value is not None
         if self.back is None:
             return
-        inference, at_head = self._c.inference, carried.value
+        try:
+            self._carry(carried, carried.value, self.back)
+        except Unsupported as problem:
+            with _on_edge(self._c, self.back):
+                raise problem
+            for phi in carried.phis or ():
+                phi.incoming.append(("poison", self.back))
+
+    def _carry(self, carried: _Carried, at_head: Value, back: Edge) -> None:
+        inference = self._c.inference
         at_end = resolve(self._at_end.get(carried.variable, carried))
         if carried.phis is None and (at_end.type, at_end.parts) == (at_head.type, at_head.parts):
             return
+        joined = inference.join(at_head.type, at_end.type)
         slot = inference.remember(self._key(carried), Slot)
-        inference.widen(slot, inference.join(at_head.type, at_end.type), far=True)
+        inference.widen(slot, joined, far=True)
         if carried.phis is not None and slot.type == at_head.type:
-            _feed(self._c, carried.phis, slot.type, at_end, self.back)
+            _feed(self._c, carried.phis, slot.type, at_end, back)
         else:
-            inference.changed = True
+            inference.changes += 1
 
 
 def branch(
@@ -277,25 +327,10 @@ def cases(c: Emitter, options: Sequence[tuple[str, Callable[[], Value | None]]])
     return after.enter()
 
 
-def _guess(
+def _each(
     c: Emitter, options: list[tuple[str, Value]], use: Callable[[Value], Value | None]
 ) -> Value:
-    problems: list[Unsupported] = []
-
-    def attempt(value: Value) -> Value | None:
-        try:
-            return use(value)
-        except Unsupported as problem:
-            problems.append(problem)
-            if len(problems) == len(options):
-                raise  # no member can do it, so the construct itself is at fault
-            c.guessing += 1
-            try:
-                c.give_up(problem)
-            finally:
-                c.guessing -= 1
-
-    return cases(c, [(test, lambda v=value: attempt(v)) for test, value in options])
+    return cases(c, [(test, functools.partial(use, value)) for test, value in options])
 
 
 def split(c: Emitter, value: Value, use: Callable[[Value], Value | None]) -> Value:
@@ -303,7 +338,7 @@ def split(c: Emitter, value: Value, use: Callable[[Value], Value | None]) -> Val
     if not isinstance(value.type, Union):
         return use(value) or NOTHING
     tests = [c.op(f"icmp eq i8 {value.ir}, {tag}") for tag in range(len(value.type.members))]
-    return _guess(c, list(zip(tests, value.items, strict=True)), use)
+    return _each(c, list(zip(tests, value.items, strict=True)), use)
 
 
 def split_atom(
@@ -327,7 +362,7 @@ def split_atom(
             test = c.op(f"or i1 {test}, {c.op(f'icmp eq i64 {value.ir}, {symbol.number}')}")
         operand = str(symbols[0].number) if len(symbols) == 1 else value.ir
         options.append((test, Value(Atom(frozenset(symbols)), (operand,))))
-    return _guess(c, options, use)
+    return _each(c, options, use)
 
 
 def is_mixed(type_: Type) -> bool:

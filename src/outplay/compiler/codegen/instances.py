@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from outplay.compiler.analysis.layout import MARK
 from outplay.compiler.analysis.types import (
+    CONSTRUCTED,
     CREATED,
     UNSET,
     Atom,
@@ -11,6 +12,7 @@ from outplay.compiler.analysis.types import (
     Origin,
     Ref,
     Slot,
+    Type,
     members_of,
 )
 from outplay.compiler.codegen import conversion, flow, memory
@@ -37,12 +39,11 @@ def field_address(c: Emitter, owner: Value, name: str) -> str:
 
 
 def get(c: Emitter, owner: Value, name: str) -> Value:
-    """An instance attribute, which may be `UNSET`."""
-    box = box_of(owner)
-    slot = c.state.read(name) if box is c.state.box else box.slots.get(name)
+    """An instance attribute, which may be `UNSET` or `Missing`."""
+    slot, box = c.state.read(box_of(owner), name), box_of(owner)
     if slot is None:
-        value = c.state.constant(name) if box is c.state.box else UNSET
-        return conversion.constant(c, value, frozenset([Origin(field=name)]))
+        origin = Origin(attribute=(box.cls, name))
+        return conversion.constant(c, box.constants[name], frozenset([origin]))
     for unfinished, progress in c.scope.constructing:
         if unfinished.type == owner.type:
             _allow_unset_unless_set(c, slot, progress, name)
@@ -59,19 +60,12 @@ def put(c: Emitter, owner: Value, name: str, value: Value) -> None:
         owner = memory.about_to_change(c, owner)
     else:
         c.variables[progress, name] = TRUE
-    box = box_of(owner)
-    if box is c.state.box:
-        slot = c.state.assign(name)
-    else:
-        is_new = name not in box.slots
-        slot = c.inference.slot(box, name)
-        if is_new and (box.origins or any(other.narrow for other in box.slots.values())):
-            slot.observed = c.inference.widen(slot, c.inference.atom(UNSET))
-    if slot is None:
+    if (slot := c.state.assign(box_of(owner), name, value.type)) is None:
         return
     if not slot.stored:
-        slot.stored = c.inference.changed = True
-    value = memory.fitted(c, slot, value)
+        slot.stored = True
+        c.inference.changes += 1
+    value, box = memory.fitted(c, slot, value), box_of(owner)
     if box is c.state.box:
         c.function.effects.add(("assigns", name))
     memory.write(c, value, field_address(c, owner, name), (box.number, name))
@@ -84,12 +78,14 @@ def create(c: Emitter, box: Box) -> Value:
     return made
 
 
-def begin(c: Emitter, cls: type) -> tuple[Value, Frame]:
+def begin(c: Emitter, cls: type, copied: Box | None = None) -> tuple[Value, Frame]:
     """A new object, and the frame in which `put` records the attributes that it has."""
-    box = c.state.box
+    box = copied or c.state.box
     if cls is not box.cls:
         box = c.inference.remember(("object", c.site, cls), lambda: c.inference.new_box(cls)).find()
     c.inference.note(box, CREATED)
+    if copied is None:
+        c.state.note(box, CONSTRUCTED)
     made = create(c, box)
     progress = Frame(c.path_to("progress", c.site), (), "", {})
     for name, slot in c.layout.fields(box):
@@ -112,6 +108,7 @@ def _allow_unset_unless_set(c: Emitter, slot: Slot, progress: Frame, name: str) 
         c.inference.widen(slot, c.inference.atom(UNSET))
 
 
-def may_be_unset(c: Emitter, type_: object) -> bool:
-    unset = c.inference.symbol(UNSET)
-    return any(isinstance(m, Atom) and unset in m.symbols for m in members_of(type_))  # type: ignore[arg-type]
+def may_be_unset(c: Emitter, type_: Type, marker: object = UNSET) -> bool:
+    """Without giving the marker a number, which would widen the atoms that come after it."""
+    symbol = c.inference.find_symbol(marker)
+    return any(isinstance(m, Atom) and symbol in m.symbols for m in members_of(type_))

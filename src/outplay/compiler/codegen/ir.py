@@ -49,6 +49,10 @@ class Function:
         self.traps: dict[int, Block] = {}
         self.effects: set[Hashable] = set()
         self.callees: list[Function] = []
+        self.steps: list[object] = []
+        """The boxes that it changes and the functions that it calls, in the order of the code."""
+        self.calls: list[object] = []
+        """What it takes to repeat each of its calls to a function that is compiled apart."""
         self.size = 0
         self.is_entry = False
         self.new_block()
@@ -88,6 +92,10 @@ class Module:
         self.functions: list[Function] = []
         self.declarations: dict[str, None] = {}
         self._alias_classes: dict[Hashable, int] = {}
+
+    @property
+    def size(self) -> int:
+        return sum(function.size for function in self.functions)
 
     def alias_tag(self, key: Hashable) -> str:
         """Accesses with different keys never touch the same bytes; None may touch any."""

@@ -33,6 +33,20 @@ def absorb(c: Emitter, key: str, word: str, *, is_small: bool = False) -> str:
     return scramble(c, word)
 
 
+def of_stream(c: Emitter, pointer: str, size: str) -> str:
+    """Like `of_bytes`, for a size that varies."""
+    key = c.stack_bytes(8)
+    c.store("i64", "0", key)
+
+    def add_word(index: str) -> None:
+        word = c.load("i64", c.op(f"getelementptr i64, ptr {pointer}, i64 {index}"))
+        salted = c.op(f"add i64 {word}, {scramble(c, index)}")
+        c.store("i64", c.op(f"add i64 {c.load('i64', key)}, {scramble(c, salted)}"), key)
+
+    flow.count_to(c, c.op(f"lshr i64 {size}, 3"), add_word)
+    return scramble(c, c.load("i64", key))
+
+
 def of_bytes(c: Emitter, pointer: str, size: int) -> str:
     """`size` is a multiple of 8. Pairs of words are multiplied independently, then summed."""
     words = size // 8

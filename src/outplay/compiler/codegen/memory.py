@@ -143,6 +143,7 @@ def about_to_change(c: Emitter, value: Value) -> Value:
     box = value.type.box
     c.inference.note(box, MUTATED)
     c.function.effects.add(("changes", box))
+    c.function.steps.append(box)
     if outside_name := min((o.outside for o in box.origins if o.outside), default=None):
         mark = c.load("i64", c.at(value.ir, MARK), "mark")
         is_constant = c.op(f"icmp eq i64 {mark}, {CONSTANT_MARK}")

@@ -56,6 +56,8 @@ def pack(c: Emitter, value: Value, pointer: str, links: Links | None) -> None:
             value = settle(c, value, links is not None)
         c.store("i8", value.ir, pointer)
         flow.split(c, value, lambda member: pack(c, member, c.at(pointer, 1), links))
+    elif isinstance(type_, Ref) and type_.box.is_log:
+        return
     elif isinstance(form := c.layout.form(type_, True), forms.MutableForm):
         _pack_mutable(c, value, pointer, links, form.linked)
     else:
@@ -144,6 +146,8 @@ def unpack(c: Emitter, type_: Type, pointer: str, links: Links | None) -> Value:
         tests = [c.op(f"icmp eq i8 {tag}, {number}") for number in range(len(type_.members))]
         options = zip(tests, type_.members, strict=True)
         return flow.cases(c, [(test, lambda of=of: member(of)) for test, of in options])
+    if isinstance(type_, Ref) and type_.box.is_log:
+        return sequences.create(c, type_, integer(0))
     form = c.layout.form(type_, True)
     if not (isinstance(form, forms.MutableForm) and form.linked):
         return _unpack_content(c, type_, pointer, links)

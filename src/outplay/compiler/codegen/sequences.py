@@ -15,9 +15,12 @@ from outplay.compiler.analysis.layout import (
 from outplay.compiler.analysis.types import (
     CREATED,
     GROWN,
+    INSPECTED,
     ITEM,
     LENGTH,
+    LOGGED,
     RESIZED,
+    WHOLE,
     Atom,
     Const,
     Frozen,
@@ -29,7 +32,7 @@ from outplay.compiler.analysis.types import (
 )
 from outplay.compiler.codegen import conversion, flow, integers, memory
 from outplay.compiler.codegen.emitter import Emitter
-from outplay.compiler.codegen.values import UNKNOWN, Value, integer, known
+from outplay.compiler.codegen.values import UNKNOWN, Value, integer, known, layout_class
 from outplay.compiler.problems import Trap
 
 OUT_OF_ROOM = "a container in the state that keeps growing"
@@ -51,9 +54,15 @@ def _slot(type_: Type) -> Slot:
 def _flat_form(c: Emitter, type_: Type) -> SequenceForm | None:
     if isinstance(type_, Ref) and c.layout.is_flat(type_.box):
         form = c.layout.content(type_.box)
-        assert isinstance(form, SequenceForm)
-        return form
+        return form if isinstance(form, SequenceForm) else None  # a log, until the next pass
     return None
+
+
+def inspect(c: Emitter, type_: Type) -> None:
+    """Record that the items of a list matter."""
+    if isinstance(type_, Ref) and INSPECTED not in (facts := type_.box.facts):
+        c.inference.changes += type_.box.is_log
+        facts.add(INSPECTED)
 
 
 def _alias(type_: Type, part: str) -> Hashable:
@@ -61,10 +70,17 @@ def _alias(type_: Type, part: str) -> Hashable:
     return (type_.box.number, part) if isinstance(type_, Ref) else None
 
 
+def _require_sequence(c: Emitter, type_: Type) -> None:
+    """The prelude tests a union once, and then compiles what follows for each of its members."""
+    if not issubclass(layout_class(type_), list | tuple | str):
+        c.fail(TypeError)
+
+
 def length(c: Emitter, sequence: Value) -> Value:
     type_ = sequence.type
     if isinstance(type_, Tuple):
         return integer(len(type_.items))
+    _require_sequence(c, type_)
     if (whole := known(sequence)) is not UNKNOWN:
         return integer(len(whole))
     if isinstance(type_, Atom) and len(lengths := {len(s.value) for s in type_.symbols}) == 1:
@@ -73,6 +89,7 @@ def length(c: Emitter, sequence: Value) -> Value:
     type_ = sequence.type
     if isinstance(type_, Ref):
         c.function.effects.add(("reads", type_.box))
+    inspect(c, type_)
     if form := _flat_form(c, type_):
         if form.fixed:
             return integer(form.capacity)
@@ -93,6 +110,7 @@ def _set_length(c: Emitter, sequence: Value, count: str) -> None:
 
 def data(c: Emitter, sequence: Value) -> tuple[str, int]:
     """Where the items start, and the size of each."""
+    inspect(c, sequence.type)
     if form := _flat_form(c, sequence.type):
         return c.at(sequence.ir, form.header), form.item.size
     start = c.load("ptr", c.at(sequence.ir, DATA_FIELD), _alias(sequence.type, "data"))
@@ -110,6 +128,7 @@ def get(c: Emitter, sequence: Value, index: str) -> Value:
         items = sequence.type.value
         if int(index) < len(items):
             return conversion.constant(c, items[int(index)], sequence.type.origins)
+    _require_sequence(c, sequence.type)
     sequence = conversion.in_memory(c, sequence)
     type_, address = item_type(sequence.type), _address(c, sequence, index)
     if isinstance(sequence.type, Ref):
@@ -122,7 +141,8 @@ def get(c: Emitter, sequence: Value, index: str) -> Value:
 def put(c: Emitter, sequence: Value, index: str, item: Value) -> None:
     slot = _slot(sequence.type)
     if not slot.stored:
-        slot.stored = c.inference.changed = True
+        slot.stored = True
+        c.inference.changes += 1
     item = memory.fitted(c, slot, item)
     memory.write(c, item, _address(c, sequence, index), _alias(sequence.type, ITEM))
 
@@ -200,6 +220,12 @@ def _note(c: Emitter, sequence: Value, fact: str) -> None:
 
 def append(c: Emitter, sequence: Value, item: Value, *, has_room: bool = False) -> None:
     """With `has_room`, for a new list that was made with its final size."""
+    assert isinstance(sequence.type, Ref)
+    box, slot = sequence.type.box, _slot(sequence.type)
+    if slot.narrow and not box.facts & {INSPECTED, WHOLE}:
+        c.inference.note(box, LOGGED)
+        c.inference.widen(slot, c.inference.at_run_time(item.type))  # in case that changes
+        return
     count = length(c, sequence)
     if not has_room:
         _note(c, sequence, GROWN)

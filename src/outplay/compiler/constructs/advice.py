@@ -4,15 +4,12 @@ from typing import Any
 
 from outplay.compiler.problems import Unsupported
 
+DICE = "a search must see every outcome, so make the draw a move of outplay.CHANCE"
 _BY_NAME = {
-    "print": "remove it, or move it to __str__",
+    "print": "print to the console, which compiles to nothing",
     "open": "read the file once, at the top of the module or in __init__",
     "eval": "write the expression out, or look a function up in a dict",
     "exec": "write the statements out",
-    "hash": "use the value itself, as a tuple, in place of its hash",
-    "id": "compare with `is`, or give each object a number",
-    "vars": "name the attributes, or use copy.copy()",
-    "delattr": "set the attribute to None",
     "object.__repr__": "give the class a __repr__ or a __str__",
     "itertools.tee": "make a list, and loop over it twice",
 }
@@ -20,9 +17,8 @@ _BY_MODULE = {
     "re": "choose among fewer constant patterns",
     "json": "read it once, at the top of the module or in __init__",
     "pickle": "use copy.deepcopy() for a copy, or a tuple for a key",
-    "logging": "remove it",
-    "warnings": "remove it",
     "time": "count moves instead: rules must not depend on the clock",
+    "random": DICE,
     "decimal": "use integers or floats",
     "statistics": "use sum(), len() and sorted()",
 }
@@ -33,6 +29,7 @@ def no_version_of(function: Any, has_other_forms: bool) -> Unsupported:
     owner = getattr(function, "__objclass__", function)
     module = (getattr(owner, "__module__", None) or "builtins").lstrip("_")
     shown = name if module == "builtins" else f"{module}.{name}"
+    module = module.removeprefix("numpy.")
     advice = _BY_NAME.get(shown) or _BY_MODULE.get(module.partition(".")[0])
     return Unsupported(
         f"{shown}(), called this way," if has_other_forms else f"{shown}()",

@@ -11,7 +11,6 @@ from outplay.compiler.codegen.emitter import Emitter
 from outplay.compiler.codegen.values import Value, integer, tuple_of
 from outplay.compiler.constructs import attributes, calls, containers, names, numbers
 from outplay.compiler.constructs.dispatch import evaluate, located, syntax
-from outplay.compiler.problems import Unsupported
 
 
 def assign(c: Emitter, target: ast.expr, value: Value) -> None:
@@ -117,5 +116,8 @@ def _delete(c: Emitter, node: ast.Delete) -> None:
         elif isinstance(target, ast.Name):
             evaluate(c, target)
             names.store(c, target.id, conversion.constant(c, UNSET))
-        else:
-            raise Unsupported("deleting an attribute", "set it to None")
+        elif isinstance(target, ast.Attribute):
+            name, unset = attributes.mangled(c, target.attr), conversion.constant(c, UNSET)
+            attributes.put(c, evaluate(c, target.value), name, unset)
+        elif isinstance(target, ast.Tuple | ast.List):
+            _delete(c, ast.Delete(target.elts))

@@ -3,19 +3,21 @@
 from __future__ import annotations
 
 import ast
+import dataclasses
 import functools
 import types
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from outplay.compiler.analysis.records import record_fields
+from outplay.compiler.analysis.records import BASE, container_base, is_generated, record_fields
 from outplay.compiler.analysis.types import UNSET, Atom, Const, Ref, Static, Tuple
-from outplay.compiler.codegen import conversion, flow, instances, tables
+from outplay.compiler.codegen import conversion, flow, instances, integers, tables
 from outplay.compiler.codegen.emitter import Emitter
 from outplay.compiler.codegen.values import UNKNOWN, Value, known, python_class, tuple_of
 from outplay.compiler.constructs import calls, names
 from outplay.compiler.constructs.dispatch import evaluate, intrinsic, syntax
+from outplay.compiler.prelude import namespaces
 from outplay.compiler.prelude.registry import MODELS, REPLACEMENTS
 from outplay.compiler.problems import Unsupported
 from outplay.rules.objects import attributes
@@ -71,24 +73,36 @@ def _get_alike(c: Emitter, owner: Value, name: str, missing: Fallback) -> Value:
     if name == "__class__":
         return conversion.constant(c, cls)
     if name == "__dict__":
-        raise Unsupported("`__dict__`", "name the attributes, or use copy.copy()")
+        return calls.call_builtin(c, vars, owner)
+    if c.frame.is_prelude and name[0] == "_" and name[-1] != "_" and container_base(cls):
+        return get(c, get(c, owner, BASE), name)  # the prelude takes it for a plain container
 
     def from_class() -> Value:
         return _bind(c, member, owner, name, missing)
 
     is_hidden = cls in MODELS and not hasattr(MODELS[cls], "has_public_attributes")
-    if isinstance(member, property) or (is_hidden and not is_internal):
+    overrides = _is_users_descriptor(member) and hasattr(type(member), "__set__")
+    if isinstance(member, property) or overrides or (is_hidden and not is_internal):
         return from_class()
     if isinstance(type_, Tuple) and name in (fields := record_fields(type_.cls) or ()):
         return owner.items[fields.index(name)]
     if isinstance(type_, Const):
-        own = attributes(c.state.observer.model(type_.value))
+        own = c.state.observer.attributes(type_.value)
         return conversion.constant(c, own[name], type_.origins) if name in own else from_class()
     if isinstance(type_, Atom) and any(name in attributes(s.value) for s in type_.symbols):
         return _of_constants(c, owner, name, from_class)
     if isinstance(type_, Ref) and cls is not list:
-        return _or_else(c, instances.get(c, owner, name), from_class)
+        return _or_else(c, names.unless_missing(c, instances.get(c, owner, name)), from_class)
     return from_class()
+
+
+def _is_users_descriptor(member: Any) -> bool:
+    getter = getattr(type(member), "__get__", None)
+    return isinstance(getter, types.FunctionType) and not is_library(getter.__module__)
+
+
+def _is_slot(member: Any) -> bool:
+    return isinstance(member, types.MemberDescriptorType)
 
 
 def _or_else(c: Emitter, value: Value, otherwise: Fallback) -> Value:
@@ -144,6 +158,9 @@ def _bind(c: Emitter, member: Any, owner: Value, name: str, missing: Fallback) -
         return bound(c, member, owner)
     if not hasattr(type(member), "__get__"):
         return names.outside(c, member, f"{cls.__name__}.{name}")
+    if _is_users_descriptor(member):
+        descriptor = names.outside(c, member, name)
+        return calls.call_special(c, descriptor, "__get__", owner, conversion.constant(c, cls))
     if isinstance(member, property) and member.fget and not is_library(member.fget.__module__):
         return calls.call_builtin(c, member.fget, owner)
     if member in REPLACEMENTS:
@@ -185,10 +202,26 @@ def _super(c: Emitter, cls: Value | None = None, instance: Value | None = None) 
 
 
 def put(c: Emitter, owner: Value, name: str, value: Value) -> None:
-    flow.by_class(c, owner, lambda one: _put_alike(c, one, name, value))
+    """`UNSET` deletes the attribute."""
+    is_deleted = known(value) is UNSET
+
+    def through_class(one: Value) -> None:
+        hook = "__delattr__" if is_deleted else "__setattr__"
+        cls = python_class(one.type)
+        method = class_member(cls.__mro__, hook)
+        if not isinstance(method, types.FunctionType) or (cls in MODELS and c.frame.is_prelude):
+            put_plainly(c, one, name, value)
+        elif is_generated(method):
+            c.fail(dataclasses.FrozenInstanceError)
+        else:
+            given = [one, conversion.constant(c, name), value]
+            calls.call_builtin(c, method, *given[: 2 if is_deleted else 3])
+
+    flow.by_class(c, owner, through_class)
 
 
-def _put_alike(c: Emitter, owner: Value, name: str, value: Value) -> None:
+def put_plainly(c: Emitter, owner: Value, name: str, value: Value) -> None:
+    """As `object.__setattr__` does."""
     cls = python_class(owner.type)
     member = class_member(cls.__mro__, name)
     if isinstance(owner.type, Atom) and cls not in (type(None), str):
@@ -196,14 +229,23 @@ def _put_alike(c: Emitter, owner: Value, name: str, value: Value) -> None:
             f"changing .{name} of a {cls.__name__} that is outside the game object",
             "keep the object in an attribute of self, made in __init__",
         )
-    if isinstance(member, property) and member.fset:
+    if name == "__dict__":
+        calls.call_builtin(c, namespaces.replace_all, owner, value)
+    elif known(value) is UNSET and hasattr(type(member), "__delete__") and not _is_slot(member):
+        raise Unsupported("deleting a property", "call a method")
+    elif known(value) is UNSET and isinstance(owner.type, Ref):
+        old = instances.get(c, owner, name)
+        if instances.may_be_unset(c, old.type):
+            c.require(integers.negate(c, names.is_unset(c, old)), AttributeError)
+        instances.put(c, owner, name, value)
+    elif isinstance(member, property) and member.fset:
         calls.call_builtin(c, member.fset, owner, value)
     elif not isinstance(owner.type, Ref | Const) or cls is list or isinstance(member, property):
         c.fail(AttributeError)
     elif cls in MODELS and c.frame.is_prelude:
         instances.put(c, owner, name, value)
-    elif has_own_method(owner, "__setattr__"):
-        raise Unsupported(f"{cls.__name__}.__setattr__", "use plain attributes or properties")
+    elif isinstance(getattr(type(member), "__set__", None), types.FunctionType):
+        calls.call_special(c, names.outside(c, member, name), "__set__", owner, value)
     elif cls.__dictoffset__ or isinstance(member, types.MemberDescriptorType):
         instances.put(c, owner, name, value)
     else:

@@ -16,7 +16,16 @@ import types
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from outplay.compiler.analysis.types import UNSET, Atom, Const, Static, Tuple, Union
+from outplay.compiler.analysis.types import (
+    PICKED_FROM,
+    UNSET,
+    Atom,
+    Const,
+    Ref,
+    Static,
+    Tuple,
+    Union,
+)
 from outplay.compiler.codegen import conversion, flow, tables
 from outplay.compiler.codegen.emitter import Emitter
 from outplay.compiler.codegen.values import Value, known, python_class
@@ -25,13 +34,15 @@ from outplay.compiler.constructs import (
     aliases,
     attributes,
     classes,
+    closures,
     contexts,
-    diverging,
     expressions,
     functions,
     names,
     numbers,
+    output,
     serial,
+    subclasses,
 )
 from outplay.compiler.constructs import arguments as starred
 from outplay.compiler.constructs.dispatch import INTRINSICS, SPLIT_FIRST, evaluate, syntax
@@ -55,14 +66,20 @@ _MUTATORS = frozenset(
     | {"__iadd__", "__imul__", "__ior__", "__iand__", "__isub__", "__ixor__"}
 )
 _MAKE_TEXT = (chr, str, repr, format, str.format)
+_BY_POSITION = (list.__getitem__, list.pop, list.index, next, iter, zip, enumerate)
 _LOOKUPS = frozenset({"__getitem__", "__contains__", "get"})
 
 
 @syntax(ast.Call)
 def _call(c: Emitter, node: ast.Call) -> Value:
+    is_users = not c.frame.is_prelude
+    if is_users and output.writes_to_console(c, node):
+        return output.skip(c, node)
     callee = evaluate(c, node.func)
     if copied := serial.round_trip(c, callee, node):
         return copied
+    if is_users and output.is_output(c, callee, node):
+        return output.skip(c, node)
     star = next((n for n, a in enumerate(node.args) if isinstance(a, ast.Starred)), len(node.args))
     first = [evaluate(c, argument) for argument in node.args[:star]]
     rest = expressions.spread(c, node.args[star:])
@@ -71,12 +88,7 @@ def _call(c: Emitter, node: ast.Call) -> Value:
         return flow.by_class(
             c, callee, lambda one: starred.call_with_list(c, one, first, rest, keywords)
         )
-    return diverging.result_of(
-        c,
-        node,
-        lambda: call(c, callee, first + rest, keywords),
-        lambda use: functions.call_and_use(c, callee, first + rest, keywords, use),
-    )
+    return call(c, callee, first + rest, keywords)
 
 
 def call(c: Emitter, callee: Value, arguments: Sequence[Value], keywords: Keywords) -> Value:
@@ -90,6 +102,8 @@ def call(c: Emitter, callee: Value, arguments: Sequence[Value], keywords: Keywor
         case Tuple(cls=types.MethodType):
             function, owner = callee.items
             return call(c, function, [owner, *arguments], keywords)
+        case Tuple() if issubclass(type_.cls, closures.Stored):
+            return closures.call_stored(c, callee, arguments, keywords)
         case Static(thing=functions.Target() as target):
             return functions.call(c, target, arguments, keywords)
         case Const(value=functools.partial() as partial):
@@ -184,6 +198,10 @@ def _call_object(
     if _is_bound_builtin(function):
         owner = names.outside(c, function.__self__, f"the object behind {function.__name__}")
         return call(c, attributes.get(c, owner, function.__name__), arguments, keywords)
+    if arguments and (inherited := subclasses.call_inherited(c, function, arguments, keywords)):
+        return inherited
+    if function in _BY_POSITION and arguments and isinstance(arguments[0].type, Ref):
+        arguments[0].type.box.facts.add(PICKED_FROM)
     is_pure = _is_pure(function, arguments)
     operands = [*arguments, *keywords.values()]
     key = (function, *keywords)
@@ -260,6 +278,8 @@ def _call_python(
     if isinstance(function, type) and not is_library_class(function):
         return classes.construct(c, function, arguments, keywords)
     if isinstance(function, types.FunctionType):
+        if made := classes.call_generated(c, function, arguments, keywords):
+            return made
         if written_out := classes.generated_method(function, arguments):
             return _call_object(c, written_out, arguments, keywords)
         is_ordering = "_from_" in function.__code__.co_name and function.__module__ == "functools"

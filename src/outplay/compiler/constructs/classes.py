@@ -4,16 +4,17 @@ from __future__ import annotations
 
 import dataclasses
 import inspect
+import sys
 import types
 from collections.abc import Sequence
 from typing import Any
 
-from outplay.compiler.analysis.records import record_fields
-from outplay.compiler.analysis.types import UNSET, Ref, Tuple
+from outplay.compiler.analysis.records import BASE, container_base, is_generated, record_fields
+from outplay.compiler.analysis.types import Atom, Const, Frozen, Tuple
 from outplay.compiler.codegen import conversion, flow, instances
-from outplay.compiler.codegen.emitter import Emitter
-from outplay.compiler.codegen.values import Value, known, python_class, tuple_of
-from outplay.compiler.constructs import attributes, calls, names
+from outplay.compiler.codegen.emitter import Emitter, Frame
+from outplay.compiler.codegen.values import Value, known, layout_class, python_class, tuple_of
+from outplay.compiler.constructs import assignment, attributes, calls, names
 from outplay.compiler.constructs.dispatch import intrinsic
 from outplay.compiler.prelude import primitives, records
 from outplay.compiler.problems import Unsupported
@@ -30,11 +31,6 @@ _OF_NAMED_TUPLES = {
 }
 
 
-def _is_generated(function: Any) -> bool:
-    function = inspect.unwrap(function)  # a __repr__ is wrapped, against recursion
-    return isinstance(function, types.FunctionType) and function.__code__.co_filename == "<string>"
-
-
 def generated_method(function: types.FunctionType, arguments: Sequence[Value]) -> Any:
     """The prelude's version of a method that Python wrote for a class, if it is one."""
     if not arguments:
@@ -42,56 +38,102 @@ def generated_method(function: types.FunctionType, arguments: Sequence[Value]) -
     cls, name = python_class(arguments[0].type), function.__name__
     if function.__globals__.get("__name__") == "collections":
         return _OF_NAMED_TUPLES.get(name)
-    if dataclasses.is_dataclass(cls) and _is_generated(function):
+    if dataclasses.is_dataclass(cls) and is_generated(function):
         return getattr(records.Dataclass, name, None) if name in vars(records.Dataclass) else None
     return None
 
 
 def construct(c: Emitter, cls: type, arguments: Sequence[Value], keywords: Keywords) -> Value:
+    if type(cls).__call__ is not type.__call__:
+        raise Unsupported(
+            f"making a {cls.__name__}, whose metaclass has __call__,", "use a function to make it"
+        )
+    maker = attributes.class_member(cls.__mro__, "__new__")
+    if isinstance(maker, staticmethod) or issubclass(cls, tuple):
+        its_class = conversion.constant(c, cls)
+        made = calls.call_builtin(c, cls.__new__, its_class, *arguments, **keywords)
+
+        def initialise(one: Value) -> Value:
+            if issubclass(python_class(one.type), cls):
+                _initialise(c, one, arguments, keywords)
+            return one
+
+        return flow.by_class(c, made, initialise)
     if (fields := record_fields(cls)) is not None:
         return _construct_record(c, cls, fields, arguments, keywords)
-    if (
-        not is_plain_class(cls)
-        or attributes.class_member(cls.__mro__[:-1], "__new__") is not UNSET
-        or type(cls).__call__ is not type.__call__
-    ):
+    made, progress = _begin(c, cls)
+    with c.within(constructing=(*c.scope.constructing, (made, progress))):
+        _initialise(c, made, arguments, keywords)
+    instances.finish(c, made, progress)
+    return made
+
+
+def _begin(c: Emitter, cls: type) -> tuple[Value, Frame]:
+    base = container_base(cls)
+    if not (base or is_plain_class(cls)) or record_fields(cls) is not None:
         raise Unsupported(
-            f"making a {cls.__name__}, with its special base class or __new__,",
+            f"making a {cls.__name__}, with its special base class,",
             "use a plain class that keeps the data in an attribute",
         )
     made, progress = instances.begin(c, cls)
-    with c.within(constructing=(*c.scope.constructing, (made, progress))):
-        initialiser = attributes.class_member(cls.__mro__, "__init__")
-        if dataclasses.is_dataclass(cls) and _is_generated(initialiser):
-            values, passed_on = _field_values(c, cls, arguments, keywords)
-            for name, value in values.items():
-                instances.put(c, made, name, value)
-            _post_init(c, made, passed_on)
-        else:
-            calls.call_builtin(c, initialiser, made, *arguments, **keywords)
-    instances.finish(c, made, progress)
-    return made
+    if base:
+        with c.within(constructing=(*c.scope.constructing, (made, progress))):
+            instances.put(c, made, BASE, calls.call_builtin(c, base))
+    return made, progress
+
+
+def _initialise(c: Emitter, made: Value, arguments: Sequence[Value], keywords: Keywords) -> None:
+    cls: Any = layout_class(made.type)
+    initialiser = attributes.class_member(cls.__mro__, "__init__")
+    if dataclasses.is_dataclass(cls) and is_generated(initialiser):
+        _initialise_fields(c, made, arguments, keywords, cls)
+    elif initialiser is not object.__init__ or cls.__new__ is object.__new__:
+        calls.call_builtin(c, initialiser, made, *arguments, **keywords)
+
+
+def _initialise_fields(
+    c: Emitter, made: Value, arguments: Sequence[Value], keywords: Keywords, cls: Any
+) -> None:
+    values, passed_on = _field_values(c, cls, arguments, keywords)
+    put = attributes.put_plainly if cls.__dataclass_params__.frozen else attributes.put
+    for name, value in values.items():
+        put(c, made, name, value)
+    if hasattr(cls, "__post_init__"):
+        _post_init(c, made, passed_on)
+
+
+def call_generated(
+    c: Emitter, function: types.FunctionType, arguments: Sequence[Value], keywords: Keywords
+) -> Value | None:
+    """None unless this is the `__new__` of a named tuple, or the `__init__` of a dataclass."""
+    if function.__name__ not in ("__new__", "__init__") or not is_generated(function):
+        return None
+    first, *rest = arguments
+    if function.__name__ == "__init__":
+        classes = python_class(first.type).__mro__
+        owner = next(base for base in classes if vars(base).get("__init__") is function)
+        _initialise_fields(c, first, rest, keywords, owner)
+        return names.none(c)
+
+    def make(one: Value) -> Value:
+        fields = known(one)._fields
+        given = zip(reversed(fields), reversed(function.__defaults__ or ()), strict=False)
+        values = {name: names.outside(c, value, name) for name, value in given}
+        values |= _given(c, fields, fields, rest, keywords)
+        c.require("true" if len(values) == len(fields) else "false", TypeError)
+        return tuple_of([values[name] for name in fields], known(one))
+
+    return flow.split_atom(c, first, id, make)
 
 
 def _construct_record(
     c: Emitter, cls: Any, fields: tuple[str, ...], arguments: Sequence[Value], keywords: Keywords
 ) -> Value:
-    passed_on: list[Value] = []
-    if issubclass(cls, tuple):
-        if "__new__" in vars(cls) and "_fields" not in vars(cls):
-            raise Unsupported(
-                f"{cls.__name__}.__new__", "do its work in a function or class method"
-            )
-        defaults = {name: names.outside(c, v, name) for name, v in cls._field_defaults.items()}
-        values = defaults | _given(c, fields, fields, arguments, keywords)
-    elif _is_generated(cls.__init__):
-        values, passed_on = _field_values(c, cls, arguments, keywords)
-    else:
+    if not is_generated(cls.__init__):
         raise Unsupported(f"the hand-written __init__ of the frozen {cls.__name__}", _THAW)
+    values, passed_on = _field_values(c, cls, arguments, keywords)
     if values.keys() != set(fields):
-        if not issubclass(cls, tuple):
-            raise Unsupported(f"a field that the frozen {cls.__name__} sets later", _THAW)
-        c.fail(TypeError)
+        raise Unsupported(f"a field that the frozen {cls.__name__} sets later", _THAW)
     made = tuple_of([values[name] for name in fields], cls)
     _post_init(c, made, passed_on)
     return made
@@ -144,31 +186,40 @@ def _initialise_nothing(c: Emitter, made: Value) -> Value:
     return names.none(c)
 
 
-@intrinsic(object.__setattr__)
-def _set_directly(c: Emitter, owner: Value, name: Value, value: Value) -> Value:
-    if not isinstance(owner.type, Ref) or not isinstance(known(name), str):
-        raise Unsupported("object.__setattr__() on a frozen object", _THAW)
-    instances.put(c, owner, known(name), value)
-    return names.none(c)
+@intrinsic(object.__new__, list.__new__, dict.__new__, set.__new__)
+def _blank(c: Emitter, cls: Value, *ignored: Value) -> Value | None:
+    def make(one: Value) -> Value:
+        made, progress = _begin(c, known(one))
+        instances.finish(c, made, progress)
+        return made
+
+    return flow.split_atom(c, cls, id, make) if isinstance(cls.type, Atom) else None
 
 
-@intrinsic(object.__new__)
-def _blank(c: Emitter, cls: Value) -> Value | None:
-    if not isinstance(known(cls), type) or record_fields(known(cls)) is not None:
-        return None
-    made, progress = instances.begin(c, known(cls))
-    instances.finish(c, made, progress)
-    return made
+@intrinsic(tuple.__new__)
+def _new_tuple(c: Emitter, cls: Value, items: Value | None = None) -> Value:
+    items = calls.call_builtin(c, tuple, *filter(None, [items]))
+
+    def make(one: Value, items: Value) -> Value:
+        if (fields := record_fields(known(one))) is not None:
+            return tuple_of(assignment.unpack(c, items, len(fields), None).items, known(one))
+        items = conversion.in_memory(c, items) if isinstance(items.type, Const) else items
+        assert isinstance(items.type, Tuple | Frozen)
+        return Value(dataclasses.replace(items.type, cls=known(one)), items.parts)
+
+    return flow.split_atom(c, cls, id, lambda one: make(one, items))
 
 
 @intrinsic(dataclasses.replace)
 def _replace(c: Emitter, original: Value, /, **changes: Value) -> Value:
     def replace(one: Value) -> Value:
         cls: Any = python_class(one.type)
-        is_dataclass = dataclasses.is_dataclass(cls)
-        fields = (
-            [f.name for f in dataclasses.fields(cls) if f.init] if is_dataclass else cls._fields
-        )
+        if issubclass(cls, tuple):  # which doesn't go through its own __new__
+            values = dict(zip(cls._fields, one.items, strict=True)) | changes
+            error = ValueError if sys.version_info < (3, 13) else TypeError
+            c.require("true" if len(values) == len(one.items) else "false", error)
+            return tuple_of(values.values(), cls)
+        fields = [field.name for field in dataclasses.fields(cls) if field.init]
         return construct(
             c, cls, [], {name: attributes.get(c, one, name) for name in fields} | changes
         )
@@ -183,26 +234,3 @@ def _compared_fields(c: Emitter, instance: Value) -> Value:
         return tuple_of([attributes.get(c, one, name) for name in compared])
 
     return flow.by_class(c, instance, fields)
-
-
-@intrinsic(primitives.clone)
-def _clone(c: Emitter, original: Value, copy_field: Value) -> Value:
-    def clone(one: Value) -> Value:
-        if isinstance(one.type, Tuple):
-            items = [calls.call(c, copy_field, [item], {}) for item in one.items]
-            return tuple_of(items, one.type.cls)
-        one = conversion.in_memory(c, one)
-        box = instances.box_of(one)
-        made, progress = instances.begin(c, box.cls)
-        c.inference.join(made.type, one.type)
-        with c.within(constructing=(*c.scope.constructing, (made, progress))):
-            for name, _ in c.layout.fields(box):
-                with c.within(constructing=c.scope.constructing[:-1]):
-                    field_frame = dataclasses.replace(c.frame, path=c.path_to(c.site, name))
-                    with c.within(frame=field_frame):
-                        value = calls.call(c, copy_field, [instances.get(c, one, name)], {})
-                instances.put(c, made, name, value)
-        instances.finish(c, made, progress)
-        return made
-
-    return flow.by_class(c, original, clone)

@@ -22,16 +22,16 @@ def generator(c: Emitter, node: _Comprehension) -> Value:
     variables = [target.id for target in targets if isinstance(target, ast.Name)]
     defined_in, place = c.frame, c.place
 
-    def run(body: iteration.Body) -> None:
+    def run(body: iteration.Body, captured: list[Value]) -> None:
         path = c.path_to(c.site, defined_in.path, node)
         frame = dataclasses.replace(defined_in, path=path, variables=variables, parent=defined_in)
         names.open_frame(c, frame, {})
         with c.within(frame=frame):
             c.place = place
-            _clause(c, node, 0, outermost, body)
+            _clause(c, node, 0, captured[0], body)
         names.close_frame(c, frame)
 
-    return iteration.iterator(c, run)
+    return iteration.generator(c, run, [outermost])
 
 
 def _clause(

@@ -25,7 +25,7 @@ from outplay.compiler.codegen.values import (
     python_class,
     tuple_of,
 )
-from outplay.compiler.constructs import calls, comparisons, iteration, names, numbers
+from outplay.compiler.constructs import calls, comparisons, iteration, names, numbers, subclasses
 from outplay.compiler.constructs.dispatch import intrinsic
 from outplay.compiler.prelude import primitives
 
@@ -176,7 +176,9 @@ def _operand(c: Emitter, index: Value) -> str:
 
 @intrinsic(primitives.item)
 def _item(c: Emitter, sequence: Value, index: Value) -> Value:
-    return flow.by_class(c, sequence, lambda one: _pick(c, one, _operand(c, index)))
+    return flow.by_class(
+        c, sequence, lambda one: _pick(c, subclasses.plain(c, one), _operand(c, index))
+    )
 
 
 @intrinsic(primitives.put)
@@ -191,7 +193,8 @@ def _truncate(c: Emitter, sequence: Value, count: Value) -> Value:
     assert isinstance(sequence.type, Ref)
     slot = c.inference.slot(sequence.type.box, ITEM)
     if not slot.stored:  # a dropped item may still be in use, so it can't live in the list's bytes
-        slot.stored = c.inference.changed = True
+        slot.stored = True
+        c.inference.changes += 1
     sequences.truncate(c, sequence, count)
     return names.none(c)
 
@@ -217,6 +220,7 @@ def _as_text(c: Emitter, made: Value) -> Value:
 
 def _frozen(c: Emitter, made: Value, cls: type) -> Value:
     made = conversion.in_memory(c, made)
+    sequences.inspect(c, made.type)
     return Value(Frozen(cls, sequences.item_type(made.type)), made.parts)
 
 

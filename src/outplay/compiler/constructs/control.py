@@ -1,4 +1,4 @@
-"""Conditions, loops, `return`, and exceptions."""
+"""Conditions, loops and `return`."""
 
 from __future__ import annotations
 
@@ -6,10 +6,11 @@ import ast
 import functools
 from collections.abc import Callable
 
+from outplay.compiler.analysis.types import PICKED_FROM, Ref
 from outplay.compiler.codegen import flow, integers
 from outplay.compiler.codegen.emitter import Emitter
 from outplay.compiler.codegen.flow import Junction
-from outplay.compiler.codegen.values import FALSE, TRUE, Value, boolean, known
+from outplay.compiler.codegen.values import FALSE, TRUE, Value, boolean
 from outplay.compiler.constructs import (
     assignment,
     comparisons,
@@ -19,7 +20,6 @@ from outplay.compiler.constructs import (
     offering,
 )
 from outplay.compiler.constructs.dispatch import evaluate, execute, located, syntax
-from outplay.compiler.problems import Unsupported
 
 
 def test(c: Emitter, node: ast.expr) -> str:
@@ -122,11 +122,24 @@ def _for(c: Emitter, node: ast.For) -> None:
         _loop_body(c, node.body, after)
 
     def whole_loop() -> None:
-        iteration.iterate(c, iteration.evaluate_iterable(c, node.iter), one_round)
+        items = iteration.evaluate_iterable(c, node.iter)
+        if isinstance(items.type, Ref) and not c.frame.is_prelude and _stops_at_an_item(node):
+            items.type.box.facts.add(PICKED_FROM)
+        iteration.iterate(c, items, one_round)
         execute(c, node.orelse)
 
     after.add_path(whole_loop)
     after.enter()
+
+
+@functools.lru_cache(maxsize=4096)
+def _stops_at_an_item(loop: ast.For) -> bool:
+    """Whether it could matter which item comes first."""
+    return any(
+        isinstance(inner, ast.Break)
+        or (isinstance(inner, ast.Return) and not isinstance(inner.value, ast.Constant | None))
+        for inner in ast.walk(loop)
+    )
 
 
 def _clean_up(c: Emitter, down_to: int) -> None:
@@ -166,76 +179,3 @@ def give_back(c: Emitter, node: ast.expr | None) -> None:
     result = evaluate(c, node) if node else names.none(c)
     _clean_up(c, 0)
     frame.returns.jump(result)
-
-
-def _exception_classes(c: Emitter, node: ast.expr | None) -> tuple[type[BaseException], ...]:
-    found = known(evaluate(c, node)) if node else BaseException
-    classes = found if isinstance(found, tuple) else (found,)
-    if not all(isinstance(cls, type) and issubclass(cls, BaseException) for cls in classes):
-        raise Unsupported("an exception that isn't named by its class", "write raise Class(...)")
-    return classes
-
-
-@syntax(ast.Raise)
-def _raise(c: Emitter, node: ast.Raise) -> None:
-    # The message is never built: if the exception gets out, CPython replays it.
-    if not c.scope.handlers:
-        c.fail(Exception)
-    if node.exc is None:
-        raise Unsupported("re-raising inside another `try`", "name the exception's class")
-    c.fail(_exception_classes(c, node.exc.func if isinstance(node.exc, ast.Call) else node.exc)[0])
-
-
-@syntax(ast.Assert)
-def _assert(c: Emitter, node: ast.Assert) -> None:
-    if __debug__:
-        c.require(test(c, node.test), AssertionError)
-
-
-@syntax(ast.Try)
-def _try(c: Emitter, node: ast.Try) -> None:
-    if not node.finalbody:
-        _try_except(c, node)
-        return
-    if any(isinstance(n, ast.Yield | ast.YieldFrom) for n in ast.walk(node)):
-        raise Unsupported("`finally` around `yield`", "undo in plain code")
-    after, outer = Junction(c), c.scope.handlers
-    detours = tuple((classes, Junction(c)) for classes, _ in outer)
-
-    def attempt() -> None:
-        c.frame.cleanups.append((node.finalbody, c.scope))
-        try:
-            with c.within(handlers=detours):
-                _try_except(c, node)
-        finally:
-            c.frame.cleanups.pop()
-        execute(c, node.finalbody)
-
-    def pass_on(detour: Junction, handler: Junction) -> None:
-        detour.enter()
-        execute(c, node.finalbody)
-        handler.jump()
-
-    after.add_path(attempt)
-    for (_, detour), (_, handler) in zip(detours, outer, strict=True):
-        after.add_path(functools.partial(pass_on, detour, handler))
-    after.enter()
-
-
-def _try_except(c: Emitter, node: ast.Try) -> None:
-    after = Junction(c)
-    caught = [(_exception_classes(c, handler.type), Junction(c)) for handler in node.handlers]
-
-    def attempt() -> None:
-        with c.within(handlers=(*c.scope.handlers, *reversed(caught))):
-            execute(c, node.body)
-        execute(c, node.orelse)
-
-    def recover(handler: ast.ExceptHandler, start: Junction) -> None:
-        start.enter()
-        execute(c, handler.body)
-
-    after.add_path(attempt)
-    for handler, (_, start) in zip(node.handlers, caught, strict=True):
-        after.add_path(lambda handler=handler, start=start: recover(handler, start))  # type: ignore[misc]
-    after.enter()

@@ -6,9 +6,9 @@ import ast
 from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 
-from outplay.compiler.codegen.emitter import Emitter
+from outplay.compiler.codegen.emitter import Dead, Emitter
 from outplay.compiler.codegen.values import Value
-from outplay.compiler.problems import Place, Unsupported
+from outplay.compiler.problems import Place, Unsupported, tripped
 
 Handler = TypeVar("Handler", bound=Callable[..., Any])
 
@@ -19,6 +19,9 @@ INTRINSICS: dict[Any, Callable[..., Value | None]] = {}
 
 SPLIT_FIRST: set[Any] = {str, format, repr, ord, chr, len}
 """Builtins that are compiled once for each member of a union among their arguments."""
+
+SPECIAL_STATEMENTS: list[tuple[Callable[[Emitter, Any], bool], Callable[[Emitter, Any], None]]] = []
+"""Tests on a user's statement, each with the handler to use in place of the usual one."""
 
 _NAMES = {
     ast.ClassDef: ("a class defined inside a function", "move it to the top of the file"),
@@ -55,6 +58,10 @@ def located(c: Emitter, node: Any, handler: Callable[[Emitter, Any], Any]) -> An
     except Unsupported as problem:
         problem.place = problem.place or c.place
         raise
+    except Dead:
+        raise
+    except Exception as error:
+        raise tripped(error, c.place) from error
     finally:
         c.node, c.place = outer
 
@@ -71,4 +78,12 @@ def evaluate(c: Emitter, node: ast.expr) -> Value:
 
 def execute(c: Emitter, statements: Sequence[ast.stmt]) -> None:
     for statement in statements:
-        located(c, statement, _SYNTAX.get(type(statement), _refuse))
+        located(c, statement, _handler_of(c, statement))
+
+
+def _handler_of(c: Emitter, statement: ast.stmt) -> Callable[[Emitter, Any], Any]:
+    usual = _SYNTAX.get(type(statement), _refuse)
+    if c.frame.is_prelude:
+        return usual
+    chosen = (handler for applies, handler in SPECIAL_STATEMENTS if applies(c, statement))
+    return c.inference.remember(statement, lambda: next(chosen, usual))

@@ -16,7 +16,6 @@ from outplay.compiler.constructs import (
     comparisons,
     containers,
     control,
-    diverging,
     iteration,
     names,
 )
@@ -31,12 +30,9 @@ def _constant(c: Emitter, node: ast.Constant) -> Value:
 
 @syntax(ast.IfExp)
 def _conditional(c: Emitter, node: ast.IfExp) -> Value:
-    def choose(use: Callable[[Value], Value | None]) -> Value:
-        return control.choose(
-            c, node.test, lambda: use(evaluate(c, node.body)), lambda: use(evaluate(c, node.orelse))
-        )
-
-    return diverging.result_of(c, node, lambda: choose(lambda value: value), choose)
+    return control.choose(
+        c, node.test, lambda: evaluate(c, node.body), lambda: evaluate(c, node.orelse)
+    )
 
 
 @syntax(ast.BoolOp)

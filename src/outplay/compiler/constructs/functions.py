@@ -12,15 +12,25 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from outplay.compiler.analysis.source import FunctionNode, outline, syntax_of
-from outplay.compiler.analysis.types import Atom, Static, Tuple, is_static
-from outplay.compiler.codegen import conversion, flow
+from outplay.compiler.analysis.types import (
+    BOOL,
+    Atom,
+    Frozen,
+    Ref,
+    Static,
+    Tuple,
+    boxes_in,
+    is_static,
+    parts_of,
+)
+from outplay.compiler.codegen import instances
 from outplay.compiler.codegen.emitter import Emitter, Frame
 from outplay.compiler.codegen.flow import Junction
-from outplay.compiler.codegen.values import Value, known, tuple_of
+from outplay.compiler.codegen.values import UNKNOWN, Value, known, tuple_of
 from outplay.compiler.constructs import arguments as starred
-from outplay.compiler.constructs import calls, control, diverging, iteration, names, subroutines
+from outplay.compiler.constructs import calls, control, iteration, names, subroutines
 from outplay.compiler.constructs.dispatch import evaluate, execute, syntax
-from outplay.compiler.prelude.registry import REPLACEMENTS
+from outplay.compiler.prelude.registry import APART, REPLACEMENTS
 from outplay.compiler.problems import Unsupported
 from outplay.rules.survey import is_library
 
@@ -28,6 +38,8 @@ Consumer = Callable[[Value], None]
 
 _LARGEST_EXPANDED = 110
 _MOST_LINES_COPIED = 600
+_MOST_LINES_COPIED_IF_LARGE = 80
+_CONTAINERS = ("dicts", "sets", "lists", "sequences", "deques", "hashing")
 _DEEPEST = 80
 
 
@@ -49,6 +61,11 @@ class Target:
     def identity(self) -> Any:
         return self.function or (self.node, self.parent and self.parent.path)
 
+    @property
+    def is_container_method(self) -> bool:
+        """Such code gains little from knowing the numbers and strings that it is given."""
+        return self.is_prelude and self.globals["__name__"].rpartition(".")[2] in _CONTAINERS
+
     def frame(self, path: int) -> Frame:
         variables = outline(self.node).variables
         details = self.file, self.globals, self.cells, self.parent, self.owner, self.is_prelude
@@ -65,7 +82,6 @@ def target_of(c: Emitter, function: types.FunctionType) -> Target:
 
 def _read_function(c: Emitter, function: types.FunctionType) -> Target:
     node, code = syntax_of(function), function.__code__
-    diverging.survey(node)
     cells = {}
     for name, cell in zip(code.co_freevars, function.__closure__ or (), strict=True):
         with contextlib.suppress(ValueError):  # an empty cell
@@ -82,46 +98,6 @@ def _read_function(c: Emitter, function: types.FunctionType) -> Target:
     is_prelude = module.startswith("outplay.compiler.") or is_library(module)
     scope = code.co_filename, function.__globals__, cells, owner, is_prelude
     return Target(node, *scope, defaults, function=function)
-
-
-@syntax(ast.Lambda)
-def _lambda(c: Emitter, node: ast.Lambda) -> Value:
-    """One that captures nothing is a constant, so it can be stored or chosen between."""
-    frame, closure = c.frame, _closure(c, node)
-    assert isinstance(closure.type, Static)
-    target = closure.type.thing
-    captures = any(
-        names.variable(frame, name) or name in frame.cells for name in outline(node).names_used
-    )
-    if captures or frame.is_prelude or target.defaults or "._" in ast.unparse(node):
-        return closure
-
-    def make() -> Any:
-        made = eval(compile(ast.Expression(node), frame.file, "eval"), frame.globals)
-        c.inference.remember(("target", made), lambda: replace(target, parent=None, function=made))
-        return made
-
-    return conversion.constant(c, c.inference.remember(("lambda", node, id(frame.globals)), make))
-
-
-def _closure(c: Emitter, node: FunctionNode) -> Value:
-    arguments, frame = node.args, c.frame
-    given = list(zip(reversed(positional(node)), reversed(arguments.defaults), strict=False))
-    given += [
-        (a.arg, d) for a, d in zip(arguments.kwonlyargs, arguments.kw_defaults, strict=True) if d
-    ]
-    defaults = {name: evaluate(c, default) for name, default in given}
-    scope = frame.file, frame.globals, frame.cells, frame.owner, frame.is_prelude
-    return Value(Static(Target(node, *scope, defaults, frame)))
-
-
-@syntax(ast.FunctionDef)
-def _define(c: Emitter, node: ast.FunctionDef) -> None:
-    decorators = [evaluate(c, decorator) for decorator in node.decorator_list]
-    function = _closure(c, node)
-    for decorator in reversed(decorators):
-        function = calls.call(c, decorator, [function], {})
-    names.store(c, node.name, function)
 
 
 def _bind(
@@ -166,16 +142,37 @@ def call(
         bound[vararg.arg] = calls.call_special(c, bound[vararg.arg], "__add__", spare)
     if outline(target.node).is_generator:
         site = c.site
-        return iteration.iterator(c, lambda body: _run_generator(c, target, bound, body, site))
+
+        def run(body: Consumer, captured: list[Value]) -> None:
+            _run_generator(c, target, dict(zip(bound, captured, strict=True)), body, site)
+
+        return iteration.generator(c, run, list(bound.values()))
     if _is_recursive(c, target) or not _should_expand(c, target, bound):
         return subroutines.call(c, target, bound)
-    function, start = c.function, c.function.size
+    start = c.module.size if not target.is_prelude else c.function.size
     result = expand(c, target, bound, c.path_to(c.site, target.node))
-    if function.size - start > _MOST_LINES_COPIED and not target.is_prelude:
-        if ("expanded", target.node) in c.specialisations:
+    lines = (c.module.size if not target.is_prelude else c.function.size) - start
+    if lines > _MOST_LINES_COPIED_IF_LARGE and _can_share(c, target, bound):
+        is_repeated = ("expanded", target.node) in c.specialisations and not target.is_prelude
+        if c.is_large or (is_repeated and lines > _MOST_LINES_COPIED):
             c.inference.learn(("too large to copy", target.node))
-        c.specialisations["expanded", target.node] = True
+        if lines > _MOST_LINES_COPIED:
+            c.specialisations["expanded", target.node] = True
     return result
+
+
+def _can_share(c: Emitter, target: Target, bound: dict[str, Value]) -> bool:
+    """Much of the prelude depends on what is known while compiling, which a call can lose."""
+    if target.parent or any(is_static(value.type) for value in bound.values()):
+        return False
+    if not target.is_prelude:
+        return True
+    parts = (part for value in bound.values() for part in parts_of(value.type))
+    return (
+        (target.is_container_method or not c.frame.is_prelude)
+        and any(isinstance(part, Ref | Frozen) for part in parts)
+        and not any(value.type is BOOL and known(value) is not UNKNOWN for value in bound.values())
+    )
 
 
 def _is_recursive(c: Emitter, target: Target) -> bool:
@@ -185,15 +182,23 @@ def _is_recursive(c: Emitter, target: Target) -> bool:
 
 
 def _should_expand(c: Emitter, target: Target, bound: dict[str, Value]) -> bool:
-    if c.scope.handlers or c.scope.constructing or target.parent:
-        return True
-    if any(is_static(value.type) for value in bound.values()):
+    if target.function in APART:
+        return False
+    if not _can_share(c, target, bound) or _reaches_unfinished(c, bound):
         return True
     if c.inference.knows(("returns an iterator", target.node)):
         return True
     if c.inference.knows(("too large to copy", target.node)):
         return False
     return target.is_prelude or outline(target.node).size <= _LARGEST_EXPANDED
+
+
+def _reaches_unfinished(c: Emitter, bound: dict[str, Value]) -> bool:
+    """Only code in the same function can tell which attributes such an object has so far."""
+    if not c.scope.constructing:
+        return False
+    reached = boxes_in(Tuple(tuple(value.type for value in bound.values())))
+    return any(instances.box_of(made) in reached for made, _ in c.scope.constructing)
 
 
 def _run_generator(
@@ -203,42 +208,6 @@ def _run_generator(
         subroutines.run_recursive_generator(c, target, bound, body)
     else:
         expand(c, target, bound, c.path_to(c.site, made_at, target.node), body)
-
-
-class _UsingEach(Junction):
-    """Uses the result of each `return` on its own path."""
-
-    def __init__(self, c: Emitter, use: Consumer) -> None:
-        super().__init__(c)
-        self._use = use
-
-    def add(self, result: Value | None = None) -> None:
-        assert result is not None
-        self._use(result)
-        super().add()
-
-
-def call_and_use(
-    c: Emitter, callee: Value, arguments: Sequence[Value], keywords: dict[str, Value], use: Consumer
-) -> None:
-    """`use(callee(...))`, without joining the results of different functions or `return`s."""
-
-    def one(function: Value, given: list[Value]) -> None:
-        if isinstance(function.type, Tuple) and function.type.cls is types.MethodType:
-            one(function.items[0], [function.items[1], *given])
-        elif isinstance(function.type, Atom) and len(function.type.symbols) > 1:
-            flow.split_atom(c, function, id, lambda chosen: one(chosen, given))
-        elif (found := target_and_self(c, function)) and _returns_plainly(c, found[0]):
-            bound, path = _bind(c, found[0], given, keywords), c.path_to(c.site, found[0].node)
-            expand(c, found[0], bound, path, returns=_UsingEach(c, use))
-        else:
-            use(calls.call(c, function, given, keywords))
-
-    flow.split(c, callee, lambda function: one(function, list(arguments)))
-
-
-def _returns_plainly(c: Emitter, target: Target) -> bool:
-    return not (outline(target.node).is_generator or _is_recursive(c, target))
 
 
 def leave_with(c: Emitter, result: Value) -> None:
@@ -256,13 +225,14 @@ def expand(
     bound: dict[str, Value],
     path: int,
     consumer: Consumer | None = None,
-    returns: Junction | None = None,
 ) -> Value:
     """Generate the body here. What it yields, or else each item it returns, goes to `consumer`."""
     if len(c.scope.calls) > _DEEPEST:
         raise Unsupported("data or calls nested this deeply", "use a loop and a flat list")
+    if not target.is_prelude:
+        c.budget.require()
     node, frame = target.node, target.frame(path)
-    frame.returns, frame.consumer = returns or Junction(c), consumer
+    frame.returns, frame.consumer = Junction(c), consumer
     frame.streams = not outline(node).is_generator
 
     def body() -> None:
@@ -271,7 +241,8 @@ def expand(
         control.give_back(c, node.body if isinstance(node, ast.Lambda) else None)
 
     names.open_frame(c, frame, bound)
-    with c.within(frame=frame, calls=(*c.scope.calls, target.identity)):
+    nodes = c.scope.nodes if target.is_prelude else (*c.scope.nodes, node)
+    with c.within(frame=frame, calls=(*c.scope.calls, target.identity), nodes=nodes):
         frame.returns.add_path(body)
     result = frame.returns.enter()
     if not is_static(result.type):

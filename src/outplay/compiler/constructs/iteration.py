@@ -1,6 +1,7 @@
 """Iteration, turned inside out: the producer is given a function that generates the loop's body.
 
-So a generator costs nothing at run time, and in exchange an iterator can be consumed only once.
+So a generator costs nothing at run time. One that is stored, or used twice, can't be expanded like
+that: its items are worked out at once, provided that nothing could tell.
 """
 
 from __future__ import annotations
@@ -16,8 +17,6 @@ from outplay.compiler.codegen import conversion, flow, integers, sequences, tabl
 from outplay.compiler.codegen.emitter import Emitter, Variable
 from outplay.compiler.codegen.ir import Function
 from outplay.compiler.codegen.values import (
-    FALSE,
-    TRUE,
     UNKNOWN,
     Value,
     integer,
@@ -27,7 +26,7 @@ from outplay.compiler.codegen.values import (
 )
 from outplay.compiler.constructs import calls, containers, names, numbers
 from outplay.compiler.constructs.dispatch import evaluate, intrinsic
-from outplay.compiler.prelude import primitives
+from outplay.compiler.prelude import cursors, primitives
 from outplay.compiler.problems import Trap, Unsupported
 
 Body = Callable[[Value], None]
@@ -41,16 +40,64 @@ _COUNTER = Int(-(2**62), 2**62)
 
 @dataclass(frozen=True, eq=False)
 class _Iterator:
-    run: Callable[[Body], None]
-    used: Variable
+    run: Callable[[Body, list[Value]], None]
+    captured: Variable
 
 
 def iterator(c: Emitter, run: Callable[[Body], None]) -> Value:
+    """For use on the spot."""
+    return Value(Static(_unused(c, lambda body, _: run(body), [])))
+
+
+def generator(c: Emitter, run: Callable[[Body, list[Value]], None], captured: list[Value]) -> Value:
+    """An iterator that may go anywhere. `run` must use no values but those it is given back."""
+    key = ("stored iterator", c.site)
+    made = Value(Static(_unused(c, run, captured), key, is_portable=True))
+    return _in_advance(c, made) if c.inference.knows(key) else made
+
+
+def _unused(
+    c: Emitter, run: Callable[[Body, list[Value]], None], captured: list[Value]
+) -> _Iterator:
     frame = c.frame
     frame.iterators += 1
-    used = frame, f"iterator {frame.iterators}"
-    c.variables[used] = FALSE
-    return Value(Static(_Iterator(run, used)))
+    variable = frame, f"{flow.UNUSED_ITERATOR}{frame.iterators}"
+    c.variables[variable] = tuple_of(captured)
+    return _Iterator(run, variable)
+
+
+def _in_advance(c: Emitter, items: Value) -> Value:
+    """A cursor over all the items. Making them must change nothing, and read nothing that will."""
+    function, producer, key = c.function, Function(""), ("can't run ahead", c.site)
+    if c.inference.knows(key):
+        raise Unsupported(
+            "storing or reusing an iterator that shares changing data with other code",
+            "make a list of it first",
+        )
+    for node in c.scope.nodes:
+        c.inference.learn(("returns an iterator", node))  # so that all that follows is in view
+    with _watching(c, producer), c.within(handlers=()), names.pinning(c):
+        made = calls.call_builtin(c, list, items)
+    start = 0 if c.loop_depth else len(function.steps)
+
+    def check() -> None:
+        later = Function("")
+        later.effects = {("changes", s) for s in function.steps[start:] if isinstance(s, Box)}
+        later.callees = [step for step in function.steps[start:] if isinstance(step, Function)]
+        if not function.is_entry and c.is_complete:
+            c.inference.learn(key)
+        if _touched(producer, "changes") or _touched(producer, "reads") & _touched(
+            later, "changes"
+        ):
+            c.inference.learn(key)
+
+    c.deferred_checks.append(check)
+    return calls.call_builtin(c, cursors.Cursor, made)
+
+
+def _touched(function: Function, *kinds: str) -> set[Box]:
+    effects = [effect for effect in function.all_effects() if isinstance(effect, tuple)]
+    return {box.find() for kind, box in effects if kind in kinds}
 
 
 def in_scope(c: Emitter, body: Body) -> Body:
@@ -86,11 +133,13 @@ def iterate(c: Emitter, iterable: Value, body: Body) -> None:
 def _iterate_alike(c: Emitter, iterable: Value, body: Body) -> None:
     type_, cls = iterable.type, python_class(iterable.type)
     if isinstance(type_, Static) and isinstance(type_.thing, _Iterator):
-        used = type_.thing.used
-        if used not in c.variables or known(names.read(c, used)) is not False:
+        variable = type_.thing.captured
+        captured = names.read(c, variable) if variable in c.variables else flow.USED
+        if not isinstance(captured.type, Tuple):
+            c.inference.not_storable(type_)
             raise Unsupported("using an iterator more than once", "make a list of it first")
-        c.variables[used] = TRUE
-        type_.thing.run(body)
+        c.variables[variable] = flow.USED
+        type_.thing.run(body, captured.items)
     elif cls is range:
         _iterate_range(c, iterable, body)
     elif containers.is_indexable(type_):
@@ -162,20 +211,21 @@ def run_ahead(c: Emitter, produce: Callable[[], Value], use: Body, shared: set[B
     """Produce all items before using any, which is right only if neither side can tell."""
     producer, consumer = Function(""), Function("")
 
-    def touched(function: Function, *kinds: str) -> set[object]:
-        effects = [effect for effect in function.all_effects() if isinstance(effect, tuple)]
-        return {box for kind, box in effects if kind in kinds and (shared is None or box in shared)}
+    def touched(function: Function, *kinds: str) -> set[Box]:
+        return {box for box in _touched(function, *kinds) if shared is None or box in shared}
 
     def check() -> None:
         if touched(producer, "changes") & touched(consumer, "reads", "changes") or (
             touched(consumer, "changes") & touched(producer, "reads")
         ):
-            raise Unsupported(
-                "a recursive or zipped generator that shares changing data with the loop over it",
-                "make a list of it first",
-            )
+            c.inference.learn(key)
 
-    c.deferred_checks.append((c.place, check))
+    if c.inference.knows(key := ("can't run ahead", c.site)):
+        raise Unsupported(
+            "a recursive or zipped generator that shares changing data with the loop over it",
+            "make a list of it first",
+        )
+    c.deferred_checks.append(check)
     with _watching(c, producer):
         items = produce()
     with _watching(c, consumer):

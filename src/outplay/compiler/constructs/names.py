@@ -4,17 +4,26 @@ from __future__ import annotations
 
 import ast
 import builtins
+import contextlib
 import importlib
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any
 
-from outplay.compiler.analysis.types import UNSET, Atom, Origin, Union, members_of
-from outplay.compiler.codegen import conversion, flow, instances
+from outplay.compiler.analysis.types import UNSET, Atom, Missing, Origin, Union, members_of
+from outplay.compiler.codegen import conversion, flow, instances, integers
 from outplay.compiler.codegen.emitter import Emitter, Frame, Variable
-from outplay.compiler.codegen.values import Value
+from outplay.compiler.codegen.values import FALSE, TRUE, Value
 from outplay.compiler.constructs.dispatch import syntax
-from outplay.compiler.problems import Unsupported
+from outplay.compiler.problems import Trap, Unsupported
+from outplay.rules.imports import users_module
 from outplay.rules.survey import is_library
+
+_PINNED = "pinned "
+_MISSING = {
+    Missing.FORGOTTEN: (Trap.HISTORY, "keep only what the rules need of them, in a set or a list"),
+    Missing.UNPREDICTABLE: (Trap.FINAL, "make a roll a move of outplay.CHANCE"),
+    Missing.EXCEPTION: (Trap.FINAL, "catch each class of exception in its own `except`"),
+}
 
 
 def outside(c: Emitter, value: Any, name: str) -> Value:
@@ -30,6 +39,31 @@ def open_frame(c: Emitter, frame: Frame, bound: Mapping[str, Value]) -> None:
     unset = conversion.constant(c, UNSET)
     for name in frame.variables:
         c.variables[frame, name] = bound.get(name, unset)
+    if not frame.is_prelude:
+        for name in frame.variables:
+            if c.inference.knows(("pinned", frame.path, name)):
+                c.variables[frame, f"{_PINNED}{name}"] = FALSE
+
+
+def pin(c: Emitter, key: Variable) -> None:
+    """The variable's value has been copied, so from now on assigning to it is a fault."""
+    frame, name = key
+    if not frame.is_prelude:
+        c.inference.learn(("pinned", frame.path, name))
+        c.variables[frame, f"{_PINNED}{name}"] = TRUE
+
+
+@contextlib.contextmanager
+def pinning(c: Emitter) -> Iterator[None]:
+    """Pin each variable that exists now, and that is read meanwhile."""
+    existing, outer, c.variables_read = set(c.variables), c.variables_read, []
+    try:
+        yield
+        for key in dict.fromkeys(c.variables_read):
+            if key in existing:
+                pin(c, key)
+    finally:
+        c.variables_read = None if outer is None else outer + c.variables_read
 
 
 def close_frame(c: Emitter, frame: Frame) -> None:
@@ -57,36 +91,53 @@ def store(c: Emitter, name: str, value: Value) -> None:
             f"assigning to `{name}`, which is outside the game object,",
             "keep it in an attribute of self",
         )
+    if (flag := (key[0], f"{_PINNED}{name}")) in c.variables:
+        construct = f"changing `{name}` after a stored closure or iterator has captured it"
+        c.assume(integers.negate(c, read(c, flag).ir), Trap.FINAL, construct, "use another name")
     c.variables[key] = value
 
 
-def is_unset(c: Emitter, value: Value) -> str:
-    """The test for `UNSET`, in a value that may be it."""
-    number = c.inference.symbol(UNSET).number
+def is_unset(c: Emitter, value: Value, marker: object = UNSET) -> str:
+    """The test for the marker, in a value that may be it."""
+    number = c.inference.symbol(marker).number
     if isinstance(value.type, Atom):
         return "true" if len(value.type.symbols) == 1 else c.op(f"icmp eq i64 {value.ir}, {number}")
     tag, atom = next((n, m) for n, m in enumerate(value.items) if isinstance(m.type, Atom))
     is_atom = c.op(f"icmp eq i8 {value.ir}, {tag}")
-    return c.op(f"and i1 {is_atom}, {is_unset(c, atom)}")
+    return c.op(f"and i1 {is_atom}, {is_unset(c, atom, marker)}")
 
 
-def without_unset(c: Emitter, value: Value) -> Value:
-    """The same value, once it is known not to be `UNSET`."""
+def without_unset(c: Emitter, value: Value, marker: object = UNSET) -> Value:
+    """The same value, once it is known not to be the marker."""
 
     def narrowed(member: Value) -> Value:
         if not isinstance(member.type, Atom):
             return member
-        if symbols := member.type.symbols - {c.inference.symbol(UNSET)}:
+        if symbols := member.type.symbols - {c.inference.symbol(marker)}:
             return Value(Atom(symbols), member.parts)
         c.fail(SystemError)
 
     return flow.split(c, value, narrowed) if isinstance(value.type, Union) else narrowed(value)
 
 
+def unless_missing(c: Emitter, value: Value) -> Value:
+    """Stop if this is a value that compiled code doesn't have."""
+    for marker, (trap, advice) in _MISSING.items():
+        if instances.may_be_unset(c, value.type, marker):
+            c.has_gaps |= marker is not Missing.FORGOTTEN
+            c.assume(integers.negate(c, is_unset(c, value, marker)), trap, marker.value, advice)
+            value = without_unset(c, value, marker)
+    return value
+
+
 @syntax(ast.Name)
 def _name(c: Emitter, node: ast.Name) -> Value:
     if key := variable(c.frame, node.id):
         value = read(c, key)
+        if c.variables_read is not None:
+            c.variables_read.append(key)
+        if not c.frame.is_prelude:
+            value = unless_missing(c, value)
         if members_of(value.type) and instances.may_be_unset(c, value.type):
             unset = is_unset(c, value)
             c.require("false" if unset == "true" else c.op(f"xor i1 {unset}, true"), NameError)
@@ -98,8 +149,11 @@ def _name(c: Emitter, node: ast.Name) -> Value:
     c.fail(NameError)
 
 
-def _library(name: str | None) -> Any:
-    if not name or not is_library(name):
+def _module(c: Emitter, name: str, level: int = 0) -> Any:
+    """The survey covers the user's own modules, once they have been imported."""
+    if own := users_module(name, level, c.frame.globals):
+        return own
+    if level or not is_library(name):
         raise Unsupported(f"importing {name} inside a function", "import it at the top of the file")
     try:
         return importlib.import_module(name)
@@ -110,13 +164,14 @@ def _library(name: str | None) -> Any:
 @syntax(ast.Import)
 def _import(c: Emitter, node: ast.Import) -> None:
     for alias in node.names:
+        _module(c, alias.name)
         name = alias.name if alias.asname else alias.name.partition(".")[0]
-        store(c, alias.asname or name, outside(c, _library(name), name))
+        store(c, alias.asname or name, outside(c, _module(c, name), name))
 
 
 @syntax(ast.ImportFrom)
 def _import_from(c: Emitter, node: ast.ImportFrom) -> None:
-    module = _library(node.module)
+    module = _module(c, node.module or "", node.level)
     for alias in node.names:
         if not hasattr(module, alias.name):
             c.fail(ImportError)

@@ -5,13 +5,23 @@ from __future__ import annotations
 import typing
 from typing import Any
 
-from outplay.compiler.analysis.types import Atom, Static
-from outplay.compiler.codegen import conversion, flow
+from outplay.compiler.analysis.records import BASE
+from outplay.compiler.analysis.state import every_name
+from outplay.compiler.analysis.types import UNSET, WHOLE, Atom, Const, Ref, Static, Tuple
+from outplay.compiler.codegen import conversion, flow, instances
 from outplay.compiler.codegen.emitter import Emitter
-from outplay.compiler.codegen.values import FALSE, TRUE, UNKNOWN, Value, known, python_class
-from outplay.compiler.constructs import attributes, calls, comparisons, names
+from outplay.compiler.codegen.values import (
+    FALSE,
+    TRUE,
+    UNKNOWN,
+    Value,
+    known,
+    python_class,
+    tuple_of,
+)
+from outplay.compiler.constructs import attributes, calls, comparisons, iteration, names
 from outplay.compiler.constructs.dispatch import intrinsic
-from outplay.compiler.prelude import primitives
+from outplay.compiler.prelude import namespaces, primitives
 from outplay.compiler.problems import Trap, Unsupported
 
 
@@ -100,3 +110,85 @@ def _each_class(c: Emitter, function: Value, value: Value, *others: Value) -> Va
 @intrinsic(primitives.is_known)
 def _is_known(c: Emitter, value: Value) -> Value:
     return FALSE if known(value) is UNKNOWN else TRUE
+
+
+@intrinsic(delattr)
+def _delattr(c: Emitter, owner: Value, name: Value) -> Value:
+    return _setattr(c, owner, name, conversion.constant(c, UNSET))
+
+
+@intrinsic(object.__setattr__)
+def _set_plainly(c: Emitter, owner: Value, name: Value, value: Value) -> Value:
+    def put(one: Value) -> Value:
+        if isinstance(one.type, Tuple):
+            raise Unsupported("object.__setattr__() on a frozen object", "make a new one")
+        return _for_each_name(c, name, lambda text: attributes.put_plainly(c, one, text, value))
+
+    flow.by_class(c, owner, put)
+    return names.none(c)
+
+
+@intrinsic(object.__delattr__)
+def _delete_plainly(c: Emitter, owner: Value, name: Value) -> Value:
+    return _set_plainly(c, owner, name, conversion.constant(c, UNSET))
+
+
+def _with_dict(c: Emitter, owner: Value) -> Value:
+    cls = python_class(owner.type)
+    owner = conversion.in_memory(c, owner) if isinstance(owner.type, Const) else owner
+    has_slots = any(vars(base).get("__slots__") for base in cls.__mro__)
+    if not isinstance(owner.type, Ref) or owner.type.box.cls is not cls or cls is list or has_slots:
+        raise Unsupported(f"the `__dict__` of a {cls.__name__}", "name the attributes")
+    return owner
+
+
+def _own(c: Emitter, owner: Value, name: str, missing: typing.Callable[[], Value | None]) -> Value:
+    value = instances.get(c, owner, name)
+    if not instances.may_be_unset(c, value.type):
+        return names.unless_missing(c, value)
+    return flow.branch(
+        c,
+        names.is_unset(c, value),
+        missing,
+        lambda: names.unless_missing(c, names.without_unset(c, value)),
+    )
+
+
+@intrinsic(namespaces.get_own)
+def _get_own(c: Emitter, owner: Value, name: Value, default: Value) -> Value:
+    def get(one: Value) -> Value:
+        return _for_each_name(c, name, lambda n: _own(c, _with_dict(c, one), n, lambda: default))
+
+    return flow.by_class(c, owner, get)
+
+
+@intrinsic(namespaces.put_own)
+def _put_own(c: Emitter, owner: Value, name: Value, value: Value) -> Value:
+    def put(one: Value) -> Value:
+        return _for_each_name(c, name, lambda n: instances.put(c, _with_dict(c, one), n, value))
+
+    flow.by_class(c, owner, put)
+    return names.none(c)
+
+
+@intrinsic(namespaces.own_items)
+def _own_items(c: Emitter, owner: Value) -> Value:
+    def run(one: Value, body: iteration.Body) -> None:
+        box = instances.box_of(one)
+        c.state.note(box, WHOLE)
+        for name in every_name(box):
+            after = flow.Junction(c)
+
+            def give(name: str = name, after: flow.Junction = after) -> None:
+                value = _own(c, one, name, after.jump)
+                with c.apart_from_other_rounds(name):
+                    body(tuple_of([conversion.constant(c, name), value]))
+
+            if name != BASE:
+                after.add_path(give)
+                after.enter()
+
+    def run_each(body: iteration.Body, captured: list[Value]) -> None:
+        flow.by_class(c, captured[0], lambda one: run(_with_dict(c, one), body))
+
+    return iteration.generator(c, run_each, [owner])

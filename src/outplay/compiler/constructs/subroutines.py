@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
-import contextlib
+import enum
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, field
 
 from outplay.compiler.analysis.source import outline
 from outplay.compiler.analysis.types import (
     NEVER,
     Atom,
+    Box,
     Const,
     Int,
     Ref,
@@ -25,17 +27,40 @@ from outplay.compiler.analysis.types import (
 from outplay.compiler.codegen import conversion, flow, sequences
 from outplay.compiler.codegen.emitter import Dead, Emitter, Scope, Variable
 from outplay.compiler.codegen.ir import Function
-from outplay.compiler.codegen.values import Value, ir_types, tuple_of
-from outplay.compiler.constructs import functions, iteration, names
-from outplay.compiler.problems import Trap, Unsupported
+from outplay.compiler.codegen.values import Value, ir_types, layout_class, tuple_of
+from outplay.compiler.constructs import exceptions, functions, iteration, names
+from outplay.compiler.prelude.registry import APART
+from outplay.compiler.problems import Place, Trap, Unsupported
 
 _DEEPEST_RECURSION = 900  # CPython allows a little more, so whatever happens next is left to it
+
+_MOST_VARIANTS = 2
 
 
 @dataclass
 class _Signature:
     parameters: Slot = field(default_factory=Slot)
     result: Slot = field(default_factory=Slot)
+    settled: _Settled | None = None
+
+
+@dataclass
+class _Settled:
+    """A version in whose code nothing new was learnt, and the types that it was made from.
+
+    A draft pass skips it while they hold. Anything that this misses shows in the last pass.
+    """
+
+    compiled: _Compiled
+    boxes: list[tuple[Box, object]]
+
+
+@dataclass
+class _Repeat:
+    made: _Call
+    given: Type
+    place: Place | None
+    result: Type
 
 
 @dataclass
@@ -55,26 +80,56 @@ class _Call:
     closures: dict[str, Value]
     captured: list[Variable]
     reassigned: list[Variable]
+    caught: frozenset[type]
+    """The exceptions that the caller catches, and so the function returns."""
 
 
-def _shape(type_: Type, with_constants: bool) -> object:
-    """What tells specialisations apart. Ranges don't: they are joined over the callers."""
+class _Raised:
+    """The class of a record that holds the class of an exception."""
+
+
+def _shape(type_: Type, keeps: Callable[[Type], bool]) -> object:
+    """What tells specialisations apart: the constants that it `keeps`, but never ranges."""
     match type_:
-        case Ref() | Const():
-            return type_ if with_constants or isinstance(type_, Ref) else Const
-        case Int() if with_constants and type_.low == type_.high:
+        case Ref():
             return type_
-        case Atom() if with_constants and len(type_.symbols) == 1:
+        case Const() if keeps(type_):
+            return type_
+        case Int() if type_.low == type_.high and keeps(type_):
+            return type_
+        case Atom() if len(type_.symbols) == 1 and keeps(type_):
             return type_
         case Tuple():
-            return type_.cls, *(_shape(item, with_constants) for item in type_.items)
+            return type_.cls, *(_shape(item, keeps) for item in type_.items)
         case Union():
-            return tuple(_shape(member, False) for member in type_.members)
+            return tuple(_shape(member, lambda _: False) for member in type_.members)
     return kind_of(type_)
 
 
+def _is_more_than_data(type_: Type) -> bool:
+    if isinstance(type_, Atom):
+        return not isinstance(type_.ordered[0].value, str | enum.Enum)
+    return isinstance(type_, Const)
+
+
+def _specialisation(
+    c: Emitter, target: functions.Target, given: Type, is_recursive: bool
+) -> object:
+    if is_recursive:
+        return _shape(given, lambda _: False)
+    exact, general = _shape(given, lambda _: True), _shape(given, _is_more_than_data)
+    if target.is_prelude or not c.is_large:
+        return general if target.is_container_method else exact
+    variants: set[object] = c.inference.remember(("variants", target.identity, general), set)
+    if len(variants) <= _MOST_VARIANTS and exact not in variants:
+        variants.add(exact)
+        c.inference.changes += len(variants) > _MOST_VARIANTS
+    return general if len(variants) > _MOST_VARIANTS else exact
+
+
 def _gather(c: Emitter, target: functions.Target, bound: dict[str, Value]) -> _Call:
-    made = _Call(target, {}, {}, [], [])
+    caught = frozenset(cls for classes, _ in c.scope.handlers for cls in classes)
+    made = _Call(target, {}, {}, [], [], caught)
     pending = [target]
 
     def is_closure(value: Value) -> bool:
@@ -83,7 +138,7 @@ def _gather(c: Emitter, target: functions.Target, bound: dict[str, Value]) -> _C
                 pending.append(value.type.thing)
             return True
         if is_static(value.type):
-            raise Unsupported("an iterator in a recursive function's reach", "wrap it in list()")
+            c.inference.at_run_time(value.type)
         return False
 
     for name, value in bound.items():
@@ -101,8 +156,12 @@ def _gather(c: Emitter, target: functions.Target, bound: dict[str, Value]) -> _C
 def call(c: Emitter, target: functions.Target, bound: dict[str, Value]) -> Value:
     made = _gather(c, target, bound)
     given = tuple_of([*made.arguments.values(), *(names.read(c, key) for key in made.captured)])
-    compiled = c.specialisations.get(("running", target.identity)) or _compile(c, made, given)
+    running = c.specialisations.get(("running", target.identity, made.caught))
+    compiled = running or _compile(c, made, given.type)
+    if not running:
+        c.function.calls.append(_Repeat(made, given.type, c.place, compiled.result))
     c.function.callees.append(compiled.function)
+    c.function.steps.append(compiled.function)
     if (
         c.inference.widen(compiled.signature.parameters, given.type, far=True)
         == compiled.parameters
@@ -121,6 +180,12 @@ def call(c: Emitter, target: functions.Target, bound: dict[str, Value]) -> Value
     parts = [c.op(f"extractvalue {_struct(compiled.result)} {returned}, {n}") for n in range(count)]
     result, *updates = Value(compiled.result, tuple(parts)).items
     c.variables.update(zip(made.reassigned, updates, strict=True))
+    return flow.split(c, result, lambda one: _unless_raised(c, one)) if made.caught else result
+
+
+def _unless_raised(c: Emitter, result: Value) -> Value:
+    if layout_class(result.type) is _Raised:
+        exceptions.raise_again(c, result.items[0])
     return result
 
 
@@ -128,34 +193,84 @@ def _struct(type_: Type) -> str:
     return f"{{{', '.join(ir_types(type_))}}}"
 
 
-def _compile(c: Emitter, made: _Call, given: Value) -> _Compiled:
+def _compile(c: Emitter, made: _Call, given: Type) -> _Compiled:
     target = made.target
     is_recursive = c.inference.knows(("recursive", target.node))
     closures = tuple(value.type.thing.identity for value in made.closures.values())  # type: ignore[attr-defined]
-    key = ("subroutine", target.identity, closures, _shape(given.type, not is_recursive))
-    if key not in c.specialisations:
-        signature = c.inference.remember(key, _Signature)
-        parameters = c.inference.widen(signature.parameters, given.type, far=True)
-        name = f'"{getattr(target.node, "name", "lambda")}.{len(c.module.functions)}"'
-        compiled = _Compiled(Function(name), signature, parameters, signature.result.type)
-        c.specialisations[key] = compiled
-        if is_recursive:
-            c.specialisations["running", target.identity] = compiled
-        try:
-            _generate(c, made, compiled, c.path_to(key), is_recursive)
-        finally:
-            c.specialisations.pop(("running", target.identity), None)
-    found: _Compiled = c.specialisations[key]
-    return found
+    shape = _specialisation(c, target, given, is_recursive)
+    key = ("subroutine", target.identity, closures, made.caught, shape)
+    if key in c.specialisations:
+        found: _Compiled = c.specialisations[key]
+        return found
+    signature = c.inference.remember(key, _Signature)
+    parameters = c.inference.widen(signature.parameters, given, far=True)
+    if (settled := signature.settled) and c.is_draft:
+        c.specialisations[key] = settled.compiled
+        if settled.compiled.parameters == parameters and _still_holds(c, settled):
+            c.has_skipped = True
+            return settled.compiled
+    if target.function in APART:  # so that a call to itself needn't wait a pass for the type
+        c.inference.widen(signature.result, tuple_of([names.none(c)]).type)
+    name = f'"{getattr(target.node, "name", "lambda")}.{len(c.module.functions)}"'
+    compiled = _Compiled(Function(name), signature, parameters, signature.result.type)
+    c.specialisations[key] = compiled
+    if is_recursive:
+        c.specialisations["running", target.identity, made.caught] = compiled
+    before, by_others = c.inference.changes, c.changes_in_subroutines
+    try:
+        _generate(c, made, compiled, c.path_to(key), is_recursive)
+    finally:
+        c.specialisations.pop(("running", target.identity, made.caught), None)
+    own = c.inference.changes - before - (c.changes_in_subroutines - by_others)
+    c.changes_in_subroutines += own
+    has_closures = any(_has_closures(call.made) for call in _repeats(compiled)) or _has_closures(
+        made
+    )
+    is_settled = c.is_large and not (own or has_closures or is_recursive)
+    signature.settled = _Settled(compiled, _boxes_used(compiled.function)) if is_settled else None
+    return compiled
+
+
+def _has_closures(made: _Call) -> bool:
+    return bool(made.closures or made.target.parent)
+
+
+def _repeats(compiled: _Compiled) -> list[_Repeat]:
+    return [call for call in compiled.function.calls if isinstance(call, _Repeat)]
+
+
+def _boxes_used(function: Function) -> list[tuple[Box, object]]:
+    boxes = {part for effect in function.effects if isinstance(effect, tuple) for part in effect}
+    return [(box, _summary(box)) for box in boxes if isinstance(box, Box)]
+
+
+def _summary(box: Box) -> object:
+    box = box.find()
+    return box, len(box.facts), [slot.type for slot in box.slots.values()]
+
+
+def _still_holds(c: Emitter, settled: _Settled) -> bool:
+    """The functions that it calls are brought up to date meanwhile."""
+    if any(_summary(box) != summary for box, summary in settled.boxes):
+        return False
+    with c.within():
+        for call in _repeats(settled.compiled):
+            c.place = call.place
+            callee = _compile(c, call.made, call.given)
+            c.inference.widen(callee.signature.parameters, call.given, far=True)
+            if callee.result != call.result:
+                return False
+    return True
 
 
 def _generate(c: Emitter, made: _Call, compiled: _Compiled, path: int, is_recursive: bool) -> None:
     function, types = compiled.function, ir_types(compiled.parameters)
     parameters = Value(compiled.parameters, tuple(f"%p{n}" for n in range(len(types)))).items
+    scope = Scope(c.frame, nodes=c.scope.nodes)
     statics: dict[Variable, flow.Binding] = {
         key: names.read(c, key) for key in _closure_variables(c, made)
     }
-    with c.in_function(function), c.within(Scope(c.frame)), contextlib.suppress(Dead):
+    with c.in_function(function), c.within(scope), suppress(Dead), flow.trapping(c):
         c.variables = statics | dict(
             zip(made.captured, parameters[len(made.arguments) :], strict=True)
         )
@@ -166,7 +281,7 @@ def _generate(c: Emitter, made: _Call, compiled: _Compiled, path: int, is_recurs
             )
             c.poll_interrupt()
         bound = dict(zip(made.arguments, parameters, strict=False)) | made.closures
-        result = _run_body(c, made.target, bound, path)
+        result = _returning_exceptions(c, made, lambda: _run_body(c, made.target, bound, path))
         if is_static(result.type):
             c.inference.learn(("returns an iterator", made.target.node))
             construct = "returning an iterator or a closure from a recursive function"
@@ -180,8 +295,18 @@ def _generate(c: Emitter, made: _Call, compiled: _Compiled, path: int, is_recurs
     declared = "".join(f", {t} %p{n}" for n, t in enumerate(types))
     function.header = (
         f"define internal fastcc {_struct(compiled.result)} @{function.name}"
-        f"(ptr %context, i64 %depth{declared}) nounwind inlinehint"
+        f"(ptr %context, i64 %depth{declared}) nounwind{'' if c.is_large else ' inlinehint'}"
     )
+
+
+def _returning_exceptions(c: Emitter, made: _Call, run: Callable[[], Value]) -> Value:
+    if not made.caught:
+        return run()
+    after, raised = flow.Junction(c), flow.Junction(c)
+    with c.within(handlers=((tuple(made.caught), raised),)):
+        after.add_path(run)
+    after.add_path(lambda: tuple_of([raised.enter()], _Raised))
+    return after.enter()
 
 
 def _closure_variables(c: Emitter, made: _Call) -> list[Variable]:
@@ -211,6 +336,8 @@ def run_recursive_generator(
     c: Emitter, target: functions.Target, bound: dict[str, Value], body: Callable[[Value], None]
 ) -> None:
     captured = [names.read(c, key) for key in _gather(c, target, bound).captured]
+    if c.scope.handlers:  # the items before an exception would be lost
+        raise Unsupported("a recursive generator inside `try`", "make a list of it first")
     shared = {box for value in (*bound.values(), *captured) for box in boxes_in(value.type)}
     iteration.run_ahead(
         c, lambda: call(c, target, bound), lambda items: iteration.iterate(c, items, body), shared

@@ -9,12 +9,13 @@ from collections.abc import Callable
 
 from outplay.compiler.predicates import derived
 from outplay.compiler.prelude.fingerprints import fingerprint
+from outplay.compiler.problems import Unsupported
 from outplay.compiler.translate import Interface
 from outplay.game import AnyGame
 from outplay.limits import MAX_PREDICATES
 from outplay.native import jit
 from outplay.native.memory import Block
-from outplay.rules.deriving import derive
+from outplay.rules.deriving import Fields, derive
 from outplay.rules.facts import Facts
 from outplay.rules.hook import BitSets, Interned
 from outplay.rules.sampling import sample_widely
@@ -90,13 +91,35 @@ class DerivedFacts(Facts):
     own = False
 
     def __init__(self, game: AnyGame, interface: Interface) -> None:
-        self._derived = derive(sample_widely(game), type(game), interface.state.fields)
+        self._derived = derive(sample_widely(game), type(game), interface.fields)
         ir = derived.generate(self._derived, interface.state, interface.state_size)
         self._library = jit.load_ir(ir)
         self.words, self.function = self._derived.words, self._library.address("facts")
 
     def name(self, index: int) -> str:
         return self._derived.name(index)
+
+
+class StreamedFacts(Facts):
+    """Nothing in a stream has a fixed place, so CPython derives the predicates."""
+
+    own = False
+
+    def __init__(self, game: AnyGame, fields: Fields, game_at: Callable[[int], AnyGame]) -> None:
+        self._derived = derive(sample_widely(game), type(game), fields)
+        self._game_at, self.words = game_at, self._derived.words
+        self._callback = ctypes.CFUNCTYPE(*[ctypes.c_int64] * 4)(self._write)
+        self.function = ctypes.cast(self._callback, ctypes.c_void_p).value or 0
+
+    def name(self, index: int) -> str:
+        return self._derived.name(index)
+
+    def _write(self, context: int, state: int, out: int) -> int:
+        mask = 0
+        with contextlib.suppress(Exception):  # predicates only guide playouts
+            mask = self._derived.root.mask(self._game_at(state), 0)
+        ctypes.memmove(out, mask.to_bytes(8 * self.words, "little"), 8 * self.words)
+        return 0
 
 
 class BitSetFacts(Facts):
@@ -143,7 +166,10 @@ class InternedFacts(Facts):
     def _enter_new(self) -> None:
         slots, values = self._slots.bytes.cast("Q"), self._interned.values
         for index in range(self._entered, len(values)):
-            code = fingerprint(values[index])
+            try:
+                code = fingerprint(values[index])
+            except Unsupported:
+                continue  # the compiled hook stops at it too
             place = code >> 40
             while slots[place & self._wrap]:
                 place += 1

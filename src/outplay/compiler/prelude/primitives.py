@@ -3,13 +3,11 @@
 The compiler has an intrinsic for each. The bodies here say what they mean.
 """
 
-import copy
 import dataclasses
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any, NoReturn
 
 from outplay.compiler.problems import Unsupported
-from outplay.rules.objects import attributes
 
 MISSING: Any = object()
 """The default of an argument for which None is a real value."""
@@ -72,13 +70,6 @@ def compared_fields(instance: Any) -> tuple[Any, ...]:
     return tuple(getattr(instance, f.name) for f in dataclasses.fields(instance) if f.compare)
 
 
-def clone(instance: Any, copy_field: Callable[[Any], Any]) -> Any:
-    made = copy.copy(instance)
-    for name, value in attributes(instance).items():
-        object.__setattr__(made, name, copy_field(value))
-    return made
-
-
 def poll() -> None:
     """Notice Ctrl-C. The user's loops do so by themselves."""
 
@@ -103,13 +94,3 @@ def map_fixed(function: Callable[[Any], Any], values: Any) -> Any:
 def is_known(value: Any) -> bool:
     """Whether the value is known while compiling. Code must be right either way."""
     return False
-
-
-def holds_mutables(value: Any) -> bool:
-    """False only if nothing in the value can change."""
-    return True
-
-
-def is_tree(value: Any) -> bool:
-    """Whether no mutable object can be reached from `value` in two ways."""
-    return True

@@ -1,18 +1,12 @@
-"""The methods that Python writes for dataclasses and named tuples, and copying."""
+"""The methods that Python writes for dataclasses and named tuples."""
 
-import collections
-import copy
 import dataclasses
 import enum
 from typing import Any
 
 from outplay.compiler.prelude.primitives import (
-    assume,
-    clone,
     compared_fields,
     each_class,
-    holds_mutables,
-    is_tree,
     map_fixed,
     unsupported,
 )
@@ -57,7 +51,7 @@ class Dataclass:
 
 
 def make(cls: Any, values: Any) -> Any:
-    return cls(*values)
+    return tuple.__new__(cls, values)
 
 
 def as_dict(record: Any) -> Any:
@@ -87,38 +81,3 @@ def _asdict(record: Any) -> Any:
 
 def _is_immutable(value: Any) -> bool:
     return value is None or isinstance(value, int | float | str | enum.Enum | range | frozenset)
-
-
-@replaces(copy.copy)
-def _copy(value: Any) -> Any:
-    return each_class(_copy_one, value)
-
-
-def _copy_one(value: Any) -> Any:
-    if _is_immutable(value) or isinstance(value, tuple):
-        return value
-    if isinstance(value, list | set | dict | collections.deque | bytearray):
-        return value.copy()
-    return value.__copy__() if hasattr(value, "__copy__") else clone(value, lambda field: field)
-
-
-@replaces(copy.deepcopy)
-def _deepcopy(value: Any, memo: Any = None) -> Any:
-    assume(is_tree(value), "deepcopy() of data that holds one object twice")
-    return _deep(value)
-
-
-def _deep(value: Any) -> Any:
-    return each_class(_deep_one, value)
-
-
-def _deep_one(value: Any) -> Any:
-    if _is_immutable(value) or not holds_mutables(value):
-        return value
-    if isinstance(value, list):
-        return [_deep(part) for part in value]
-    if type(value) is tuple:
-        return tuple([_deep(part) for part in value])
-    if hasattr(value, "__deepcopy__") and not hasattr(value, "__array_interface__"):
-        return value.__deepcopy__({})
-    return clone(value, _deep)

@@ -21,6 +21,16 @@ PURE: set[Any] = set()
 """Functions that the compiler may run in CPython, to fold them or to make a table."""
 
 
+APART: set[Any] = set()
+"""Functions that are compiled once for each mix of types, and never expanded."""
+
+
+def apart(function: T) -> T:
+    """It may call itself with other types, and must return None."""
+    APART.add(function)
+    return function
+
+
 def pure(function: T) -> T:
     PURE.add(function)
     return function

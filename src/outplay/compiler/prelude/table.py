@@ -132,7 +132,7 @@ def _finite(value: Any) -> float:
     return number
 
 
-def priorities(game: Any, codes: Any, count: int, out: Any) -> None:
+def move_priority(game: Any, codes: Any, count: int, out: Any) -> None:
     if count == 1:
         write_float(out, 0, 0.0)
         return
@@ -164,19 +164,22 @@ def chance_weight(game: Any, code: int, out: Any) -> None:
     write_float(out, 0, weight)
 
 
-def bounds(game: Any, out: Any) -> None:
-    low, high = game.margin_bounds() if _has(game, "margin_bounds") else (-math.inf, math.inf)
-    win, loss = game.soonest_result() if _has(game, "soonest_result") else (1, 1)
+def margin_bounds(game: Any, out: Any) -> None:
+    low, high = game.margin_bounds()
     if low > high:
         raise ValueError
     write_float(out, 0, _number(low))
     write_float(out, 1, _number(high))
-    write_float(out, 2, _number(win))
-    write_float(out, 3, _number(loss))
+
+
+def soonest_result(game: Any, out: Any) -> None:
+    win, loss = game.soonest_result()
+    write_float(out, 0, _number(win))
+    write_float(out, 1, _number(loss))
 
 
 def banked_margin(game: Any, out: Any) -> Any:
-    banked = game.banked_margin() if _has(game, "banked_margin") else 0
+    banked = game.banked_margin()
     if banked != int(banked):
         raise ValueError
     write_float(out, 0, float(banked))

@@ -1,0 +1,159 @@
+"""Random numbers and the clock, where they can't matter.
+
+A statement that draws one is skipped, and whatever it assigns is a fault to use. A shuffle does
+nothing, as long as no code picks from the list by position, or keeps it.
+"""
+
+from __future__ import annotations
+
+import ast
+import builtins
+import datetime
+import random
+import time
+import types
+import uuid
+from collections.abc import Iterator
+from typing import Any
+
+from outplay.compiler.analysis.types import PICKED_FROM, Box, Missing, Ref, boxes_in
+from outplay.compiler.codegen import conversion, flow, instances, memory
+from outplay.compiler.codegen.emitter import Emitter
+from outplay.compiler.codegen.values import Value
+from outplay.compiler.constructs import advice, attributes, names
+from outplay.compiler.constructs.dispatch import SPECIAL_STATEMENTS, evaluate
+from outplay.compiler.problems import Unsupported
+from outplay.rules.randomness import is_random_source
+
+_CLOCKS = (time.time, time.perf_counter, time.monotonic, time.process_time, time.time_ns)
+_CLOCKS += (datetime.datetime.now, uuid.uuid4, uuid.uuid1)  # type: ignore[assignment]
+_HARMLESS = (int, float, str, len, range, abs, min, max, round, bool)
+_SKIPPABLE = (ast.Assign, ast.AugAssign, ast.AnnAssign, ast.If, ast.Pass)
+_CONTROL = (ast.stmt, ast.Yield, ast.YieldFrom, ast.comprehension)
+
+
+def _global_value(c: Emitter, node: ast.expr) -> Any:
+    """What a name such as `np.random.randint` stands for; None if that depends on a variable."""
+    if isinstance(node, ast.Attribute):
+        owner = _global_value(c, node.value)
+        is_namespace = isinstance(owner, types.ModuleType | type | random.Random)
+        return getattr(owner, node.attr, None) if is_namespace else None
+    if isinstance(node, ast.Name) and not names.variable(c.frame, node.id):
+        return (vars(builtins) | c.frame.globals | c.frame.cells).get(node.id)
+    return None
+
+
+def _is_unpredictable(function: Any) -> bool:
+    return callable(function) and (
+        any(function == clock for clock in _CLOCKS) or is_random_source(function)
+    )
+
+
+def _draws(c: Emitter, node: ast.AST) -> bool:
+    calls = (inner for inner in ast.walk(node) if isinstance(inner, ast.Call))
+    return any(_is_unpredictable(_global_value(c, call.func)) for call in calls)
+
+
+def _is_shuffle(c: Emitter, node: ast.stmt) -> bool:
+    match node:
+        case ast.Expr(value=ast.Call(func=function, args=[_], keywords=[])):
+            found = _global_value(c, function)
+            return _is_unpredictable(found) and getattr(found, "__name__", "") == "shuffle"
+    return False
+
+
+def _shuffle(c: Emitter, node: Any) -> None:
+    key, items = ("order matters", c.site), evaluate(c, node.value.args[0])
+
+    def check(box: Box) -> None:
+        kept = boxes_in(Ref(c.state.box)) + boxes_in(c.state.move.type)
+        if PICKED_FROM in box.find().facts or box.find() in kept:
+            c.inference.learn(key)
+
+    def one(member: Value) -> None:
+        if not c.inference.knows(key):
+            member = memory.about_to_change(c, member)
+        if c.inference.knows(key) or instances.box_of(member).cls is not list:
+            raise Unsupported("a shuffle whose order the rules may depend on", advice.DICE)
+        c.deferred_checks.append(lambda: check(instances.box_of(member)))
+
+    flow.by_class(c, items, one)
+
+
+def _is_draw(c: Emitter, node: ast.stmt) -> bool:
+    """Whether the statement draws a number, and does nothing with it but assign."""
+    if not isinstance(node, _SKIPPABLE) or not _draws(c, getattr(node, "test", node)):
+        return False
+    for inner in ast.walk(node):
+        if isinstance(inner, ast.Call):
+            function = _global_value(c, inner.func)
+            is_read_only = getattr(function, "__name__", "") not in ("shuffle", "seed")
+            if not any(function is harmless for harmless in _HARMLESS) and not (
+                _is_unpredictable(function) and is_read_only
+            ):
+                return False
+        elif isinstance(inner, _CONTROL) and not isinstance(inner, _SKIPPABLE):
+            return False
+    return True
+
+
+def _skip_draw(c: Emitter, node: ast.stmt) -> None:
+    unpredictable = conversion.constant(c, Missing.UNPREDICTABLE)
+    done: set[str] = set()
+    for target, in_place in _targets(node):
+        if ast.unparse(target) in done:
+            continue
+        done.add(ast.unparse(target))
+        match target:
+            case ast.Name() if not in_place or not _may_be_mutable(c, target):
+                names.store(c, target.id, unpredictable)
+            case ast.Attribute(value=ast.Name(id=owner)) if key := names.variable(c.frame, owner):
+                name = attributes.mangled(c, target.attr)
+                if in_place:
+                    _require_unshared(c, names.read(c, key), name)
+                attributes.put(c, names.read(c, key), name, unpredictable)
+            case _:
+                raise Unsupported("a random number, or the time, that is kept", advice.DICE)
+
+
+def _targets(node: ast.stmt) -> Iterator[tuple[ast.expr, bool]]:
+    """What is assigned, and whether the object there may be changed in place. Those come first."""
+    changed = [inner.target for inner in ast.walk(node) if isinstance(inner, ast.AugAssign)]
+    stores = [n for n in ast.walk(node) if isinstance(getattr(n, "ctx", None), ast.Store)]
+    for target in (*changed, *(store for store in stores if isinstance(store, ast.Subscript))):
+        root: ast.expr = target
+        while isinstance(root, ast.Subscript):
+            root = root.value
+        yield root, True
+    yield from ((s, False) for s in stores if isinstance(s, ast.Name | ast.Attribute))
+
+
+def _may_be_mutable(c: Emitter, node: ast.Name) -> bool:
+    key = names.variable(c.frame, node.id)
+    return key is None or bool(boxes_in(c.inference.at_run_time(names.read(c, key).type)))
+
+
+def _require_unshared(c: Emitter, owner: Value, name: str) -> None:
+    """Only a part that a new object has just made can be written off without affecting others."""
+    is_new = any(made.parts == owner.parts for made, _ in c.scope.constructing)
+    if not is_new or not _is_made_here(c, name):
+        raise Unsupported("a random number, or the time, that is kept", advice.DICE)
+
+
+def _is_made_here(c: Emitter, name: str) -> bool:
+    """Whether the function has only numbers to go on, and hands the attribute to nothing else."""
+    function = c.scope.nodes[-1]
+    assert isinstance(function, ast.FunctionDef)
+    for parameter in (*function.args.args[1:], *function.args.kwonlyargs):
+        if _may_be_mutable(c, ast.Name(parameter.arg)):
+            return False
+    indexed = {id(n.value) for n in ast.walk(function) if isinstance(n, ast.Subscript)}
+    uses = (n for n in ast.walk(function) if isinstance(n, ast.Attribute))
+    return all(
+        isinstance(use.ctx, ast.Store) or id(use) in indexed
+        for use in uses
+        if attributes.mangled(c, use.attr) == name
+    )
+
+
+SPECIAL_STATEMENTS.extend([(_is_shuffle, _shuffle), (_is_draw, _skip_draw)])

@@ -1,0 +1,50 @@
+"""`hash`, where CPython's result is the same in every process: on numbers, and tuples of them."""
+
+from typing import Any
+
+from outplay.compiler.prelude.primitives import each_class, unsupported
+from outplay.compiler.prelude.registry import pure, replaces
+
+_MODULUS = 2**61 - 1
+_WORD = 2**64 - 1
+_PRIME_1, _PRIME_2, _PRIME_5 = 11400714785074694791, 14029467366897019727, 2870177450012600261
+_LENGTH_SALT, _INSTEAD_OF_MINUS_ONE = 3527539, 1546275796
+
+
+@replaces(hash)
+def _hash(value: Any) -> Any:
+    return each_class(_hash_one, value)
+
+
+@pure
+def _hashes_like(cls: Any, builtin: Any) -> bool:
+    return bool(cls.__hash__ is builtin.__hash__)
+
+
+@pure
+def _has_own_hash(cls: Any) -> bool:
+    return hasattr(cls.__hash__, "__code__") and cls.__hash__.__code__.co_filename != "<string>"
+
+
+def _hash_one(value: Any) -> Any:
+    if _hashes_like(type(value), int):
+        code = value % _MODULUS if value >= 0 else -(-value % _MODULUS)
+        return -2 if code == -1 else code
+    if _hashes_like(type(value), tuple):
+        return _of_tuple(value)
+    if _has_own_hash(type(value)):
+        code = value.__hash__()
+        return code if -(2**63) <= code < 2**63 and code != -1 else hash(code)
+    if type(value).__hash__ is None:
+        raise TypeError
+    unsupported("hash() of anything but ints and tuples", "use the value itself, as a tuple")
+
+
+def _of_tuple(values: Any) -> Any:
+    """The xxHash round, as CPython has it."""
+    total = _PRIME_5
+    for value in values:
+        total = total + (hash(value) & _WORD) * _PRIME_2 & _WORD
+        total = ((total << 31 | total >> 33) & _WORD) * _PRIME_1 & _WORD
+    total = total + (len(values) ^ _PRIME_5 ^ _LENGTH_SALT) & _WORD
+    return _INSTEAD_OF_MINUS_ONE if total == _WORD else total - (total >> 63 << 64)
