@@ -11,6 +11,7 @@ import pytest
 
 import outplay
 from outplay import CHANCE, MCTS, RulesError, prepare
+from outplay.engine import crew
 from outplay.errors import moves_before
 from outplay.rules.move_codes import MoveCodes
 
@@ -221,6 +222,22 @@ def test_the_clock_stops_a_playout_between_plies(monkeypatch):
     monkeypatch.setattr(rules, "interrupt", lambda thread: None)
     result = outplay.bench(Slow(None), 0.3, compile=False)
     assert result.playouts_per_second == 0 < result.states_per_second  # counted once it returns
+
+
+def test_rules_too_slow_to_try_every_move_still_give_one(monkeypatch):
+    class Slow(Heaps):
+        def play(self, move):
+            time.sleep(0.05)
+            super().play(move)
+
+        def legal_moves(self):
+            return [(0, 1)] * 1000 if self.player != CHANCE else ["stay"]
+
+    with monkeypatch.context() as quickly:
+        quickly.setattr(time, "sleep", lambda seconds: None)
+        MCTS(playouts=1, memory=8, compile=False).choose(Slow())
+    monkeypatch.setattr(crew, "_PATIENCE", 1.0)
+    assert MCTS(time=0.01, memory=8, compile=False).analyze(Slow()).best == (0, 1)
 
 
 PASS, RESIGN = Bare(), Bare()

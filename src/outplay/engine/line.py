@@ -55,6 +55,7 @@ class Line(Struct):
     has_banked_margin: bool
     uses_bounds: bool
     simultaneous: bool
+    can_count_moves: bool
     has_playout: bool
     outcomes_only: bool  # treat every margin as 1, 0 or -1
     lowest_margin: float
@@ -102,6 +103,7 @@ class Line(Struct):
             simultaneous=Feature.SIMULTANEOUS in Feature(table.features),
             _unseen=table.unseen or 0,
             has_playout=bool(table.playout),
+            can_count_moves=bool(table.count_moves),
             _count_moves=table.count_moves or 0,
             _playout=table.playout or 0,
             lowest_margin=-math.inf if alone else -widest,
@@ -239,11 +241,9 @@ class Line(Struct):
     def moves(self, ply: int, moves: Ints) -> int:
         return call3(self._moves, self._context, self.state(ply), address_of(moves))
 
-    @inline
-    def count_moves(self, ply: int, room: Ints) -> int:
-        if self._count_moves:
-            return call2(self._count_moves, self._context, self.state(ply))
-        return self.moves(ply, room)
+    @native
+    def count_moves(self, ply: int) -> int:
+        return call2(self._count_moves, self._context, self.state(ply))
 
     @inline
     def ranked_moves(self, ply: int, selection: int, moves: Ints, priorities: Floats) -> int:

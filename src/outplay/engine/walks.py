@@ -21,7 +21,22 @@ class Counter(Struct):
 
     @native
     def count(self) -> None:
-        self._count_from(0, 0, self._moves)
+        if self._line.can_count_moves and not self._line.simultaneous:
+            self._count_without_last_codes(0, self._moves)
+        else:
+            self._count_from(0, 0, self._moves)
+
+    @native
+    def _count_without_last_codes(self, ply: int, moves: Ints) -> None:
+        """Apart from `_count_from`, where the test would slow compiled rules."""
+        line = self._line
+        line.visit(ply)
+        is_last = ply + 1 == self._depth
+        count = line.count_moves(ply) if is_last else line.moves(ply, moves)
+        self.counts[ply] += count
+        for index in range(0 if is_last else count):
+            if line.advance_with_dice(ply, moves[index]) != OVER:
+                self._count_without_last_codes(ply + 1, moves.at(count))
 
     @native
     def _count_from(self, ply: int, step: int, moves: Ints) -> None:
@@ -30,9 +45,6 @@ class Counter(Struct):
         line.visit(ply)
         if ply == MAX_PLIES:
             line.stop(Stop.TOO_DEEP)
-        if step + 1 == self._depth and not line.simultaneous:
-            self.counts[step] += line.count_moves(ply, moves)
-            return
         count = line.moves(ply, moves)
         line.record(ply, moves[0])
         ends_step = (

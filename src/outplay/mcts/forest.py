@@ -20,6 +20,7 @@ _LEAST_BYTES = 1 << 19  # room for any root
 KERNEL = Kernel(
     "Monte Carlo search",
     Search.open_root,
+    Search.take_win_at_root,
     Search.run,
     Search.choose,
     Search.best_line,
@@ -66,8 +67,13 @@ class Forest:
             finder.move_on(path)
             search.walk.start(turn)
             search.walk.line.context.call(KERNEL[Search.open_root], search.address, path != [])
-        self.reused = sum(search.tree.root.visits for search in self.searches)
-        self.is_open = True
+        try:
+            for search in self.searches:
+                search.walk.line.context.call(KERNEL[Search.take_win_at_root], search.address)
+        finally:  # with very slow rules time may run out here, and a legal move is still due
+            if all(search.tree.root.address for search in self.searches):
+                self.reused = sum(search.tree.root.visits for search in self.searches)
+                self.is_open = True
 
     def grow(self, playouts: int | None, nodes: int | None) -> None:
         count = len(self.searches)

@@ -94,18 +94,26 @@ class Search(Struct):
 
     @native
     def open_root(self, has_moved_on: int) -> None:
-        """Keep the tree's root, if it has one and no move wins at once."""
+        """Keep the tree's root, if it has one."""
         if self._reaches[2] == 0:
             for visits in range(2, _TABULATED_VISITS):
                 self._reaches[visits] = math.sqrt(math.log(visits))
         if has_moved_on:
             self.policy.fade()
-        walk, tree = self.walk, self.tree
-        walk.restart()
-        if walk.turn != CHANCE and walk.winning_index(walk.list_moves()) != NO_WIN:
-            tree.clear()
-        if not exists(tree.root):
-            tree.root = self._expand(True)
+        self.walk.restart()
+        if not exists(self.tree.root):
+            self.tree.root = self._expand(False)
+
+    @native
+    def take_win_at_root(self) -> None:
+        """After `open_root`: if a move wins at once, make it the root's only one."""
+        walk = self.walk
+        if walk.turn != CHANCE:
+            count = walk.list_moves()
+            winner = walk.winning_index(count)
+            if winner != NO_WIN:
+                self.tree.clear()
+                self.tree.root = self._add_choice(count, winner)
 
     @native
     def run(self) -> int:
@@ -237,7 +245,11 @@ class Search(Struct):
             return node_at(0)
         if walk.turn == CHANCE:
             return self._expand_chance(count)
-        winner = walk.winning_index(count) if takes_wins else NO_WIN
+        return self._add_choice(count, walk.winning_index(count) if takes_wins else NO_WIN)
+
+    @inline
+    def _add_choice(self, count: int, winner: int) -> Node:
+        walk, tree = self.walk, self.tree
         if winner == NO_WIN:
             node = tree.add(walk.turn, walk.moves, count)
         else:
