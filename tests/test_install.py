@@ -15,7 +15,7 @@ PIP = [sys.executable, "-m", "pip", "--disable-pip-version-check", "--quiet"]
 OFFLINE = ["--no-deps", "--no-build-isolation", "--no-index"]
 
 FIRST_MOVE = """
-import gc, importlib, pkgutil, sys
+import gc, importlib, pathlib, sys
 import outplay
 from outplay.native import kernel, prebuilt
 
@@ -23,9 +23,10 @@ game = outplay.load("rules.py:width=4,height=4")
 print(game.move_name(outplay.solve(game).best))
 outplay.best_move(game, time=0.1)
 used_numba = "numba" in sys.modules
-for module in pkgutil.walk_packages(outplay.__path__, "outplay."):
-    if not module.name.endswith("__main__"):
-        importlib.import_module(module.name)
+site = pathlib.Path(outplay.__file__).parent.parent
+for file in (site / "outplay").rglob("*.py"):
+    if b"kernel" in file.read_bytes().lower():
+        importlib.import_module(".".join(file.relative_to(site).with_suffix("").parts))
 kernels = [item for item in gc.get_objects() if type(item) is kernel.Kernel]
 assert len(kernels) > 10
 print([k._description for k in kernels if not prebuilt.read(k._source_key())], used_numba)
