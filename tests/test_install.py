@@ -25,7 +25,7 @@ outplay.best_move(game, time=0.1)
 used_numba = "numba" in sys.modules
 site = pathlib.Path(outplay.__file__).parent.parent
 for file in (site / "outplay").rglob("*.py"):
-    if b"kernel" in file.read_bytes().lower():
+    if b"Kernel(" in (text := file.read_bytes()) or b"kernel_for(" in text:
         importlib.import_module(".".join(file.relative_to(site).with_suffix("").parts))
 kernels = [item for item in gc.get_objects() if type(item) is kernel.Kernel]
 assert len(kernels) > 10
