@@ -8,7 +8,7 @@ FEN = "r5rk/5p1p/5R2/4B3/8/8/7P/7K w"
 
 def test_mate_in_three(chess):
     game = outplay.load(EXAMPLE, position=FEN)
-    analysis = outplay.Scout(depth=5, compile=False).analyze(game)
+    analysis = outplay.Scout(depth=5).analyze(game)
     assert (analysis.value, analysis.plies) == (1, 5)
     board = chess.Board(FEN)
     for name in outplay.line_names(game, analysis.pv):

@@ -32,7 +32,7 @@ def an_iterator_or_none(n):
 
 def stepping_through(n):
     items = iter([n, 2, 3, 4])
-    first = next(items)
+    first = items.__iter__().__next__()
     pairs = [(value, next(items, None)) for value in items]
     return first, pairs, next(items, "end")
 
@@ -68,6 +68,16 @@ def stored_closures(n):
     actions[n]()
     actions[0]()
     return log, [scale(2) for scale in [lambda v, k=k: v * k for k in range(n)]]
+
+
+def names_that_vary(n):
+    def volume(width=1, depth=2, height=3):
+        return width * depth * height
+
+    sizes = {"width": n}
+    if n > 1:
+        sizes["height"] = 7
+    return volume(**sizes)
 
 
 def descend(values, index):
@@ -107,6 +117,7 @@ def raised_again(n):
         stored_iterators,
         one_of_several_closures,
         stored_closures,
+        names_that_vary,
         caught_across_recursion,
         raised_again,
     ],

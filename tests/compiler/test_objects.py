@@ -180,7 +180,14 @@ def containers(n):
 
 
 def hashes(n):
-    return hash(n), hash(n == 1), hash((n, -1, (2**70 * n, ()))), hash(Ordered(n))
+    return (
+        hash(n),
+        hash(n == 1),
+        hash((n, -1, (2**70 * n, ()))),
+        hash(Ordered(n)),
+        hash(Square(n)),
+        hash(frozenset([n, 3, (n, 1)])),
+    )
 
 
 class Part:

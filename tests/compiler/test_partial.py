@@ -156,6 +156,20 @@ class Shuffling(Race):
         return moves
 
 
+class Caching(Race):
+    moves = None
+
+    def legal_moves(self):
+        if self.moves is None:
+            self.moves = super().legal_moves()
+            random.shuffle(self.moves)
+        return self.moves
+
+    def play(self, move):
+        super().play(move)
+        self.moves = None
+
+
 class Scratch:
     def __init__(self, size):
         self.cells = np.zeros(size, dtype=int)
@@ -171,7 +185,7 @@ class Overwriting(Race):
         super().play(int(scratch.cells[0]))
 
 
-@pytest.mark.parametrize("cls", [Shuffling, Overwriting])
+@pytest.mark.parametrize("cls", [Shuffling, Caching, Overwriting])
 def test_random_numbers_that_cant_matter_compile(cls):
     assert compiled_only(outplay.solve, cls()).margin == outplay.solve(Race()).margin
 

@@ -268,3 +268,17 @@ def test_a_game_with_a_long_past_is_searched():
         game.play(1)
     assert outplay.solve(game, compile=False).best == 2
     assert game.state.stones == 5
+
+
+@pytest.mark.parametrize("base", [collections.defaultdict, collections.Counter])
+def test_a_subclass_of_a_container_keeps_its_attributes(base):
+    class Board(base):
+        def __init__(self, to_move):
+            self.to_move = [to_move]
+
+    board, other = Board("X"), Board("O")
+    board[1] = other[1] = 5
+    copied = copy_game(board)
+    assert (type(copied), dict(copied), copied.to_move) == (Board, {1: 5}, ["X"])
+    assert copied.to_move is not board.to_move
+    assert freeze(copied) == freeze(board) != freeze(other)

@@ -21,6 +21,8 @@ _Path = tuple[_Step, ...]
 
 def mixed(code: int, value: Any) -> int:
     """The same in every process. Anything but text, an enum or a whole number is left out."""
+    if type(value) is int:  # the usual case, which the tests below are slow to reach
+        return (code * _FACTOR + (value + 2) % _PRIME) % _PRIME
     if isinstance(value, enum.Enum):
         return _mixed_text(code, value.name or "")
     if isinstance(value, str):

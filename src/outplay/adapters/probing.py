@@ -187,7 +187,7 @@ def _may_offer(classes: list[type], game: AnyGame, functions: Functions) -> bool
 def _could_be_in_a_move(cls: type, game: AnyGame) -> bool:
     own: Any = type(game)
     while own is not None:
-        if issubclass(own, cls):
+        if cls in own.__mro__:  # not issubclass, which a Protocol refuses
             return False
         own = getattr(own, "original_class", None)
     return not issubclass(cls, BaseException) and not _is_value_class(cls)

@@ -122,6 +122,9 @@ def _compile(game: AnyGame) -> tuple[bool, str | None]:
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", SlowRulesWarning)
         rules = rules_for(game)
-    if isinstance(rules, CompiledRules) and (complaints := rules.hook_complaints()):
-        return True, ". ".join(complaints.values())
+    if isinstance(rules, CompiledRules):
+        complaints = list(rules.hook_complaints().values())
+        if caveat := rules.program.caveat:
+            complaints.append(f"{caveat}. Few games get there, but a search that does runs slowly")
+        return True, ". ".join(complaints) or None
     return rules.compiled, rules.slow_reason and placed(rules.slow_reason, game)

@@ -9,6 +9,7 @@ from outplay.errors import OptionError
 VARIABLE = "OUTPLAY_COMPILE_SECONDS"
 _DEFAULT_SECONDS = 16.0
 _MOST_LINES_OPTIMISED_FULLY = 20_000
+_OPERATIONS_A_SECOND = 2_000
 _SECONDS_A_LINE = {3: 2.5e-4, 1: 1.2e-4}
 
 
@@ -38,19 +39,24 @@ class Budget:
     def left(self) -> float:
         return self._end - time.thread_time()
 
-    def require(self, seconds: float = 0.0) -> None:
-        if self.left <= seconds:
+    def require(self) -> None:
+        if self.left <= 0:
             raise OverBudget
+
+    def require_room(self, operations: int) -> None:
+        """Give up at once on more code than could be finished, rather than when time is up."""
+        if operations > self.seconds * _OPERATIONS_A_SECOND:
+            raise OverBudget
+        self.require()
 
     def optimisation_level(self, lines: int) -> int:
         """LLVM can't be interrupted, so it is given only work that should end in time."""
-        self.require()
         wanted = 3 if lines <= _MOST_LINES_OPTIMISED_FULLY else 1
         affordable = (n for n, cost in _SECONDS_A_LINE.items() if cost * lines < self.left)
         return min(next(affordable, 0), wanted)
 
     def __str__(self) -> str:
         return (
-            f"compiling the rules takes over {self.seconds:g} s, which is the budget; "
+            f"compiling the rules would take over {self.seconds:g} s, which is the budget; "
             f"set {VARIABLE} to allow more"
         )

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import dataclasses
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from outplay.compiler import hooks
 from outplay.compiler.budget import Budget
 from outplay.compiler.compiled import CompiledRules, Program
-from outplay.compiler.problems import Assumptions, Trap, TrapSite, Unsupported, tripped
+from outplay.compiler.problems import RAISED, Assumptions, Trap, TrapSite, Unsupported, tripped
 from outplay.compiler.translate import Translator
 from outplay.compiler.verify import Verifier
 from outplay.game import Estimate, player_count
@@ -22,6 +23,7 @@ from outplay.rules.sampling import Sample, Step
 from outplay.rules.table import Misfit
 
 _MOST_ATTEMPTS = 24
+_MOST_LINES_OPTIMISED_AT_ONCE = 8_000
 _WIDEST_WORD = 1024
 _MOST_ROOM = 64
 _LONGEST_CUT_HISTORY = 8
@@ -53,18 +55,20 @@ class Builder:
     def build(self, budget: Budget) -> CompiledRules:
         """Raises `Unsupported`, unless only hooks are at fault, or `OverBudget`."""
         while True:
-            rules = self._compile(budget)
-            verifier = Verifier(rules, self._estimate)
+            builds = self._compile(budget)
             try:
-                for line in filter(None, self._sample.lines):
-                    verifier.follow(line)
-                verifier.probe(self._root)
+                for rules, is_last in builds:
+                    verifier = Verifier(rules, self._estimate, compares_states=is_last)
+                    for line in filter(None, self._sample.lines):
+                        verifier.follow(line)
+                    self._probe(rules, verifier)
             except Fault as fault:
                 moves = [rules.move_value(code) for code in fault.trail]
                 try:
                     steps = verifier.sampled_steps() or replay(self._root, moves, self._estimate)
                 except Exception:
-                    return rules  # the user's own error, which is for a search to meet and report
+                    # The user's own error, which is for a search to meet and report.
+                    return [rules, *(better for better, _ in builds)][-1]
                 self.learn(rules, fault.code, steps)
             except Unsupported as problem:
                 self._do_without(problem)
@@ -75,21 +79,37 @@ class Builder:
             else:
                 return rules
 
-    def _compile(self, budget: Budget) -> CompiledRules:
+    def _probe(self, rules: CompiledRules, verifier: Verifier) -> None:
+        """What no wider rules would get past costs nothing until a search gets there too."""
+        try:
+            verifier.probe(self._root)
+        except Fault as fault:
+            site = rules.interface.traps[fault.code]
+            if site.trap is not Trap.FINAL or site.hook or site.construct == RAISED.construct:
+                raise
+            caveat = str(Unsupported(site.construct, site.advice, site.place))
+            rules.program = dataclasses.replace(rules.program, caveat=caveat)
+
+    def _compile(self, budget: Budget) -> Iterator[tuple[CompiledRules, bool]]:
+        """Large rules come unoptimised first, which finds a wrong guess in a tenth of the time."""
         self._attempts += 1
         if self._attempts > _MOST_ATTEMPTS:
             raise Unsupported("a state that keeps taking new shapes")
         root, assumptions = self._root, self._assumptions
         features = hooks.features(root, self._estimate, assumptions.hook_problems)
         details = assumptions, player_count(root), features, self._sample.has_chance
-        try:
+        with _own_faults_refused():
             ir, interface = self._translator.translate(assumptions, budget)
-            code = jit.cached_object(ir, budget.optimisation_level(ir.count("\n")))
-        except Unsupported:
-            raise
-        except Exception as error:
-            raise tripped(error) from error
-        return CompiledRules(Program(code, interface, *details), root, self._estimate)
+
+        def built(level: int) -> CompiledRules:
+            with _own_faults_refused():
+                code = jit.cached_object(ir, level)
+            return CompiledRules(Program(code, interface, *details), root, self._estimate)
+
+        lines = ir.count("\n")
+        if lines > _MOST_LINES_OPTIMISED_AT_ONCE:
+            yield built(0), False
+        yield built(budget.optimisation_level(lines)), True
 
     def learn(self, rules: CompiledRules, code: int, steps: list[Step]) -> None:
         """Widen what made native code stop at the last of `steps`, which CPython got through."""
@@ -112,6 +132,16 @@ class Builder:
             | old.hook_problems,
             history=MAX_PLIES if problem.hook in hooks.RUN_IN_CPYTHON else old.history,
         )
+
+
+@contextmanager
+def _own_faults_refused() -> Iterator[None]:
+    try:
+        yield
+    except Unsupported:
+        raise
+    except Exception as error:
+        raise tripped(error) from error
 
 
 def _relaxed(old: Assumptions, site: TrapSite) -> Assumptions:

@@ -45,6 +45,8 @@ class Program:
     players: int
     features: Feature
     has_chance: bool
+    caveat: str | None = None
+    """What doesn't compile, and was reached by some random game but by no sample game."""
 
 
 class CompiledRules(Rules):

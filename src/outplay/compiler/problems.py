@@ -63,6 +63,10 @@ class TrapSite:
     hook: str = field(default="", compare=False)
 
 
+RAISED = TrapSite(Trap.FINAL, None, "an operation on these kinds of value", "spell it more plainly")
+"""For an exception in compiled code. If its replay in CPython gets through, this is the reason."""
+
+
 @dataclass(frozen=True)
 class Assumptions:
     """The guesses that faults have corrected so far."""

@@ -12,7 +12,7 @@ from outplay.compiler.analysis.forms import Form, ObjectForm
 from outplay.compiler.analysis.inference import Inference
 from outplay.compiler.analysis.state import Attribute, GameState
 from outplay.compiler.analysis.streams import StreamForm
-from outplay.compiler.analysis.types import Float, Ref, boxes_in
+from outplay.compiler.analysis.types import SHUFFLED, Float, Ref, boxes_in
 from outplay.compiler.budget import Budget
 from outplay.compiler.codegen import constants, moves
 from outplay.compiler.codegen.emitter import Emitter
@@ -38,6 +38,8 @@ class Interface:
     """The game's attributes whose values are built into the code."""
     fields: dict[type, set[str]]
     """For each class in the state, the attributes that the bytes hold."""
+    is_shuffled: bool
+    """Whether the state has a list whose order is random in CPython."""
     traps: dict[int, TrapSite]
     payoff_range: tuple[float, float]
     predicates: entries.Predicates | None
@@ -129,6 +131,7 @@ def _interface(c: Emitter, predicates: entries.Predicates | None) -> Interface:
         moves.packed_size(c),
         tuple(sorted(c.state.box.constants)),
         _fields(c),
+        any(SHUFFLED in box.facts for box in boxes_in(Ref(c.state.box))),
         {code: site for site, code in c.trap_sites.items()},
         (float(lowest), float(highest)),
         predicates,

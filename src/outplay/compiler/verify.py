@@ -28,7 +28,10 @@ _HOOKS = ("estimate", "predicates", *EXPERT_HOOKS)
 class Verifier:
     """Raises `Fault` where native code stops, and `Unsupported` where it disagrees."""
 
-    def __init__(self, rules: CompiledRules, estimate: Estimate | None) -> None:
+    def __init__(
+        self, rules: CompiledRules, estimate: Estimate | None, compares_states: bool
+    ) -> None:
+        self._compares_states = compares_states and not rules.interface.is_shuffled
         self._rules, self._table, self._estimate = rules, rules.table, estimate
         self._uncompiled = rules.program.assumptions.hook_problems
         self._followed: Sequence[Step] = ()
@@ -68,7 +71,7 @@ class Verifier:
             codes = self._moves.integers[:count].tolist()
             wanted = [self._rules.move_code(move) for move in step.moves]
             _expect("legal_moves", sorted(codes) == sorted(wanted))
-            _expect("play", self._has_state_of(step.game))
+            _expect("play", not self._compares_states or self._has_state_of(step.game))
             if ply % _HOOKS_EVERY == 0:
                 self._compare_hooks(step, wanted)
             if step is line[-1] or step.played is None:
@@ -84,7 +87,7 @@ class Verifier:
     def _has_state_of(self, game: AnyGame) -> bool:
         interface = self._rules.interface
         try:
-            expected = to_bytes(interface.state, game, interface.state_size)
+            expected = to_bytes(interface.state, game, interface.state_size, trusts_tables=True)
         except DoesNotFit:
             return False
         actual, read = bytes(self._state.bytes), self._rules.read_fields

@@ -11,6 +11,7 @@ from outplay.game import CHANCE, AnyGame, move_name
 from outplay.mcts.forest import Forest
 from outplay.mcts.verdict import Verdict, scaled
 from outplay.rules import checked
+from outplay.rules.kinds import own_moves
 from outplay.rules.sampling import copy_move
 from outplay.rules.snapshot import copy_game
 from outplay.rules.table import OVER
@@ -74,6 +75,7 @@ class Learnt:
         for candidate, reward in self._root:
             move = self._rules.move_value(candidate.move)
             name = move_name(self._game, move)
+            (move,) = own_moves(None, self._game, [move])
             moves.append(RootMove(move, name, candidate.visits, reward, bool(candidate.proof)))
         return moves
 

@@ -67,6 +67,17 @@ def _is_numpy(cls: type) -> bool:
     return is_numpy_array(cls) or is_numpy_number(cls)
 
 
+def reduction(value: Any) -> Any:
+    """The recipe of `pickle`, with the attributes that some containers' own recipes leave out."""
+    cls: Any = type(value)
+    for base in (collections.defaultdict, collections.Counter):
+        if issubclass(cls, base) and cls is not base and cls.__reduce__ is base.__reduce__:
+            has_factory = base is collections.defaultdict
+            factory = {"default_factory": value.default_factory} if has_factory else {}
+            return dict.__new__, (cls,), (attributes(value), factory), None, dict.items(value)
+    return value.__reduce_ex__(4)
+
+
 class Freezer:
     """Flattens values into one list of tokens. Which mutable parts are shared counts too.
 
@@ -165,7 +176,7 @@ class Freezer:
 
     def _add_reduced(self, value: Any) -> None:
         try:
-            recipe = value.__reduce_ex__(4)
+            recipe = reduction(value)
         except Exception as error:
             raise UnreadableState(type(value).__name__) from error
         if isinstance(recipe, str):

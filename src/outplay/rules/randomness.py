@@ -129,15 +129,18 @@ def _random_draws(game: AnyGame) -> Iterator[str]:
 
 
 def _lines_shuffling_moves(code: types.CodeType, lists_moves: bool) -> set[int | None]:
-    """Lines that only shuffle a local list, which is then the function's result."""
+    """Lines that shuffle the function's result, or a local list while the moves are listed."""
     steps = [step for step in dis.get_instructions(code) if step.opname not in _BOOKKEEPING]
+    words = [(step.opname.removesuffix("_BORROW"), step.argval) for step in steps]
     lines = set()
-    for n, step in enumerate(steps[:-5]):
-        argument, _, drop, *after = steps[n + 1 : n + 6]
-        is_shuffle = step.argval == "shuffle" and drop.opname == "POP_TOP"
-        is_returned = after[0].argval == argument.argval and after[1].opname == "RETURN_VALUE"
-        if is_shuffle and argument.opname.startswith("LOAD_FAST") and (is_returned or lists_moves):
-            lines.add(step.positions and step.positions.lineno)
+    for start, step in enumerate(steps):
+        for length in (1, 2) if step.argval == "shuffle" else ():  # `moves`, or `self.moves`
+            end = start + 1 + length
+            argument, after = words[start + 1 : end], words[end : end + length + 3]
+            is_returned = after[2:] == [*argument, ("RETURN_VALUE", None)]
+            is_local = length == 1 and argument[0][0] == "LOAD_FAST"
+            if after[1:2] == [("POP_TOP", None)] and (is_returned or (is_local and lists_moves)):
+                lines.add(step.positions and step.positions.lineno)
     return lines
 
 

@@ -2,6 +2,7 @@
 
 import random
 import time
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -83,8 +84,8 @@ def sample_games(game: AnyGame, scale: int = 1) -> Sample:
     return _play(root, {name: attributes(root)[name] for name in steady}, scale)
 
 
-def table_digest(value: Any) -> bytes | None:
-    freezer = Freezer()
+def table_digest(value: Any, stand_ins: Mapping[int, bytes] | None = None) -> bytes | None:
+    freezer = Freezer(stand_ins)
     try:
         freezer.add_table(value)
     except (UnreadableState, RecursionError):

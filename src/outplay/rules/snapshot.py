@@ -19,6 +19,7 @@ from outplay.rules.freezing import (
     is_numpy_number,
     is_record,
     is_record_class,
+    reduction,
 )
 from outplay.rules.objects import CODE_LIKE, SCALARS, attributes, is_plain_class, per_class
 from outplay.rules.survey import Survey
@@ -235,8 +236,7 @@ class _Copier:
     def reduced(self, value: Any, depth: int) -> Any:
         """By the protocol of `pickle`, as for a deque or a subclass of dict."""
         try:
-            reduce = copyreg.dispatch_table.get(type(value))
-            recipe: Any = reduce(value) if reduce else value.__reduce_ex__(4)
+            recipe: Any = copyreg.dispatch_table.get(type(value), reduction)(value)
         except TypeError as error:
             raise _uncopyable(value, error) from None
         if isinstance(recipe, str):

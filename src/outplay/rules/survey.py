@@ -126,7 +126,7 @@ class Survey(Freezer):
             self.add(value.__wrapped__)
         elif isinstance(value, classmethod):
             self.add(("classmethod", value.__func__))
-        elif type(value).__module__ in ("random", "logging", "typing"):
+        elif type(value).__module__ in ("random", "logging", "typing", "unittest.mock"):
             self.tokens.append(type(value).__name__)
         else:
             is_position = type(value) in self._wrapped_classes

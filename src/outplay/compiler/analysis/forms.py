@@ -13,6 +13,7 @@ from typing import Any
 from outplay.compiler.analysis import records
 from outplay.compiler.analysis.types import UNSET
 from outplay.compiler.prelude.registry import MODELLED
+from outplay.rules.objects import SCALARS
 
 LINK_SIZE = 2
 
@@ -27,6 +28,8 @@ class Buffer:
     homes: dict[int, tuple[int, Any]] = field(default_factory=dict)
     """Where each mutable object was written, or which was read at each offset."""
     keeps_identity: bool = True
+    trusts_tables: bool = False
+    """Skips comparing the larger constants, for a position that they were found in."""
 
     def put(self, offset: int, size: int, number: int, signed: bool = False) -> None:
         self.data[offset : offset + size] = number.to_bytes(size, "little", signed=signed)
@@ -248,6 +251,7 @@ class ObjectForm(Form):
     """Whether an object may have more attributes, which the rules never read."""
     constants: dict[str, Any] = field(default_factory=dict)
     """The attributes that are built into the code, which an object must have too."""
+    sentinels: tuple[Any, ...] = ()
 
     @cached_property
     def offsets(self) -> dict[str, int]:
@@ -264,17 +268,20 @@ class ObjectForm(Form):
     def accepts(self, value: Any) -> bool:
         return has_class(value, self.cls)
 
-    def attributes_of(self, value: Any) -> dict[str, Any]:
+    def attributes_of(self, value: Any, buffer: Buffer) -> dict[str, Any]:
         own = records.own_attributes(as_class(value, self.cls))
         if not self.open and not own.keys() - self.constants.keys() <= self.fields.keys():
             raise DoesNotFit
         for name, constant in self.constants.items():
-            if not records.same_value(constant, own.get(name, UNSET)):
+            is_trusted = buffer.trusts_tables and type(constant) not in SCALARS
+            if not (
+                is_trusted or records.same_value(constant, own.get(name, UNSET), self.sentinels)
+            ):
                 raise DoesNotFit
         return own
 
     def put(self, value: Any, buffer: Buffer, offset: int) -> None:
-        own = self.attributes_of(value)
+        own = self.attributes_of(value, buffer)
         for name, form in self.fields.items():
             form.write(own.get(name, UNSET), buffer, offset + self.offsets[name])
 
@@ -318,7 +325,7 @@ class MutableForm(Form):
         return buffer.homes[offset][1]
 
 
-def to_bytes(form: Form, value: Any, size: int, *, keeps_identity: bool = True) -> bytearray:
-    buffer = Buffer(bytearray(size), keeps_identity=keeps_identity)
+def to_bytes(form: Form, value: Any, size: int, **options: Any) -> bytearray:
+    buffer = Buffer(bytearray(size), **options)
     form.write(value, buffer, 0)
     return buffer.data

@@ -45,7 +45,7 @@ _GROWTHS_BEFORE_TEXT = 5
 class Inference:
     def __init__(self, assumptions: Assumptions, lasting: Iterable[Any]) -> None:
         self.assumptions = assumptions
-        self.lasting = {id(item) for item in lasting}
+        self.lasting = {id(item): item for item in lasting}
         self.changes = 0
         """Counts all that has been learnt."""
         self._changes_before_pass = 0
@@ -257,7 +257,8 @@ class Inference:
         kept.assigned |= gone.assigned
         kept.constants = gone.constants | kept.constants
         for name, types in gone.unread.items():
-            kept.unread.setdefault(name, {}).update(types)
+            for type_, value in types.items():
+                kept.note_assigned(name, type_, value)
         if kept.batches or kept.constants or kept.unread:
             self.unsettled.append(kept)
         for name, other in list(gone.slots.items()):

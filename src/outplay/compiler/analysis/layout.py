@@ -120,7 +120,7 @@ class Layout:
         longest = 0
         for game in games[:: -max(len(games) // _STREAMS_MEASURED, 1)]:
             with contextlib.suppress(forms.DoesNotFit):  # which the comparison will report
-                longest = max(longest, len(form.encode(game)))
+                longest = max(longest, len(form.encode(game, trusts_tables=True)))
         # Only the part in use is ever copied or hashed, so room is cheap.
         return min((4 * longest + 2048) * self._room, MAX_STATE_BYTES)
 
@@ -242,7 +242,8 @@ class Layout:
         is_open = box is self._game or (box.cls not in MODELLED and WHOLE not in box.facts)
         # The cache's key vouches for the game's own constants.
         is_vouched = box is self._game and box not in self._cyclic
-        return forms.ObjectForm(box.cls, fields, is_open, {} if is_vouched else dict(box.constants))
+        constants = {} if is_vouched else dict(box.constants)
+        return forms.ObjectForm(box.cls, fields, is_open, constants, self._state.sentinels)
 
     def is_history(self, box: Box, name: str) -> bool:
         atoms = (m for m in members_of(box.slots[name].type) if isinstance(m, Atom))

@@ -5,7 +5,7 @@ import dataclasses
 import enum
 import inspect
 import types
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from outplay.compiler.prelude.registry import MODELLED, MODELS
@@ -129,10 +129,11 @@ def from_model(value: Any) -> Any:
     return value.to_python() if type(value) in MODELLED else value
 
 
-def same_value(first: Any, second: Any) -> bool:
-    """Whether compiled code could take one constant for the other."""
+def same_value(first: Any, second: Any, sentinels: Iterable[Any] = ()) -> bool:
+    """Whether compiled code could take one constant for the other. Sentinels may look alike."""
     if first is second or type(first) is not type(second):
         return first is second
     if type(first) in SCALARS:
         return repr(first) == repr(second) if type(first) is float else bool(first == second)
-    return table_digest(first) == table_digest(second)
+    stand_ins = {id(sentinel): b"%d" % id(sentinel) for sentinel in sentinels}
+    return table_digest(first, stand_ins) == table_digest(second, stand_ins)

@@ -24,8 +24,12 @@ class Outline:
     variables: tuple[str, ...]
     nonlocals: tuple[str, ...]
     names_used: tuple[str, ...]
-    is_generator: bool
+    yields: int
     size: int
+
+    @property
+    def is_generator(self) -> bool:
+        return self.yields > 0
 
 
 @functools.lru_cache(maxsize=4096)
@@ -34,7 +38,7 @@ def outline(node: FunctionNode) -> Outline:
     every = [*arguments.posonlyargs, *arguments.args, *arguments.kwonlyargs]
     variables = [arg.arg for arg in (*every, arguments.vararg, arguments.kwarg) if arg]
     outer: list[str] = []
-    is_generator = False
+    yields = 0
     for inner in _own_nodes(node):
         match inner:
             case ast.Name(ctx=ast.Store() | ast.Del()):
@@ -48,12 +52,12 @@ def outline(node: FunctionNode) -> Outline:
             case ast.Nonlocal() | ast.Global():
                 outer += inner.names
             case ast.Yield() | ast.YieldFrom():
-                is_generator = True
+                yields += 1
     nodes = list(ast.walk(node))
     own = tuple(name for name in dict.fromkeys(variables) if name not in outer)
     used = dict.fromkeys(inner.id for inner in nodes if isinstance(inner, ast.Name))
     size = sum(isinstance(inner, ast.expr | ast.stmt) for inner in nodes)
-    return Outline(own, tuple(outer), tuple(n for n in used if n not in own), is_generator, size)
+    return Outline(own, tuple(outer), tuple(n for n in used if n not in own), yields, size)
 
 
 def _own_nodes(node: ast.AST) -> Iterator[ast.AST]:

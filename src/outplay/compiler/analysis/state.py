@@ -5,7 +5,9 @@ for the game and for every object in it.
 """
 
 import dataclasses
+import dis
 import gc
+import types
 from collections.abc import Collection, Sequence
 from typing import Any
 
@@ -13,7 +15,6 @@ from outplay.compiler.analysis.inference import Inference
 from outplay.compiler.analysis.observe import Observer
 from outplay.compiler.analysis.records import BASE, container_base, same_value
 from outplay.compiler.analysis.types import (
-    CONSTRUCTED,
     MUTATED,
     UNSET,
     WHOLE,
@@ -31,7 +32,7 @@ from outplay.compiler.analysis.types import (
 from outplay.compiler.prelude.registry import MODELLED
 from outplay.compiler.problems import Unsupported
 from outplay.game import AnyGame
-from outplay.rules.objects import CODE_LIKE, SCALARS, attributes
+from outplay.rules.objects import CODE_LIKE, SCALARS, attributes, per_class
 
 Attribute = tuple[type, str]
 
@@ -52,6 +53,7 @@ class GameState:
         self.box.facts.add(MUTATED)
         self.move = Slot()
         self.changing = set(changing)
+        self.sentinels = tuple(inference.lasting.values())
         self._inference = inference
         self._unfit: dict[Attribute, Unsupported] = {}
         """Attributes whose values in the samples don't compile."""
@@ -74,14 +76,15 @@ class GameState:
 
     def _classify(self, box: Box, name: str) -> None:
         if not (name in box.slots or name in box.constants or (box.cls, name) in self._unfit):
-            value = self._value(box.batches[0].objects[0], name) if box.batches else UNSET
+            value = next(iter(box.unread.get(name, {}).values()), UNSET)
+            value = self._value(box.batches[0].objects[0], name) if box.batches else value
             if self._is_constant(box, name, value):
                 box.constants[name] = value
             else:
                 self._add_slot(box, name)
 
-    def assign(self, box: Box, name: str, type_: Type) -> Slot | None:
-        """The attribute's slot, or None if nothing reads it."""
+    def assign(self, box: Box, name: str, type_: Type, value: Any) -> Slot | None:
+        """The attribute's slot, or None if it needs none. `value` is `UNSET` unless constant."""
         self._settle()
         box = box.find()
         if name not in box.assigned:
@@ -89,16 +92,18 @@ class GameState:
             self._inference.changes += WHOLE in box.facts
         if (box.cls, name) in self._unfit:
             return None
-        if name in box.constants:
-            self._withdraw(box, name)
-        elif name not in box.slots and (box.cls in MODELLED or WHOLE in box.facts):
+        if name not in box.slots and box.cls in MODELLED:
             self._add_slot(box, name)
         elif name not in box.slots:
-            box.unread.setdefault(name, {})[type_] = None
+            box.note_assigned(name, type_, value)
+            if name in box.constants and not self._is_always_assigned(box, name):
+                self._withdraw(box, name)
+            elif WHOLE in box.facts:
+                self._classify(box, name)
         return box.find().slots.get(name)
 
     def note(self, box: Box, fact: str) -> None:
-        """For a fact that may rule out constants."""
+        """For a fact that may call for more slots."""
         if fact not in box.find().facts:
             self._inference.note(box, fact)
             self._inference.unsettled.append(box)
@@ -127,12 +132,14 @@ class GameState:
         boxes = boxes_in(Ref(self.box))
         changed = set(filter(_is_changed, boxes))
         for box in boxes:
+            # What CPython gets back mustn't refer to a sample's object in place of the state's.
+            banned = set(boxes) if WHOLE in box.facts else changed
             for name, value in box.constants.items():
                 parts = self._inference.remember(
                     ("parts", id(value)),
                     lambda value=value: _mutable_parts(value),  # type: ignore[misc]
                 )
-                if any(self.observer.is_in(changed, part) for part in parts):
+                if any(self.observer.is_in(banned, part) for part in parts):
                     mistaken.add((box.cls, name))
         return mistaken
 
@@ -147,6 +154,29 @@ class GameState:
                 self._fill(box, name)
             for name in every_name(box) if WHOLE in box.facts else ():
                 self._classify(box.find(), name)
+
+    def withdraw_unset(self, box: Box, name: str) -> None:
+        """Some new object lacks this attribute, so it can't be the same in all."""
+        if box.constants.get(name, UNSET) is not UNSET:
+            self._withdraw(box, name)
+
+    def _is_always_assigned(self, box: Box, name: str, value: Any = UNSET) -> bool:
+        """Whether code assigns nothing to the attribute but the value that it has anyway."""
+        if name in box.unread and name in _reassigned(box.cls):
+            return False  # which saves finding that out later, after a pass with the wrong types
+        value = box.constants.get(name, value)
+        return all(
+            given is not UNSET and self._same(given, value)
+            for given in box.unread.get(name, {}).values()
+        )
+
+    def _same(self, first: Any, second: Any) -> bool:
+        if type(first) in SCALARS or first is second:
+            return same_value(first, second)
+        key = ("same", id(first), id(second))
+        return self._inference.remember(
+            key, lambda: (same_value(first, second, self.sentinels), first, second)
+        )[0]
 
     def _withdraw(self, box: Box, name: str) -> None:
         if _mutable_parts(box.constants.pop(name)):
@@ -199,16 +229,16 @@ class GameState:
         return self.observer.attributes(owner).get(name, UNSET)
 
     def _is_constant(self, box: Box, name: str, value: Any) -> bool:
-        if name in box.slots or name in box.unread or (box.cls, name) in self.changing:
+        if name in box.slots or (box.cls, name) in self.changing:
             return False
         if value is not UNSET:
             is_state = all(batch.source is Source.STATE for batch in box.batches)
             # An empty container would be of no use if it stayed so.
             is_empty = type(value) in (list, dict, set) and not value and box is not self.box
-            if CONSTRUCTED in box.facts or is_empty or not is_state or name == BASE:
+            if is_empty or not is_state or name == BASE:
                 return False
-        return all(
-            not self._varies(batch, name) and same_value(value, self._value(batch.objects[0], name))
+        return self._is_always_assigned(box, name, value) and all(
+            not self._varies(batch, name) and self._same(value, self._value(batch.objects[0], name))
             for batch in box.batches
         )
 
@@ -220,8 +250,17 @@ class GameState:
                 in_one = -(-len(values) // len(self.games))
                 spread = values[:: max(1, len(values) // _SAMPLES_COMPARED)]
                 values = [*values[-in_one:], *spread, *values[:in_one]]
-            self._varying[batch, name] = not all(same_value(first, value) for value in values)
+            self._varying[batch, name] = not all(self._same(first, value) for value in values)
         return self._varying[batch, name]
+
+
+@per_class
+def _reassigned(cls: type) -> set[str]:
+    """The attributes that the class's methods assign, other than `__init__`."""
+    methods = (m for base in cls.__mro__ for n, m in vars(base).items() if n != "__init__")
+    codes = [method.__code__ for method in methods if isinstance(method, types.FunctionType)]
+    steps = (step for code in codes for step in dis.get_instructions(code))
+    return {step.argval for step in steps if step.opname == "STORE_ATTR"}
 
 
 def _is_changed(box: Box) -> bool:

@@ -65,8 +65,8 @@ class History(Form):
 class StreamForm(Form):
     root: Shared
 
-    def encode(self, game: Any) -> bytearray:
-        writer = _Writer()
+    def encode(self, game: Any, trusts_tables: bool) -> bytearray:
+        writer = _Writer(trusts_tables)
         with deep_recursion():
             writer.write(self.root, game, 0)
         data = writer.data + bytes(-len(writer.data) % 8)
@@ -74,7 +74,7 @@ class StreamForm(Form):
         return data
 
     def write(self, value: Any, buffer: Buffer, offset: int) -> None:
-        data = self.encode(value)
+        data = self.encode(value, buffer.trusts_tables)
         if len(data) > len(buffer.data):
             raise DoesNotFit
         buffer.data[:] = data
@@ -85,9 +85,9 @@ class StreamForm(Form):
 
 
 class _Writer:
-    def __init__(self) -> None:
+    def __init__(self, trusts_tables: bool) -> None:
         self.data = bytearray(HEADER)
-        self._buffer = Buffer(self.data)
+        self._buffer = Buffer(self.data, trusts_tables=trusts_tables)
         self._numbers: dict[int, tuple[int, Shared, Any]] = {}
 
     def _number(self, number: int) -> None:
@@ -124,7 +124,7 @@ class _Writer:
                 for item in value:
                     self.write(form.item, item, age)
             case forms.ObjectForm():
-                own = form.attributes_of(value)
+                own = form.attributes_of(value, self._buffer)
                 for name, inner in form.fields.items():
                     self.write(inner, own.get(name, UNSET), age)
             case forms.TupleForm():

@@ -197,8 +197,8 @@ class Box:
     slots: dict[str, Slot] = field(default_factory=dict)
     """The attributes that take room: those that code reads, and that aren't constant."""
     constants: dict[str, Any] = field(default_factory=dict)
-    unread: dict[str, dict[Type, None]] = field(default_factory=dict)
-    """What code assigns to the attributes that nothing reads."""
+    unread: dict[str, dict[Type, Any]] = field(default_factory=dict)
+    """What code assigns to attributes that have no slot: each type, with its one value or UNSET."""
     assigned: dict[str, None] = field(default_factory=dict)
     """Every attribute that code assigns, in the order of the code."""
     batches: list[Batch] = field(default_factory=list)
@@ -214,6 +214,11 @@ class Box:
         """A list that code only appends to. It takes no room."""
         return LOGGED in self.facts and not self.facts & {INSPECTED, WHOLE}
 
+    def note_assigned(self, name: str, type_: Type, value: Any) -> None:
+        types = self.unread.setdefault(name, {})
+        if types.setdefault(type_, value) is not value and (type_ is BOOL or value is UNSET):
+            types[type_] = UNSET
+
     def find(self) -> Box:
         box = self
         while box.merged_into is not None:
@@ -227,10 +232,10 @@ MUTATED = "mutated"  # or compared by identity: either way, a copy won't do
 GROWN = "grown"
 RESIZED = "resized"  # in any other way
 SHARED = "shared"  # one object is in two places of the state
-CONSTRUCTED = "constructed"  # by compiled code, and not as a copy
 WHOLE = "whole"  # CPython gets it back, so every attribute counts as read
 LOGGED = "logged"  # an append was left out, as nothing had looked into the list
 INSPECTED = "inspected"
+SHUFFLED = "shuffled"
 PICKED_FROM = "picked from"  # by position, so that its order matters
 
 

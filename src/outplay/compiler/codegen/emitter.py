@@ -15,7 +15,7 @@ from outplay.compiler.analysis.types import Atom
 from outplay.compiler.budget import Budget
 from outplay.compiler.codegen.ir import Block, Function, Module
 from outplay.compiler.codegen.values import Value
-from outplay.compiler.problems import Place, Trap, TrapSite, Unsupported
+from outplay.compiler.problems import RAISED, Place, Trap, TrapSite, Unsupported
 from outplay.rules.context import Exit, Fields
 
 if TYPE_CHECKING:
@@ -70,12 +70,7 @@ class Scope:
     """Objects in their __init__, each with a frame that tracks the attributes set so far."""
 
 
-_RAISE = TrapSite(
-    Trap.FINAL, None, "an operation on these kinds of value", "spell it in a plainer way"
-)
-"""For an exception in compiled code. If its replay in CPython gets through, this is the reason."""
-
-
+_MOST_FAILURES = 3
 _LARGE = "large rules"
 _MOST_LINES_EXPANDED = 5_000
 
@@ -100,7 +95,7 @@ class Emitter:
         self.node: ast.AST | None = None
         self.place: Place | None = None
         """The user's code being compiled, even while inside the prelude."""
-        self.trap_sites: dict[TrapSite, int] = {_RAISE: Exit.FIRST_FAULT}
+        self.trap_sites: dict[TrapSite, int] = {RAISED: Exit.FIRST_FAULT}
         self.hook = ""
         """The optional member of the game that is being compiled, if any."""
         self.has_gaps = False
@@ -233,22 +228,25 @@ class Emitter:
 
     def assume(self, condition: str, trap: Trap, construct: str, advice: str = "") -> None:
         """Stop, for a replay in CPython, if a guess of the compiler's turns out wrong."""
-        self.has_gaps |= condition == "false" and construct != _RAISE.construct
+        self.has_gaps |= condition == "false" and construct != RAISED.construct
         site = TrapSite(trap, self.place, construct, advice, self.hook)
         self._leave_unless(condition, self.trap_code(site))
 
     def is_relaxed(self, construct: str) -> bool:
         """Whether an assumption of a small range has already failed here."""
-        return TrapSite(Trap.RANGE, self.place, construct) in self.inference.assumptions.relaxed
+        relaxed = self.inference.assumptions.relaxed
+        # Each failure costs a compilation, so after a few the guess is dropped everywhere.
+        failures = sum(site.construct == construct for site in relaxed)
+        return failures >= _MOST_FAILURES or TrapSite(Trap.RANGE, self.place, construct) in relaxed
 
     def require(self, condition: str, exception: type[BaseException]) -> None:
         """Do what raising `exception` would, unless the condition holds."""
         handlers = reversed(self.scope.handlers)
         handler = next((to for caught, to in handlers if issubclass(exception, caught)), None)
         if handler is None and condition == "false":
-            self.assume(condition, Trap.FINAL, _RAISE.construct, _RAISE.advice)
+            self.assume(condition, Trap.FINAL, RAISED.construct, RAISED.advice)
         if handler is None:
-            self._leave_unless(condition, self.trap_code(_RAISE))
+            self._leave_unless(condition, self.trap_code(RAISED))
             return
         symbol = self.inference.symbol(exception)
         raised = Value(Atom(frozenset([symbol])), (str(symbol.number),))

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from outplay.compiler.analysis.layout import MARK
 from outplay.compiler.analysis.types import (
-    CONSTRUCTED,
     CREATED,
     UNSET,
     Atom,
@@ -17,7 +16,7 @@ from outplay.compiler.analysis.types import (
 )
 from outplay.compiler.codegen import conversion, flow, memory
 from outplay.compiler.codegen.emitter import Emitter, Frame
-from outplay.compiler.codegen.values import FALSE, TRUE, Value, known
+from outplay.compiler.codegen.values import FALSE, TRUE, UNKNOWN, Value, known, origins_of
 from outplay.rules.context import Fields
 
 
@@ -41,6 +40,10 @@ def field_address(c: Emitter, owner: Value, name: str) -> str:
 def get(c: Emitter, owner: Value, name: str) -> Value:
     """An instance attribute, which may be `UNSET` or `Missing`."""
     slot, box = c.state.read(box_of(owner), name), box_of(owner)
+    for unfinished, progress in c.scope.constructing:
+        if slot is None and unfinished.type == owner.type and not _is_set(c, progress, name):
+            c.state.withdraw_unset(box, name)
+            slot, box = box.find().slots.get(name), box.find()
     if slot is None:
         origin = Origin(attribute=(box.cls, name))
         return conversion.constant(c, box.constants[name], frozenset([origin]))
@@ -60,7 +63,7 @@ def put(c: Emitter, owner: Value, name: str, value: Value) -> None:
         owner = memory.about_to_change(c, owner)
     else:
         c.variables[progress, name] = TRUE
-    if (slot := c.state.assign(box_of(owner), name, value.type)) is None:
+    if (slot := c.state.assign(box_of(owner), name, value.type, _constant(value))) is None:
         return
     if not slot.stored:
         slot.stored = True
@@ -69,6 +72,12 @@ def put(c: Emitter, owner: Value, name: str, value: Value) -> None:
     if box is c.state.box:
         c.function.effects.add(("assigns", name))
     memory.write(c, value, field_address(c, owner, name), (box.number, name))
+
+
+def _constant(value: Value) -> object:
+    """`UNSET` unless it is known, and the same object each time."""
+    is_fresh = any(origin.expression for origin in origins_of([value]))
+    return UNSET if is_fresh or known(value) is UNKNOWN else known(value)
 
 
 def create(c: Emitter, box: Box) -> Value:
@@ -84,27 +93,31 @@ def begin(c: Emitter, cls: type, copied: Box | None = None) -> tuple[Value, Fram
     if cls is not box.cls:
         box = c.inference.remember(("object", c.site, cls), lambda: c.inference.new_box(cls)).find()
     c.inference.note(box, CREATED)
-    if copied is None:
-        c.state.note(box, CONSTRUCTED)
     made = create(c, box)
     progress = Frame(c.path_to("progress", c.site), (), "", {})
     for name, slot in c.layout.fields(box):
-        c.variables[progress, name] = FALSE
         if may_be_unset(c, slot.type):
             unset = conversion.convert(c, conversion.constant(c, UNSET), slot.type)
             memory.write(c, unset, c.at(made.ir, c.layout.offset(box, name)), (box.number, name))
     return made, progress
 
 
-def finish(c: Emitter, made: Value, progress: Frame) -> None:
-    for name, slot in c.layout.fields(box_of(made)):
-        _allow_unset_unless_set(c, slot, progress, name)
-        c.variables.pop((progress, name), None)
+def finish(c: Emitter, made: Value, progress: Frame, *, is_copy: bool = False) -> None:
+    if not is_copy:
+        for name in list(box_of(made).constants):
+            if not _is_set(c, progress, name):
+                c.state.withdraw_unset(box_of(made), name)
+        for name, slot in c.layout.fields(box_of(made)):
+            _allow_unset_unless_set(c, slot, progress, name)
+    c.variables = {key: value for key, value in c.variables.items() if key[0] is not progress}
+
+
+def _is_set(c: Emitter, progress: Frame, name: str) -> bool:
+    return known(flow.resolve(c.variables.get((progress, name), FALSE))) is True
 
 
 def _allow_unset_unless_set(c: Emitter, slot: Slot, progress: Frame, name: str) -> None:
-    # An attribute that is new in this pass has no mark yet; the next pass will tell.
-    if known(flow.resolve(c.variables.get((progress, name), TRUE))) is not True:
+    if not _is_set(c, progress, name):
         c.inference.widen(slot, c.inference.atom(UNSET))
 
 

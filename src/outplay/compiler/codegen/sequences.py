@@ -78,9 +78,9 @@ def _require_sequence(c: Emitter, type_: Type) -> None:
 
 def length(c: Emitter, sequence: Value) -> Value:
     type_ = sequence.type
+    _require_sequence(c, type_)
     if isinstance(type_, Tuple):
         return integer(len(type_.items))
-    _require_sequence(c, type_)
     if (whole := known(sequence)) is not UNKNOWN:
         return integer(len(whole))
     if isinstance(type_, Atom) and len(lengths := {len(s.value) for s in type_.symbols}) == 1:

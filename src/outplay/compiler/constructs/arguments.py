@@ -5,53 +5,110 @@ from __future__ import annotations
 import ast
 import collections
 import functools
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 from outplay.compiler.analysis.source import FunctionNode
-from outplay.compiler.analysis.types import NEVER, Atom, Tuple
-from outplay.compiler.codegen import conversion, flow, integers, sequences
+from outplay.compiler.analysis.state import every_name
+from outplay.compiler.analysis.types import NEVER, WHOLE, Atom, Tuple
+from outplay.compiler.codegen import conversion, flow, instances, integers, sequences
 from outplay.compiler.codegen.emitter import Emitter
-from outplay.compiler.codegen.values import UNKNOWN, Value, integer, known, python_class, tuple_of
-from outplay.compiler.constructs import calls, functions
+from outplay.compiler.codegen.values import (
+    UNKNOWN,
+    Value,
+    integer,
+    known,
+    layout_class,
+    python_class,
+    tuple_of,
+)
+from outplay.compiler.constructs import calls, classes, functions
 from outplay.compiler.constructs.dispatch import evaluate, intrinsic
-from outplay.compiler.prelude import iterators, keywords
+from outplay.compiler.prelude import iterators, keywords, namespaces
 from outplay.compiler.problems import Trap, Unsupported
 
 Keywords = dict[str, Value]
 
 _READERS = ("get", "items", "keys", "values")
 _MOST_GUESSED = 3
+_MOST_OPTIONAL_NAMES = 4
 
 
-def named(c: Emitter, nodes: list[ast.keyword], callee: Value) -> Keywords:
-    """A call's keyword arguments. Their names must be known while compiling."""
-    found: Keywords = {}
-    for node in nodes:
-        more = {node.arg: evaluate(c, node.value)} if node.arg else _unpacked(c, node.value, callee)
+def with_named(
+    c: Emitter,
+    nodes: list[ast.keyword],
+    callee: Value,
+    use: Callable[[Keywords], Value],
+    found: Keywords | None = None,
+) -> Value:
+    """Use a call's keyword arguments, once for each set of names that they may have."""
+    found = found or {}
+    if not nodes:
+        return use(found)
+
+    def go_on(more: Keywords) -> Value:
         if more.keys() & found.keys() and not c.frame.is_prelude:  # partial() lets later ones win
             c.fail(TypeError)
-        found |= more
-    return found
+        return with_named(c, nodes[1:], callee, use, found | more)
+
+    if nodes[0].arg:
+        return go_on({nodes[0].arg: evaluate(c, nodes[0].value)})
+    if isinstance(display := nodes[0].value, ast.Dict):
+        return _with_display(
+            c, list(zip(display.keys, display.values, strict=True)), callee, go_on, {}
+        )
+    return _with_entries(c, evaluate(c, display), callee, go_on)
 
 
-def _unpacked(c: Emitter, node: ast.expr, callee: Value) -> Keywords:
-    if isinstance(node, ast.Dict):
-        found: Keywords = {}
-        for key, value in zip(node.keys, node.values, strict=True):
-            found |= (
-                {_name(evaluate(c, key)): evaluate(c, value)}
-                if key
-                else _unpacked(c, value, callee)
-            )
-        return found
-    mapping = evaluate(c, node)
+def _with_display(
+    c: Emitter,
+    entries: list[tuple[ast.expr | None, ast.expr]],
+    callee: Value,
+    use: Callable[[Keywords], Value],
+    found: Keywords,
+) -> Value:
+    if not entries:
+        return use(found)
+
+    def go_on(more: Keywords) -> Value:
+        return _with_display(c, entries[1:], callee, use, found | more)
+
+    key, value = entries[0]
+    if key:
+        return go_on({_name(evaluate(c, key)): evaluate(c, value)})
+    return _with_entries(c, evaluate(c, value), callee, go_on)
+
+
+def _with_entries(
+    c: Emitter, mapping: Value, callee: Value, use: Callable[[Keywords], Value]
+) -> Value:
     if isinstance(mapping.type, Tuple) and mapping.type.cls is keywords.Keywords:
-        return {known(pair.items[0]): pair.items[1] for pair in mapping.items[0].items}
-    names = _keys(c, mapping, callee) if known(mapping) is UNKNOWN else known(mapping)
-    return {
-        name: calls.call_special(c, mapping, "__getitem__", conversion.constant(c, name))
-        for name in names
-    }
+        return use({known(pair.items[0]): pair.items[1] for pair in mapping.items[0].items})
+
+    def using(names: Iterable[str]) -> Value:
+        keys = {name: conversion.constant(c, name) for name in names}
+        return use(
+            {n: calls.call_special(c, mapping, "__getitem__", key) for n, key in keys.items()}
+        )
+
+    def choosing(present: list[str], undecided: list[str]) -> Value:
+        if not undecided:
+            return using(present)
+        has = calls.call_special(c, mapping, "__contains__", conversion.constant(c, undecided[0]))
+        return flow.branch(
+            c,
+            has.ir,
+            lambda: choosing([*present, undecided[0]], undecided[1:]),
+            lambda: choosing(present, undecided[1:]),
+        )
+
+    if known(mapping) is not UNKNOWN:
+        return using(known(mapping))
+    names, count = _keys(c, mapping, callee)
+    if c.is_relaxed(_varying_names().construct) and len(names) <= _MOST_OPTIONAL_NAMES:
+        return choosing([], names)
+    is_full = integers.compare(c, "==", count, integer(len(names)))
+    c.assume(is_full, Trap.RANGE, _varying_names().construct)
+    return using(names)
 
 
 def _varying_names() -> Unsupported:
@@ -64,19 +121,21 @@ def _name(key: Value) -> str:
     return name
 
 
-def _keys(c: Emitter, mapping: Value, callee: Value) -> list[str]:
-    """Every key that a dict built at run time can have; it must then have them all."""
+def _keys(c: Emitter, mapping: Value, callee: Value) -> tuple[list[str], Value]:
+    """Every key that a dict built at run time can have, and how many it has."""
+    if issubclass(layout_class(mapping.type), namespaces.Namespace):
+        owner = conversion.in_memory(c, mapping.items[0])
+        c.state.note(instances.box_of(owner), WHOLE)
+        return every_name(instances.box_of(owner)), calls.call_builtin(c, len, mapping)
     keys = calls.call_builtin(c, list, mapping)
     type_ = sequences.item_type(keys.type)
-    found = functions.target_and_self(c, callee)
+    found = None if classes.is_evolve(known(callee)) else functions.target_and_self(c, callee)
     if (found and found[0].node.args.kwarg) or python_class(mapping.type) is not dict:
         raise _varying_names()  # it could tell their order
     if type_ is not NEVER and not isinstance(type_, Atom):
         raise _varying_names()
     names = [symbol.value for symbol in type_.ordered] if isinstance(type_, Atom) else []
-    is_full = integers.compare(c, "==", sequences.length(c, keys), integer(len(names)))
-    c.assume(is_full, Trap.FINAL, _varying_names().construct, _varying_names().advice)
-    return names
+    return names, sequences.length(c, keys)
 
 
 def _pairs(c: Emitter, given: Keywords) -> Value:

@@ -15,7 +15,7 @@ from outplay.compiler.analysis.types import UNSET, Atom, Const, Ref, Static, Tup
 from outplay.compiler.codegen import conversion, flow, instances, integers, tables
 from outplay.compiler.codegen.emitter import Emitter
 from outplay.compiler.codegen.values import UNKNOWN, Value, known, python_class, tuple_of
-from outplay.compiler.constructs import calls, names
+from outplay.compiler.constructs import calls, iteration, names
 from outplay.compiler.constructs.dispatch import evaluate, intrinsic, syntax
 from outplay.compiler.prelude import namespaces
 from outplay.compiler.prelude.registry import MODELS, REPLACEMENTS
@@ -66,6 +66,8 @@ def _get_alike(c: Emitter, owner: Value, name: str, missing: Fallback) -> Value:
     type_, cls = owner.type, python_class(owner.type)
     if isinstance(type_, Static) and isinstance(type_.thing, _Super):
         return _inherited(c, type_.thing, name, missing)
+    if iteration.is_iterator(type_) and name in ("__iter__", "__next__"):
+        return bound(c, iter if name == "__iter__" else next, owner)
     if isinstance(type_, Atom) and issubclass(cls, type | types.ModuleType):
         return flow.split_atom(c, owner, id, lambda one: _of_namespace(c, one, name, missing))
     is_internal = c.frame.is_prelude and cls in MODELS and name[0] == "_" and name[-1] != "_"

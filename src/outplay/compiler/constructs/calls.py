@@ -83,12 +83,15 @@ def _call(c: Emitter, node: ast.Call) -> Value:
     star = next((n for n, a in enumerate(node.args) if isinstance(a, ast.Starred)), len(node.args))
     first = [evaluate(c, argument) for argument in node.args[:star]]
     rest = expressions.spread(c, node.args[star:])
-    keywords = starred.named(c, node.keywords, callee)
-    if isinstance(rest, Value):
-        return flow.by_class(
-            c, callee, lambda one: starred.call_with_list(c, one, first, rest, keywords)
-        )
-    return call(c, callee, first + rest, keywords)
+
+    def with_keywords(keywords: Keywords) -> Value:
+        if isinstance(rest, Value):
+            return flow.by_class(
+                c, callee, lambda one: starred.call_with_list(c, one, first, rest, keywords)
+            )
+        return call(c, callee, first + rest, keywords)
+
+    return starred.with_named(c, node.keywords, callee, with_keywords)
 
 
 def call(c: Emitter, callee: Value, arguments: Sequence[Value], keywords: Keywords) -> Value:

@@ -31,11 +31,19 @@ _OF_NAMED_TUPLES = {
 }
 
 
+def is_evolve(function: Any) -> bool:
+    """The `replace` of the attrs library."""
+    home = getattr(function, "__module__", None) or ""
+    return home.partition(".")[0] == "attr" and function.__name__ == "evolve"
+
+
 def generated_method(function: types.FunctionType, arguments: Sequence[Value]) -> Any:
     """The prelude's version of a method that Python wrote for a class, if it is one."""
     if not arguments:
         return None
     cls, name = python_class(arguments[0].type), function.__name__
+    if is_evolve(function):
+        return dataclasses.replace
     if function.__globals__.get("__name__") == "collections":
         return _OF_NAMED_TUPLES.get(name)
     if dataclasses.is_dataclass(cls) and is_generated(function):
@@ -214,14 +222,24 @@ def _new_tuple(c: Emitter, cls: Value, items: Value | None = None) -> Value:
 def _replace(c: Emitter, original: Value, /, **changes: Value) -> Value:
     def replace(one: Value) -> Value:
         cls: Any = python_class(one.type)
-        if issubclass(cls, tuple):  # which doesn't go through its own __new__
+        if issubclass(cls, tuple) and hasattr(
+            cls, "_fields"
+        ):  # which doesn't go through its own __new__
             values = dict(zip(cls._fields, one.items, strict=True)) | changes
             error = ValueError if sys.version_info < (3, 13) else TypeError
             c.require("true" if len(values) == len(one.items) else "false", error)
             return tuple_of(values.values(), cls)
-        fields = [field.name for field in dataclasses.fields(cls) if field.init]
+        if hasattr(cls, "__attrs_attrs__"):
+            fields = {field.alias: field.name for field in cls.__attrs_attrs__ if field.init}
+        elif not dataclasses.is_dataclass(cls):
+            c.fail(TypeError)
+        else:
+            fields = {field.name: field.name for field in dataclasses.fields(cls) if field.init}
         return construct(
-            c, cls, [], {name: attributes.get(c, one, name) for name in fields} | changes
+            c,
+            cls,
+            [],
+            {key: attributes.get(c, one, name) for key, name in fields.items()} | changes,
         )
 
     return flow.by_class(c, original, replace)
@@ -234,3 +252,8 @@ def _compared_fields(c: Emitter, instance: Value) -> Value:
         return tuple_of([attributes.get(c, one, name) for name in compared])
 
     return flow.by_class(c, instance, fields)
+
+
+@intrinsic(types.WrapperDescriptorType.__get__, types.FunctionType.__get__)
+def _bind_method(c: Emitter, function: Value, owner: Value, cls: Value | None = None) -> Value:
+    return function if known(owner) is None else tuple_of([function, owner], types.MethodType)

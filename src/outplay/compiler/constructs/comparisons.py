@@ -8,6 +8,7 @@ import operator
 
 from outplay.compiler.analysis.types import (
     BOOL,
+    CREATED,
     MUTATED,
     Atom,
     Const,
@@ -193,15 +194,20 @@ def _identical_members(c: Emitter, left: Value, right: Value) -> str:
     elif isinstance(a, Int):
         integers.assume_within(c, left, _CACHED_INTEGERS, Trap.FINAL, "`is` on large integers")
         return integers.compare(c, "==", left, right)
-    elif isinstance(a, Const) and isinstance(b, Const) and not _may_be_copies(a, b):
+    elif isinstance(a, Const) and isinstance(b, Const) and not _may_be_copies(c, a, b):
         return "true" if a == b else "false"
     elif isinstance(c.inference.at_run_time(a), Ref):
         return _same_object(c, conversion.in_memory(c, left), conversion.in_memory(c, right))
     raise Unsupported(f"`is` on a {python_class(a).__name__}", "compare with ==")
 
 
-def _may_be_copies(*constants: Const) -> bool:
-    return any(origin.expression for constant in constants for origin in constant.origins)
+def _may_be_copies(c: Emitter, *constants: Const) -> bool:
+    """One constant stands for the equal attributes of all the objects in a box."""
+    game = c.state.box
+    origins = [origin for constant in constants for origin in constant.origins]
+    owners = {origin.attribute[0] for origin in origins if origin.attribute}
+    is_of_many = bool(owners - {game.cls}) or (bool(owners) and CREATED in game.facts)
+    return is_of_many or any(origin.expression for origin in origins)
 
 
 def _same_object(c: Emitter, left: Value, right: Value) -> str:

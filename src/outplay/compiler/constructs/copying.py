@@ -64,7 +64,7 @@ def _clone(c: Emitter, original: Value, copy_field: Value, when_made: Value | No
                 value = calls.call_special(c, field, "copy")
             with c.within(constructing=(*c.scope.constructing, (made, progress))):
                 instances.put(c, made, name, value)
-        instances.finish(c, made, progress)
+        instances.finish(c, made, progress, is_copy=True)
         return made
 
     return flow.by_class(c, original, clone)

@@ -40,6 +40,7 @@ _LARGEST_EXPANDED = 110
 _MOST_LINES_COPIED = 600
 _MOST_LINES_COPIED_IF_LARGE = 80
 _CONTAINERS = ("dicts", "sets", "lists", "sequences", "deques", "hashing")
+_MOST_YIELDS_EXPANDED = 2
 _DEEPEST = 80
 
 
@@ -204,10 +205,31 @@ def _reaches_unfinished(c: Emitter, bound: dict[str, Value]) -> bool:
 def _run_generator(
     c: Emitter, target: Target, bound: dict[str, Value], body: Consumer, made_at: Any
 ) -> None:
-    if _is_recursive(c, target):
-        subroutines.run_recursive_generator(c, target, bound, body)
+    if _is_recursive(c, target) or _should_run_ahead(c, target, bound):
+        subroutines.run_generator(c, target, bound, body)
     else:
         expand(c, target, bound, c.path_to(c.site, made_at, target.node), body)
+
+
+def _should_run_ahead(c: Emitter, target: Target, bound: dict[str, Value]) -> bool:
+    """Each `yield` repeats the loop's body, which multiplies where such generators are nested."""
+    return (
+        not (target.is_prelude or c.scope.handlers or c.scope.constructing)
+        and outline(target.node).yields > _MOST_YIELDS_EXPANDED
+        and c.is_large
+        and _can_share(c, target, bound)
+        and iteration.can_run_ahead(c)
+        and not _may_be_endless(target.node)
+    )
+
+
+@functools.lru_cache(maxsize=256)
+def _may_be_endless(node: FunctionNode) -> bool:
+    return any(
+        (isinstance(inner, ast.While) and isinstance(inner.test, ast.Constant))
+        or getattr(inner, "attr", getattr(inner, "id", None)) in ("count", "cycle", "repeat")
+        for inner in ast.walk(node)
+    )
 
 
 def leave_with(c: Emitter, result: Value) -> None:
@@ -230,7 +252,7 @@ def expand(
     if len(c.scope.calls) > _DEEPEST:
         raise Unsupported("data or calls nested this deeply", "use a loop and a flat list")
     if not target.is_prelude:
-        c.budget.require()
+        c.budget.require_room(c.module.size)
     node, frame = target.node, target.frame(path)
     frame.returns, frame.consumer = Junction(c), consumer
     frame.streams = not outline(node).is_generator

@@ -12,7 +12,17 @@ import inspect
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
-from outplay.compiler.analysis.types import LENGTH, Atom, Box, Const, Int, Static, Tuple, is_static
+from outplay.compiler.analysis.types import (
+    LENGTH,
+    Atom,
+    Box,
+    Const,
+    Int,
+    Static,
+    Tuple,
+    Type,
+    is_static,
+)
 from outplay.compiler.codegen import conversion, flow, integers, sequences, tables
 from outplay.compiler.codegen.emitter import Emitter, Variable
 from outplay.compiler.codegen.ir import Function
@@ -42,6 +52,10 @@ _COUNTER = Int(-(2**62), 2**62)
 class _Iterator:
     run: Callable[[Body, list[Value]], None]
     captured: Variable
+
+
+def is_iterator(type_: Type) -> bool:
+    return isinstance(type_, Static) and isinstance(type_.thing, _Iterator)
 
 
 def iterator(c: Emitter, run: Callable[[Body], None]) -> Value:
@@ -207,16 +221,33 @@ def _watching(c: Emitter, watched: Function) -> Iterator[None]:
         function.effects, function.callees = effects | watched.effects, callees + watched.callees
 
 
-def run_ahead(c: Emitter, produce: Callable[[], Value], use: Body, shared: set[Box] | None) -> None:
+def can_run_ahead(c: Emitter) -> bool:
+    return not c.inference.knows(("can't run ahead", c.site))
+
+
+def run_ahead(
+    c: Emitter,
+    produce: Callable[[], Value],
+    use: Body,
+    shared: set[Box] | None,
+    must_only_read: bool = False,
+) -> None:
     """Produce all items before using any, which is right only if neither side can tell."""
     producer, consumer = Function(""), Function("")
 
     def touched(function: Function, *kinds: str) -> set[Box]:
-        return {box for box in _touched(function, *kinds) if shared is None or box in shared}
+        return {
+            box
+            for box in _touched(function, *kinds)
+            if shared is None or box in map(Box.find, shared)
+        }
 
     def check() -> None:
-        if touched(producer, "changes") & touched(consumer, "reads", "changes") or (
-            touched(consumer, "changes") & touched(producer, "reads")
+        changed = touched(producer, "changes")
+        if (
+            (changed and must_only_read)
+            or changed & touched(consumer, "reads", "changes")
+            or touched(consumer, "changes") & touched(producer, "reads")
         ):
             c.inference.learn(key)
 

@@ -1,7 +1,7 @@
 """Random numbers and the clock, where they can't matter.
 
 A statement that draws one is skipped, and whatever it assigns is a fault to use. A shuffle does
-nothing, as long as no code picks from the list by position, or keeps it.
+nothing, as long as no code picks from the list by position.
 """
 
 from __future__ import annotations
@@ -16,7 +16,7 @@ import uuid
 from collections.abc import Iterator
 from typing import Any
 
-from outplay.compiler.analysis.types import PICKED_FROM, Box, Missing, Ref, boxes_in
+from outplay.compiler.analysis.types import PICKED_FROM, SHUFFLED, Box, Missing, boxes_in
 from outplay.compiler.codegen import conversion, flow, instances, memory
 from outplay.compiler.codegen.emitter import Emitter
 from outplay.compiler.codegen.values import Value
@@ -66,8 +66,8 @@ def _shuffle(c: Emitter, node: Any) -> None:
     key, items = ("order matters", c.site), evaluate(c, node.value.args[0])
 
     def check(box: Box) -> None:
-        kept = boxes_in(Ref(c.state.box)) + boxes_in(c.state.move.type)
-        if PICKED_FROM in box.find().facts or box.find() in kept:
+        box.find().facts.add(SHUFFLED)
+        if PICKED_FROM in box.find().facts or box.find() in boxes_in(c.state.move.type):
             c.inference.learn(key)
 
     def one(member: Value) -> None:

@@ -29,7 +29,7 @@ from outplay.compiler.codegen.emitter import Dead, Emitter, Scope, Variable
 from outplay.compiler.codegen.ir import Function
 from outplay.compiler.codegen.values import Value, ir_types, layout_class, tuple_of
 from outplay.compiler.constructs import exceptions, functions, iteration, names
-from outplay.compiler.prelude.registry import APART
+from outplay.compiler.prelude.registry import APART, MODELLED
 from outplay.compiler.problems import Place, Trap, Unsupported
 
 _DEEPEST_RECURSION = 900  # CPython allows a little more, so whatever happens next is left to it
@@ -89,11 +89,9 @@ class _Raised:
 
 
 def _shape(type_: Type, keeps: Callable[[Type], bool]) -> object:
-    """What tells specialisations apart: the constants that it `keeps`, but never ranges."""
+    """What tells specialisations apart: the constants and boxes that it `keeps`, never ranges."""
     match type_:
-        case Ref():
-            return type_
-        case Const() if keeps(type_):
+        case Ref() | Const() if keeps(type_):
             return type_
         case Int() if type_.low == type_.high and keeps(type_):
             return type_
@@ -102,29 +100,47 @@ def _shape(type_: Type, keeps: Callable[[Type], bool]) -> object:
         case Tuple():
             return type_.cls, *(_shape(item, keeps) for item in type_.items)
         case Union():
-            return tuple(_shape(member, lambda _: False) for member in type_.members)
+            return tuple(_shape(m, lambda t: _is_box(t) and keeps(t)) for m in type_.members)
     return kind_of(type_)
+
+
+def _is_box(type_: Type) -> bool:
+    return isinstance(type_, Ref)
 
 
 def _is_more_than_data(type_: Type) -> bool:
     if isinstance(type_, Atom):
         return not isinstance(type_.ordered[0].value, str | enum.Enum)
-    return isinstance(type_, Const)
+    return isinstance(type_, Const | Ref)
+
+
+def _is_container_or_code(type_: Type) -> bool:
+    """Objects of one of the user's classes lose little by sharing a layout."""
+    if isinstance(type_, Ref):
+        return type_.box.cls is list or type_.box.cls in MODELLED
+    return _is_more_than_data(type_)
 
 
 def _specialisation(
     c: Emitter, target: functions.Target, given: Type, is_recursive: bool
 ) -> object:
+    """In large rules, a function with many variants falls back on ever more general ones."""
     if is_recursive:
-        return _shape(given, lambda _: False)
-    exact, general = _shape(given, lambda _: True), _shape(given, _is_more_than_data)
-    if target.is_prelude or not c.is_large:
-        return general if target.is_container_method else exact
-    variants: set[object] = c.inference.remember(("variants", target.identity, general), set)
-    if len(variants) <= _MOST_VARIANTS and exact not in variants:
-        variants.add(exact)
-        c.inference.changes += len(variants) > _MOST_VARIANTS
-    return general if len(variants) > _MOST_VARIANTS else exact
+        return _shape(given, _is_box)
+    shape = _shape(given, _is_more_than_data if target.is_container_method else lambda _: True)
+    for keeps in () if target.is_prelude or not c.is_large else _MORE_GENERAL:
+        general = _shape(given, keeps)
+        variants: set[object] = c.inference.remember(
+            ("variants", target.identity, keeps, general), set
+        )
+        if len(variants) <= _MOST_VARIANTS and shape not in variants:
+            variants.add(shape)
+            c.inference.changes += len(variants) > _MOST_VARIANTS
+        shape = general if len(variants) > _MOST_VARIANTS else shape
+    return shape
+
+
+_MORE_GENERAL = (_is_more_than_data, _is_container_or_code)
 
 
 def _gather(c: Emitter, target: functions.Target, bound: dict[str, Value]) -> _Call:
@@ -332,13 +348,18 @@ def _run_body(c: Emitter, target: functions.Target, bound: dict[str, Value], pat
     return collected
 
 
-def run_recursive_generator(
+def run_generator(
     c: Emitter, target: functions.Target, bound: dict[str, Value], body: Callable[[Value], None]
 ) -> None:
     captured = [names.read(c, key) for key in _gather(c, target, bound).captured]
     if c.scope.handlers:  # the items before an exception would be lost
         raise Unsupported("a recursive generator inside `try`", "make a list of it first")
     shared = {box for value in (*bound.values(), *captured) for box in boxes_in(value.type)}
+    must_only_read = not c.inference.knows(("recursive", target.node))  # as there is a choice
     iteration.run_ahead(
-        c, lambda: call(c, target, bound), lambda items: iteration.iterate(c, items, body), shared
+        c,
+        lambda: call(c, target, bound),
+        lambda items: iteration.iterate(c, items, body),
+        shared,
+        must_only_read,
     )
