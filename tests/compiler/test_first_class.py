@@ -42,6 +42,30 @@ def stored_iterators(n):
     return [list(ray) for ray in rays], list(rays[1])
 
 
+def pairs_from_one_iterator(n):
+    items = iter([n, 1, 2, 3, 4])
+    return list(zip(items, items, strict=False)), list(zip(*[iter(range(n))] * 2, strict=False))
+
+
+class Countdown:
+    def __init__(self, start):
+        self.left = start
+
+    def __iter__(self):
+        return self
+
+    def __next__(self):
+        if self.left <= 0:
+            raise StopIteration
+        self.left -= 1
+        return self.left
+
+
+def a_class_that_is_an_iterator(n):
+    items = Countdown(n)
+    return next(items, None), [value * 2 for value in iter(items)], next(Countdown(n))
+
+
 def one_of_several_closures(n):
     total = [0]
     if n > 1:
@@ -115,6 +139,8 @@ def raised_again(n):
         an_iterator_or_none,
         stepping_through,
         stored_iterators,
+        pairs_from_one_iterator,
+        a_class_that_is_an_iterator,
         one_of_several_closures,
         stored_closures,
         names_that_vary,
@@ -148,10 +174,28 @@ def variable_changes_under_a_stored_closure(n):
     return [read() for read in readers]
 
 
+def endless_iterator_that_is_kept(n):
+    turns = itertools.cycle("XO")
+    return next(turns), next(turns)
+
+
+def result_of_a_generator(n):
+    def inner():
+        yield n
+        return 2
+
+    def outer():
+        yield (yield from inner())
+
+    return list(outer())
+
+
 @pytest.mark.parametrize(
     ("function", "reason"),
     [
-        (list_changes_under_a_stored_iterator, "shares changing data"),
+        (endless_iterator_that_is_kept, "temporaries"),
+        (result_of_a_generator, "`yield from`"),
+        (list_changes_under_a_stored_iterator, "changing data under an iterator"),
         (variable_changes_under_a_stored_iterator, "changing `n`"),
         (variable_changes_under_a_stored_closure, "changing `value`"),
     ],

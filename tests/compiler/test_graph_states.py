@@ -3,6 +3,7 @@
 import copy
 import decimal
 import warnings
+from dataclasses import dataclass, field
 
 import pytest
 from compiler.test_state import python_perft
@@ -223,3 +224,24 @@ def test_a_table_that_changes_under_another_name_is_not_constant():
     outplay.play_moves(game, "1 " * 11)
     assert prepare.rules_for(game) is rules
     assert list(outplay.perft(game, 4).counts) == python_perft(game, 4)
+
+
+@dataclass
+class Take:
+    count: int
+    notes: list = field(default_factory=lambda: [0], compare=False)
+
+
+class Annotating(Remembering):
+    def legal_moves(self):
+        return [Take(n) for n in super().legal_moves()]
+
+    def play(self, move):
+        move.notes[0] += 1
+        super().play(move.count * move.notes[0])
+
+
+@pytest.mark.parametrize("compile", [True, False])
+def test_play_may_change_the_move_that_it_is_given(compile):
+    counted = outplay.perft(Annotating(1), 5, compile=compile)
+    assert (list(counted.counts), counted.compiled) == ([3, 6, 12, 24, 48], compile)

@@ -237,6 +237,22 @@ def own_deep_copy(n):
     return first is again, shared, own, twin
 
 
+class Unique:
+    def __deepcopy__(self, memo):
+        return self
+
+
+SHAPES, EMPTY = [Plain(1), Plain(2), Plain(3)], Unique()
+
+
+def copies_of_module_level_objects(n):
+    first, again, empty = copy.deepcopy([SHAPES[n], SHAPES[1], EMPTY])
+    first.items.append(9)
+    shallow = copy.copy(SHAPES[n])
+    shallow.number += 1
+    return first is again, empty is EMPTY, first.items, SHAPES[n].items, shallow.number
+
+
 @pytest.mark.parametrize(
     "function",
     [
@@ -251,6 +267,7 @@ def own_deep_copy(n):
         deep_copy_of_a_cycle,
         deep_copy_of_shared_rows,
         own_deep_copy,
+        copies_of_module_level_objects,
     ],
 )
 def test_agrees_with_cpython(function):

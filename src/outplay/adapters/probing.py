@@ -28,7 +28,7 @@ from outplay.adapters.wrapping import trial
 from outplay.game import AnyGame, has_method
 from outplay.rules import checked
 from outplay.rules.objects import SCALARS
-from outplay.rules.sampling import copy_move, table_digest
+from outplay.rules.sampling import table_digest
 from outplay.rules.snapshot import copy_game
 from outplay.rules.survey import is_library_class
 from outplay.rules.table import SuppliesRules
@@ -80,7 +80,7 @@ def _positions(start: AnyGame) -> Iterator[tuple[AnyGame, list[Any]]]:
         while left and time.thread_time() < deadline and not game.is_over():
             left -= 1
             yield game, (moves := checked.legal_moves(game))
-            game.play(copy_move(chooser.choice(moves)))
+            game.play(chooser.choice(moves))
 
 
 def _returns_successor(start: AnyGame) -> bool | None:
@@ -94,7 +94,7 @@ def _returns_successor(start: AnyGame) -> bool | None:
                 return None
             moves = checked.legal_moves(game)
             player, before = game.player, _digests(game)
-            result = game.play(copy_move(moves[ply % len(moves)]))
+            result = game.play(moves[ply % len(moves)])
             if not has_method(result, "legal_moves"):
                 return False
             after = _digests(game)

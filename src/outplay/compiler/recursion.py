@@ -9,14 +9,15 @@ from typing import TypeVar
 
 T = TypeVar("T")
 
-_RECURSION_LIMIT = 200_000
+_DEEPEST_TRANSLATION = 20_000
+"""Calls. Some go through C, whose stack would not hold many more."""
 _WORDS_OF_STACK = 1 << 18
 
 
 @contextmanager
-def deep_recursion() -> Iterator[None]:
+def deep_recursion(calls: int) -> Iterator[None]:
     limit = sys.getrecursionlimit()
-    sys.setrecursionlimit(max(limit, _RECURSION_LIMIT))
+    sys.setrecursionlimit(max(limit, calls))
     try:
         yield
     finally:
@@ -39,7 +40,7 @@ def run_deeply(work: Callable[[], T]) -> T:
     was_collecting = gc.isenabled()
     gc.disable()
     try:
-        with deep_recursion():
+        with deep_recursion(_DEEPEST_TRANSLATION):
             result: T = _call_in_large_chunk(work)
             return result
     finally:

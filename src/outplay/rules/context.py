@@ -39,6 +39,7 @@ class Fields(ctypes.Structure):
         ("trail", ctypes.c_int64),
         ("trail_length", ctypes.c_int64),
         ("spare", ctypes.c_int64),  # written, and never read
+        ("edits", ctypes.c_int64),  # counts changes to data that a stored iterator has read ahead
     )
 
 

@@ -9,8 +9,8 @@ from typing import Any
 from outplay.game import CHANCE, AnyGame
 from outplay.rules import checked
 from outplay.rules.freezing import Freezer, UnreadableState
-from outplay.rules.objects import SCALARS, attributes
-from outplay.rules.snapshot import copy_game
+from outplay.rules.objects import SCALARS, attributes, is_plain_class, per_class
+from outplay.rules.snapshot import copy_game, is_lasting
 from outplay.rules.table import OVER
 
 _GAMES = 12
@@ -131,5 +131,18 @@ def _play(root: AnyGame, tables: dict[str, Any], scale: int) -> Sample:
 
 
 def copy_move(move: Any) -> Any:
-    """`play` may keep or consume a list that it is given, so it never gets ours."""
-    return [copy_move(item) for item in move] if type(move) is list else move
+    """`play` may keep or change a list or an object that it is given, so it never gets ours."""
+    if type(move) is list:
+        return [copy_move(item) for item in move]
+    if not _is_mutable_value(type(move)) or is_lasting(move):
+        return move
+    made = object.__new__(type(move))
+    for name, value in attributes(move).items():
+        object.__setattr__(made, name, copy_move(value) if type(value) is list else value)
+    return made
+
+
+@per_class
+def _is_mutable_value(cls: Any) -> bool:
+    is_frozen = getattr(getattr(cls, "__dataclass_params__", None), "frozen", False)
+    return is_plain_class(cls) and cls.__eq__ is not object.__eq__ and not is_frozen

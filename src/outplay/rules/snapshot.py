@@ -24,7 +24,7 @@ from outplay.rules.freezing import (
 from outplay.rules.objects import CODE_LIKE, SCALARS, attributes, is_plain_class, per_class
 from outplay.rules.survey import Survey
 
-__all__ = ["copy_game", "copy_sharing", "freeze", "remember_lasting"]
+__all__ = ["copy_game", "copy_sharing", "freeze", "is_lasting", "remember_lasting"]
 
 _LARGEST_SHARED_ARRAY = 1 << 16
 _DEEPEST, _MOST_NESTED = 24, 3
@@ -36,6 +36,11 @@ _lasting: "weakref.WeakKeyDictionary[type, dict[int, Any]]" = weakref.WeakKeyDic
 
 def remember_lasting(cls: type, survey: Survey) -> None:
     _lasting[cls] = {key: item for key, item in survey.lasting.items() if type(item) is not cls}
+
+
+def is_lasting(value: Any) -> bool:
+    """Whether it is a module-level object of some game's rules."""
+    return any(id(value) in objects for objects in list(_lasting.values()))
 
 
 def copy_game(game: AnyGame, sharing: Mapping[int, Any] | None = None) -> AnyGame:

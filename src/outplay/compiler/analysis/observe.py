@@ -91,6 +91,14 @@ class Observer:
     def constants(self, values: list[Any], origins: frozenset[Origin]) -> Type:
         return self.slot(Batch(values, Source.CONSTANT, origins)).type
 
+    def instances(self, values: list[Any], origins: frozenset[Origin]) -> Type:
+        """Module-level objects of one class, as objects like any other and not as atoms."""
+        outer, self._batch = self._batch, Batch(values, Source.CONSTANT, origins)
+        try:
+            return self._of_class(type(values[0]), values, 0)
+        finally:
+            self._batch = outer
+
     def slot(self, values: Batch) -> Slot:
         """One with room for each of the values, which needn't be of one class."""
         outer, self._batch = self._batch, values

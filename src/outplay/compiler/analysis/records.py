@@ -14,8 +14,8 @@ from outplay.rules.sampling import table_digest
 
 BASE = "<items>"
 
-_CONTAINERS = {list, dict, set, collections.deque}
-_CONTAINERS |= {collections.defaultdict, collections.Counter, collections.OrderedDict}
+CONTAINERS = {list, dict, set, collections.deque}
+CONTAINERS |= {collections.defaultdict, collections.Counter, collections.OrderedDict}
 _BUILTIN = types.BuiltinFunctionType
 _BUILTIN_FIELDS = {
     range: ("start", "stop", "step"),
@@ -61,7 +61,7 @@ def is_record(cls: type) -> bool:
 @per_class
 def container_base(cls: type) -> type | None:
     """The builtin container that a user's class extends. Its items are kept in attribute `BASE`."""
-    base = next((base for base in cls.__mro__ if base in _CONTAINERS), cls)
+    base = next((base for base in cls.__mro__ if base in CONTAINERS), cls)
     return None if base is cls else base
 
 

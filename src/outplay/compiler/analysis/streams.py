@@ -21,6 +21,8 @@ HEADER = 8
 NUMBER_SIZE = 2
 """Of a count or a link."""
 
+_DEEPEST = 3 * MAX_STATE_BYTES  # calls, for a chain of the smallest objects
+
 
 @dataclass(eq=False)
 class Shared(Form):
@@ -67,7 +69,7 @@ class StreamForm(Form):
 
     def encode(self, game: Any, trusts_tables: bool) -> bytearray:
         writer = _Writer(trusts_tables)
-        with deep_recursion():
+        with deep_recursion(_DEEPEST):
             writer.write(self.root, game, 0)
         data = writer.data + bytes(-len(writer.data) % 8)
         data[:HEADER] = len(data).to_bytes(HEADER, "little")
@@ -80,7 +82,7 @@ class StreamForm(Form):
         buffer.data[:] = data
 
     def read(self, buffer: Buffer, offset: int) -> Any:
-        with deep_recursion():
+        with deep_recursion(_DEEPEST):
             return _Reader(buffer).read(self.root)
 
 
@@ -176,7 +178,7 @@ class _Reader:
     def _first_appearance(self, form: Shared) -> Any:
         """The object is made before its content, which may refer to it."""
         place, cls = len(self._objects), MODELLED.get(form.cls, form.cls)
-        if hasattr(form.cls, "dimensions"):  # an array, which holds only numbers
+        if cls is not form.cls and cls not in records.CONTAINERS:  # such as an array
             self._objects.append(None)
             self._objects[place] = self.read(form.content)
             return self._objects[place]

@@ -235,6 +235,7 @@ SHARED = "shared"  # one object is in two places of the state
 WHOLE = "whole"  # CPython gets it back, so every attribute counts as read
 LOGGED = "logged"  # an append was left out, as nothing had looked into the list
 INSPECTED = "inspected"
+READ_AHEAD = "read ahead"  # by a stored iterator, which is a fault to use after any change
 SHUFFLED = "shuffled"
 PICKED_FROM = "picked from"  # by position, so that its order matters
 

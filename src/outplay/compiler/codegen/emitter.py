@@ -39,6 +39,7 @@ class Frame:
     owner: str = ""
     """The class in whose body the code stands, for private names."""
     is_prelude: bool = False
+    node: ast.AST | None = None
     returns: Junction | None = None
     consumer: Callable[[Value], None] | None = None
     """Generates the code that uses each yielded value."""
@@ -60,8 +61,6 @@ class Scope:
 
     frame: Frame
     calls: tuple[Hashable, ...] = ()
-    nodes: tuple[ast.AST, ...] = ()
-    """The functions whose calls are under way, also across those that are compiled apart."""
     handlers: tuple[tuple[tuple[type, ...], Junction], ...] = ()
     """What each open `except` catches. Its junction is given the class of the exception."""
     handling: Value | None = None
@@ -107,7 +106,7 @@ class Emitter:
         self.pending_move: object = None
         """These two are for `constructs/offering.py`."""
         self._round: Hashable = None
-        self.variables_read: list[Variable] | None = None
+        self.variables_read: list[tuple[Variable, Value]] | None = None
         self.loop_depth = 0
         self.copies = 1
         """How many times unrolling is repeating the current code."""

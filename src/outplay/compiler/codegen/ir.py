@@ -49,8 +49,6 @@ class Function:
         self.traps: dict[int, Block] = {}
         self.effects: set[Hashable] = set()
         self.callees: list[Function] = []
-        self.steps: list[object] = []
-        """The boxes that it changes and the functions that it calls, in the order of the code."""
         self.calls: list[object] = []
         """What it takes to repeat each of its calls to a function that is compiled apart."""
         self.size = 0

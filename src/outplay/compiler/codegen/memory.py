@@ -9,6 +9,7 @@ from outplay.compiler.analysis.types import (
     BOOL,
     MUTATED,
     NEVER,
+    READ_AHEAD,
     Atom,
     Const,
     Float,
@@ -130,6 +131,10 @@ def _is_outside(type_: Type, room: Type) -> bool:
     return type_.high < range_.low or type_.low > range_.high
 
 
+def edits(c: Emitter) -> str:
+    return c.load("i64", c.at("%context", Fields.edits.offset), "edits")
+
+
 def about_to_change(c: Emitter, value: Value) -> Value:
     """Record that code changes this object, and return it as a reference."""
     if isinstance(value.type, Const):
@@ -143,7 +148,10 @@ def about_to_change(c: Emitter, value: Value) -> Value:
     box = value.type.box
     c.inference.note(box, MUTATED)
     c.function.effects.add(("changes", box))
-    c.function.steps.append(box)
+    if READ_AHEAD in box.facts:
+        c.store(
+            "i64", c.op(f"add i64 {edits(c)}, 1"), c.at("%context", Fields.edits.offset), "edits"
+        )
     if outside_name := min((o.outside for o in box.origins if o.outside), default=None):
         mark = c.load("i64", c.at(value.ir, MARK), "mark")
         is_constant = c.op(f"icmp eq i64 {mark}, {CONSTANT_MARK}")

@@ -154,6 +154,16 @@ def _build(
     return _Table(type_, [filler if isinstance(r, Exception) else r for r in rows], failures)
 
 
+def as_instance(c: Emitter, atom: Value) -> Value:
+    """One of a few module-level objects, as a pointer to its attributes."""
+    assert isinstance(atom.type, Atom)
+    rows = [symbol.value for symbol in atom.type.ordered]
+    origins = frozenset([Origin(outside=f"a module-level {type(rows[0]).__name__}")])
+    key = ("instances", atom.type)
+    type_ = c.inference.remember(key, lambda: c.state.observer.instances(rows, origins))
+    return _look_up(c, rows, type_, _position(c, atom))
+
+
 def _position(c: Emitter, leaf: Value) -> str:
     type_ = leaf.type
     if isinstance(type_, Atom):

@@ -56,7 +56,7 @@ Keywords = dict[str, Value]
 _PURE_BUILTINS = frozenset(
     {abs, all, any, ascii, bin, bool, chr, dict, divmod, float, format, frozenset, hex, int, len}
     | {list, max, min, ord, pow, range, repr, round, set, slice, sorted, str, sum, tuple}
-    | {issubclass, oct, str.maketrans}
+    | {issubclass, oct, str.maketrans, collections.namedtuple}
 )
 _PURE_OWNERS = (str, int, float, bool, tuple, frozenset, range, slice, list, dict, set)
 _MUTATORS = frozenset(

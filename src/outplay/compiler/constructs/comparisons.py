@@ -17,6 +17,7 @@ from outplay.compiler.analysis.types import (
     Ref,
     Tuple,
     Type,
+    boxes_in,
 )
 from outplay.compiler.codegen import conversion, floats, flow, integers, tables
 from outplay.compiler.codegen.emitter import Emitter
@@ -213,7 +214,8 @@ def _may_be_copies(c: Emitter, *constants: Const) -> bool:
 def _same_object(c: Emitter, left: Value, right: Value) -> str:
     assert isinstance(left.type, Ref) and isinstance(right.type, Ref)
     for box in (left.type.box, right.type.box):
-        if any(origin.outside for origin in box.origins):
+        # In the state, it would be a copy.
+        if any(origin.outside for origin in box.origins) and box in boxes_in(Ref(c.state.box)):
             raise Unsupported(f"`is` on a module-level {box.cls.__name__}", "compare with ==")
         c.inference.note(box, MUTATED)
     return c.op(f"icmp eq ptr {left.ir}, {right.ir}") if left.type == right.type else "false"

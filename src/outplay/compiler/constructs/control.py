@@ -15,6 +15,7 @@ from outplay.compiler.constructs import (
     assignment,
     comparisons,
     comprehensions,
+    functions,
     iteration,
     names,
     offering,
@@ -82,7 +83,9 @@ def _if(c: Emitter, node: ast.If) -> None:
 
 @syntax(ast.Expr)
 def _expression_statement(c: Emitter, node: ast.Expr) -> None:
-    if not isinstance(node.value, ast.Constant):
+    if isinstance(node.value, ast.YieldFrom):
+        located(c, node.value, functions.yield_from)
+    elif not isinstance(node.value, ast.Constant):
         evaluate(c, node.value)
 
 

@@ -23,7 +23,7 @@ from outplay.compiler.analysis.types import (
     boxes_on_cycles,
     parts_of,
 )
-from outplay.compiler.codegen import conversion, flow, instances, sequences
+from outplay.compiler.codegen import conversion, flow, instances, sequences, tables
 from outplay.compiler.codegen.emitter import Emitter
 from outplay.compiler.codegen.values import FALSE, TRUE, Value, layout_class, tuple_of
 from outplay.compiler.constructs import calls, names
@@ -52,8 +52,6 @@ def _clone(c: Emitter, original: Value, copy_field: Value, when_made: Value | No
         one = _in_memory(c, one)
         if isinstance(one.type, Tuple):
             return tuple_of([copied(*pair) for pair in enumerate(one.items)], one.type.cls)
-        if isinstance(one.type, Atom):
-            raise Unsupported("copying a module-level object", "copy by hand")
         box = instances.box_of(one)
         made, progress = instances.begin(c, box.cls, box)
         if when_made:
@@ -81,7 +79,15 @@ def _same(value: object) -> object:
 
 @intrinsic(copying.in_memory)
 def _in_memory(c: Emitter, value: Value) -> Value:
+    if isinstance(value.type, Atom):
+        return tables.as_instance(c, value)
     return conversion.in_memory(c, value) if isinstance(value.type, Const) else value
+
+
+def _has_lasting(c: Emitter, type_: Type) -> bool:
+    """Whether it may be a module-level object, which is not its own copy as other atoms are."""
+    atoms = (part for part in parts_of(type_) if isinstance(part, Atom))
+    return any(id(symbol.value) in c.inference.lasting for atom in atoms for symbol in atom.symbols)
 
 
 @intrinsic(copying.has_address)
@@ -128,14 +134,8 @@ def _copies_itself(type_: Type) -> bool:
 @intrinsic(copying.holds_mutables)
 def _holds_mutables(c: Emitter, value: Value) -> Value:
     type_ = c.inference.at_run_time(value.type)
-    lasting = c.inference.lasting
-    if any(
-        isinstance(p, Atom) and any(id(s.value) in lasting for s in p.symbols)
-        for p in parts_of(type_)
-    ):
-        raise Unsupported("deepcopy() of a module-level object", "copy by hand")
     is_log = isinstance(type_, Ref) and type_.box.is_log
-    return TRUE if boxes_in(type_) and not is_log else FALSE
+    return TRUE if _has_lasting(c, type_) or (boxes_in(type_) and not is_log) else FALSE
 
 
 @intrinsic(copying.is_tree)
@@ -148,6 +148,7 @@ def _is_tree(c: Emitter, value: Value) -> Value:
         or len(boxes) > _MOST_BOXES_EXPANDED
         or any(SHARED in box.facts for box in boxes if box is not getattr(type_, "box", None))
         or any(_copies_itself(part) for inner in held for part in parts_of(inner))
+        or any(_has_lasting(c, inner) for inner in held)
         or boxes_on_cycles(type_)
     ):
         return FALSE

@@ -70,7 +70,7 @@ class Target:
     def frame(self, path: int) -> Frame:
         variables = outline(self.node).variables
         details = self.file, self.globals, self.cells, self.parent, self.owner, self.is_prelude
-        return Frame(path, variables, *details)
+        return Frame(path, variables, *details, self.node)
 
 
 def positional(node: FunctionNode) -> list[str]:
@@ -263,8 +263,7 @@ def expand(
         control.give_back(c, node.body if isinstance(node, ast.Lambda) else None)
 
     names.open_frame(c, frame, bound)
-    nodes = c.scope.nodes if target.is_prelude else (*c.scope.nodes, node)
-    with c.within(frame=frame, calls=(*c.scope.calls, target.identity), nodes=nodes):
+    with c.within(frame=frame, calls=(*c.scope.calls, target.identity)):
         frame.returns.add_path(body)
     result = frame.returns.enter()
     if not is_static(result.type):
@@ -340,8 +339,11 @@ def _yield(c: Emitter, node: ast.Yield) -> Value:
     return names.none(c)
 
 
-@syntax(ast.YieldFrom)
-def _yield_from(c: Emitter, node: ast.YieldFrom) -> Value:
+def yield_from(c: Emitter, node: ast.YieldFrom) -> None:
     assert c.frame.consumer is not None
     iteration.iterate(c, iteration.evaluate_iterable(c, node.value), c.frame.consumer)
-    return names.none(c)
+
+
+@syntax(ast.YieldFrom)
+def _result_of_yield_from(c: Emitter, node: ast.YieldFrom) -> Value:
+    raise Unsupported("using the result of `yield from`", "yield it as one more item")

@@ -13,7 +13,9 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from outplay.compiler.analysis.types import (
+    INT64,
     LENGTH,
+    READ_AHEAD,
     Atom,
     Box,
     Const,
@@ -21,9 +23,10 @@ from outplay.compiler.analysis.types import (
     Static,
     Tuple,
     Type,
+    boxes_in,
     is_static,
 )
-from outplay.compiler.codegen import conversion, flow, integers, sequences, tables
+from outplay.compiler.codegen import conversion, flow, integers, memory, sequences, tables
 from outplay.compiler.codegen.emitter import Emitter, Variable
 from outplay.compiler.codegen.ir import Function
 from outplay.compiler.codegen.values import (
@@ -34,7 +37,7 @@ from outplay.compiler.codegen.values import (
     python_class,
     tuple_of,
 )
-from outplay.compiler.constructs import calls, containers, names, numbers
+from outplay.compiler.constructs import attributes, calls, containers, names, numbers
 from outplay.compiler.constructs.dispatch import evaluate, intrinsic
 from outplay.compiler.prelude import cursors, primitives
 from outplay.compiler.problems import Trap, Unsupported
@@ -81,32 +84,29 @@ def _unused(
 
 
 def _in_advance(c: Emitter, items: Value) -> Value:
-    """A cursor over all the items. Making them must change nothing, and read nothing that will."""
-    function, producer, key = c.function, Function(""), ("can't run ahead", c.site)
+    """A cursor over all the items. Making them must change nothing that exists already."""
+    producer, key = Function(""), ("can't run ahead", c.site)
     if c.inference.knows(key):
         raise Unsupported(
-            "storing or reusing an iterator that shares changing data with other code",
-            "make a list of it first",
+            "storing or reusing an iterator that changes other data", "make a list of it first"
         )
-    for node in c.scope.nodes:
-        c.inference.learn(("returns an iterator", node))  # so that all that follows is in view
-    with _watching(c, producer), c.within(handlers=()), names.pinning(c):
+    with _watching(c, producer), c.within(handlers=()), names.pinning(c) as given:
         made = calls.call_builtin(c, list, items)
-    start = 0 if c.loop_depth else len(function.steps)
 
     def check() -> None:
-        later = Function("")
-        later.effects = {("changes", s) for s in function.steps[start:] if isinstance(s, Box)}
-        later.callees = [step for step in function.steps[start:] if isinstance(step, Function)]
-        if not function.is_entry and c.is_complete:
+        existing = set(boxes_in(tuple_of(given).type))
+        if _touched(producer, "changes") & existing:
             c.inference.learn(key)
-        if _touched(producer, "changes") or _touched(producer, "reads") & _touched(
-            later, "changes"
-        ):
-            c.inference.learn(key)
+        for box in _touched(producer, "reads") & existing:
+            c.inference.note(box, READ_AHEAD)
 
     c.deferred_checks.append(check)
     return calls.call_builtin(c, cursors.Cursor, made)
+
+
+@intrinsic(cursors.edits)
+def _edits(c: Emitter) -> Value:
+    return Value(INT64, (memory.edits(c),))
 
 
 def _touched(function: Function, *kinds: str) -> set[Box]:
@@ -161,7 +161,14 @@ def _iterate_alike(c: Emitter, iterable: Value, body: Body) -> None:
     elif isinstance(type_, Const | Atom) and (items := tables.fold(c, tuple, tuple, [iterable])):
         _iterate_alike(c, items, body)
     else:
-        iterate(c, calls.call_special(c, iterable, "__iter__"), body)
+        items = calls.call_special(c, iterable, "__iter__")
+        flow.by_class(c, items, lambda one: iterate(c, _stepping(c, one), body))
+
+
+def _stepping(c: Emitter, items: Value) -> Value:
+    """What `__iter__` returned, as something whose own `__iter__` isn't asked again."""
+    has_next = attributes.has_own_method(items, "__next__")
+    return calls.call_builtin(c, cursors.steps_of, items) if has_next else items
 
 
 def _unroll(c: Emitter, count: int, body: Callable[[int], None], *, must: bool = False) -> bool:
@@ -218,7 +225,10 @@ def _watching(c: Emitter, watched: Function) -> Iterator[None]:
     try:
         yield
     finally:
-        function.effects, function.callees = effects | watched.effects, callees + watched.callees
+        # In place, as they may themselves be those of something watched.
+        effects |= watched.effects
+        callees += watched.callees
+        function.effects, function.callees = effects, callees
 
 
 def can_run_ahead(c: Emitter) -> bool:
@@ -335,3 +345,23 @@ def _successor(c: Emitter, count: Value) -> Value:
 def _poll(c: Emitter) -> Value:
     c.poll_interrupt()
     return names.none(c)
+
+
+@intrinsic(iter)
+def _iter(c: Emitter, values: Value) -> Value | None:
+    """An iterator is its own."""
+    if is_iterator(values.type) or python_class(values.type) is cursors.Cursor:
+        return values
+    is_users = not flow.is_mixed(values.type) and attributes.has_own_method(values, "__next__")
+    return calls.call_special(c, values, "__iter__") if is_users else None
+
+
+@intrinsic(next)
+def _next(c: Emitter, items: Value, *default: Value) -> Value | None:
+    if flow.is_mixed(items.type):
+        return flow.by_class(c, items, lambda one: calls.call_builtin(c, next, one, *default))
+    if python_class(items.type) is cursors.Cursor or not attributes.has_own_method(
+        items, "__next__"
+    ):
+        return None
+    return calls.call_builtin(c, cursors.step_of, items, *default)

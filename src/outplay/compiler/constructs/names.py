@@ -48,20 +48,22 @@ def open_frame(c: Emitter, frame: Frame, bound: Mapping[str, Value]) -> None:
 def pin(c: Emitter, key: Variable) -> None:
     """The variable's value has been copied, so from now on assigning to it is a fault."""
     frame, name = key
-    if not frame.is_prelude:
+    if not frame.is_prelude and name in frame.variables:
         c.inference.learn(("pinned", frame.path, name))
         c.variables[frame, f"{_PINNED}{name}"] = TRUE
 
 
 @contextlib.contextmanager
-def pinning(c: Emitter) -> Iterator[None]:
-    """Pin each variable that exists now, and that is read meanwhile."""
+def pinning(c: Emitter) -> Iterator[list[Value]]:
+    """Pin each variable that exists now and is read meanwhile. Their values go in the list."""
     existing, outer, c.variables_read = set(c.variables), c.variables_read, []
+    values: list[Value] = []
     try:
-        yield
-        for key in dict.fromkeys(c.variables_read):
+        yield values
+        for key, value in c.variables_read:
             if key in existing:
                 pin(c, key)
+                values.append(value)
     finally:
         c.variables_read = None if outer is None else outer + c.variables_read
 
@@ -81,7 +83,10 @@ def variable(frame: Frame | None, name: str) -> Variable | None:
 def read(c: Emitter, key: Variable) -> Value:
     if key not in c.variables:
         raise Unsupported(f"using `{key[1]}` after the call that made it", "pass it as an argument")
-    return flow.resolve(c.variables[key])
+    value = flow.resolve(c.variables[key])
+    if c.variables_read is not None:
+        c.variables_read.append((key, value))
+    return value
 
 
 def store(c: Emitter, name: str, value: Value) -> None:
@@ -134,8 +139,6 @@ def unless_missing(c: Emitter, value: Value) -> Value:
 def _name(c: Emitter, node: ast.Name) -> Value:
     if key := variable(c.frame, node.id):
         value = read(c, key)
-        if c.variables_read is not None:
-            c.variables_read.append(key)
         if not c.frame.is_prelude:
             value = unless_missing(c, value)
         if members_of(value.type) and instances.may_be_unset(c, value.type):

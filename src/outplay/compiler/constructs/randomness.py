@@ -142,7 +142,7 @@ def _require_unshared(c: Emitter, owner: Value, name: str) -> None:
 
 def _is_made_here(c: Emitter, name: str) -> bool:
     """Whether the function has only numbers to go on, and hands the attribute to nothing else."""
-    function = c.scope.nodes[-1]
+    function = c.frame.node
     assert isinstance(function, ast.FunctionDef)
     for parameter in (*function.args.args[1:], *function.args.kwonlyargs):
         if _may_be_mutable(c, ast.Name(parameter.arg)):

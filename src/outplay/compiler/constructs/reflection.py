@@ -35,6 +35,8 @@ def _known(value: Value, what: str) -> Any:
 
 @intrinsic(isinstance)
 def is_instance(c: Emitter, value: Value, classes: Value) -> Value:
+    if isinstance(classes.type, Atom) and known(classes) is UNKNOWN:
+        return flow.split_atom(c, classes, id, lambda one: is_instance(c, value, one))
     wanted = _known(classes, "isinstance() with a class")
     return flow.by_class(
         c, value, lambda one: TRUE if issubclass(python_class(one.type), wanted) else FALSE

@@ -177,7 +177,6 @@ def call(c: Emitter, target: functions.Target, bound: dict[str, Value]) -> Value
     if not running:
         c.function.calls.append(_Repeat(made, given.type, c.place, compiled.result))
     c.function.callees.append(compiled.function)
-    c.function.steps.append(compiled.function)
     if (
         c.inference.widen(compiled.signature.parameters, given.type, far=True)
         == compiled.parameters
@@ -282,11 +281,10 @@ def _still_holds(c: Emitter, settled: _Settled) -> bool:
 def _generate(c: Emitter, made: _Call, compiled: _Compiled, path: int, is_recursive: bool) -> None:
     function, types = compiled.function, ir_types(compiled.parameters)
     parameters = Value(compiled.parameters, tuple(f"%p{n}" for n in range(len(types)))).items
-    scope = Scope(c.frame, nodes=c.scope.nodes)
     statics: dict[Variable, flow.Binding] = {
         key: names.read(c, key) for key in _closure_variables(c, made)
     }
-    with c.in_function(function), c.within(scope), suppress(Dead), flow.trapping(c):
+    with c.in_function(function), c.within(Scope(c.frame)), suppress(Dead), flow.trapping(c):
         c.variables = statics | dict(
             zip(made.captured, parameters[len(made.arguments) :], strict=True)
         )

@@ -33,7 +33,7 @@ def is_tree(value: Any) -> bool:
 
 
 def in_memory(value: Any) -> Any:
-    """A constant container as an object like any other."""
+    """A constant container, or a module-level object, as an object like any other."""
     raise NotImplementedError
 
 
@@ -193,12 +193,12 @@ def _linked(value: Any, memo: Memo) -> Any:
 def _linked_one(value: Any, memo: Memo) -> Any:
     if not holds_mutables(value):
         return value
+    if not has_address(value) and _defines(type(value), "__deepcopy__"):
+        return value.__deepcopy__(memo)
     value = in_memory(value)
     if has_address(value):
         _copy_once(value, memo)
         return object_at(memo._find(address_of(value)), value)
-    if _defines(type(value), "__deepcopy__"):
-        return value.__deepcopy__(memo)
     return _copy_parts(value, lambda part: _linked(part, memo))
 
 

@@ -4,10 +4,12 @@ import itertools
 from collections.abc import Iterator
 from typing import Any
 
+from outplay.compiler.prelude.cursors import Cursor
 from outplay.compiler.prelude.primitives import (
     MISSING,
     ahead,
     as_tuple,
+    assume,
     is_known,
     is_sequence,
     item,
@@ -97,6 +99,9 @@ def _zip(*iterables: Any, strict: bool = False) -> Iterator[Any]:
         return
     if len(iterables) == 0:
         return
+    if isinstance(iterables[-1], Cursor) and not strict:
+        yield from _in_step(map_fixed(iter, iterables))
+        return
     if (
         len(iterables) == 2
         and not strict
@@ -118,8 +123,23 @@ def _zip(*iterables: Any, strict: bool = False) -> Iterator[Any]:
             raise ValueError
 
 
+def _in_step(iterators: Any) -> Iterator[Any]:
+    """An item from each in turn, as the same iterator may be there twice."""
+    while True:
+        poll()
+        try:
+            row = as_tuple([next(iterator) for iterator in iterators])
+        except StopIteration:
+            return
+        yield row
+
+
 def transpose(rows: Any, strict: bool = False) -> Iterator[Any]:
     """`zip(*rows)`, where the number of rows isn't known."""
+    if len(rows) > 0 and isinstance(rows[0], Cursor):
+        assume(not strict, "zip(strict=True) of stored iterators")
+        yield from _in_step(rows)
+        return
     index = 0
     while len(rows) > 0 and all(index < len(row) for row in rows):
         yield as_tuple([row[index] for row in rows])
