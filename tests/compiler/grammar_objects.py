@@ -63,7 +63,7 @@ class Gauge:
     def __deepcopy__(self, memo):
         made = memo[id(self)] = Gauge.__new__(Gauge)
         for name, value in self.__dict__.items():
-            setattr(made, name, copy.deepcopy(value, memo))
+            object.__setattr__(made, name, copy.deepcopy(value, memo))
         return made
 
     def __repr__(self):
@@ -151,9 +151,7 @@ $stack.append(<int>) ; $stack += <tuple> ; $stack = Stack(<list>, <int>) ; $stac
 $doubles[<small>] += <int> ; $doubles.update(<dict>) ; $doubles = copy.copy($doubles)
 $span = Span(<int>, high=<int>) ; $span = $span._replace(low=<int>)
 print(f"{$pile.push(<int>)}", end="") ; LOG.debug("%s", $ring.turn())
-items = (v * 2 for v in <tuple>)
-$n = next(items, 0) - next(items, 1) + sum(items)
-items = range(<small>) if <bool> else map(abs, <tuple>)
-$xs = list(items)
+items = (v * 2 for v in <tuple>)\n$n = next(items, 0) - next(items, 1) + sum(items)
+items = range(<small>) if <bool> else map(abs, <tuple>)\n$xs = list(items)
 """,
 }

@@ -29,7 +29,7 @@ from outplay.compiler.problems import Trap, Unsupported
 Keywords = dict[str, Value]
 
 _READERS = ("get", "items", "keys", "values")
-_MOST_GUESSED = 3
+_MOST_GUESSED = 4
 _MOST_OPTIONAL_NAMES = 4
 
 
