@@ -49,5 +49,5 @@ class Chess:
 
 if __name__ == "__main__":
     game = Chess("r5rk/5p1p/5R2/4B3/8/8/7P/7K w")
-    analysis = outplay.Scout(depth=5, compile=False).analyze(game)
+    analysis = outplay.Scout(depth=5).analyze(game)
     print(*outplay.line_names(game, analysis.pv))

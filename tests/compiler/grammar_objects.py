@@ -44,6 +44,10 @@ class Link:
     before: object
     value: int
 
+    def __repr__(self):  # no more of the chain than every compiled state keeps
+        links = [self, self.before, self.before and self.before.before]
+        return repr([link and link.value for link in links])
+
 class Gauge:
     spare = 7
 

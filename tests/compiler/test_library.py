@@ -196,6 +196,19 @@ def complex_numbers(a, b, s):
     return z * 1j, 2 - z, z / 2, z == a, {z: 1, 1: 2}.get(1), z in {1j, 0}, abs(z)
 
 
+class Stride(enum.IntEnum):
+    BACK = -1
+    ON = 2
+
+    def __iter__(self):
+        return iter(range(self))
+
+
+def members_lack_their_metaclass_methods(a, b, s):
+    step = Stride.ON if a else Stride.BACK
+    return hasattr(step, "size"), getattr(step, "size", b), complex(a, b) - step, b in step
+
+
 def literals(a, b, s):
     return eval(("(0, 1)", "(2, 3)", "None")[a]), json.loads(("1", "null", "]")[b])
 
@@ -212,6 +225,7 @@ def mixins(a, b, s):
         *(text_members, other_members, enum_classes, typing_helpers, special_methods, queues),
         *(namespaces, runs_of_bytes, typed_arrays, averages, fractions, floats_as_text, parsing),
         *(serial_copies, wide_flags_and_records, complex_numbers, literals, mixins),
+        members_lack_their_metaclass_methods,
     ],
 )
 def test_agrees_with_cpython(function):

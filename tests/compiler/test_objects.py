@@ -48,6 +48,11 @@ def own_new(n):
     )
 
 
+def copies_go_through_new(n):
+    unordered = Ordered(n)._replace(low=9)
+    return copy.copy(unordered), copy.deepcopy([unordered, 1])
+
+
 class Mirror:
     def __init__(self):
         self.side = 1
@@ -257,6 +262,7 @@ def copies_of_module_level_objects(n):
     "function",
     [
         own_new,
+        copies_go_through_new,
         own_setattr,
         descriptor,
         frozen_setting_itself,

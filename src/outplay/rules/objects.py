@@ -2,6 +2,7 @@
 
 import enum
 import functools
+import inspect
 import sysconfig
 import types
 from collections.abc import Callable, Iterator
@@ -82,3 +83,9 @@ def bit_lengths(value: Any, depth: int = 0) -> Iterator[int]:
     elif isinstance(value, list | tuple | dict) and depth < 4 and len(value) < 1000:
         for item in value.values() if isinstance(value, dict) else value:
             yield from bit_lengths(item, depth + 1)
+
+
+def is_generated(function: Any) -> bool:
+    """Whether Python wrote this method of a dataclass or a named tuple."""
+    function = inspect.unwrap(function)  # a __repr__ is wrapped, against recursion
+    return isinstance(function, types.FunctionType) and function.__code__.co_filename == "<string>"

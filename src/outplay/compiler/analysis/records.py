@@ -3,13 +3,12 @@
 import collections
 import dataclasses
 import enum
-import inspect
 import types
 from collections.abc import Iterable, Sequence
 from typing import Any
 
 from outplay.compiler.prelude.registry import MODELLED, MODELS
-from outplay.rules.objects import SCALARS, attributes, per_class
+from outplay.rules.objects import SCALARS, attributes, is_generated, per_class
 from outplay.rules.sampling import table_digest
 
 BASE = "<items>"
@@ -39,12 +38,6 @@ def record_fields(cls: Any) -> tuple[str, ...] | None:
     if any({"__setattr__", "__dict__"} & set(code.co_names) for code in written):
         return None  # it sets its own fields, so it is built like any other object
     return tuple(field.name for field in dataclasses.fields(cls))
-
-
-def is_generated(function: Any) -> bool:
-    """Whether Python wrote this method of a dataclass or a named tuple."""
-    function = inspect.unwrap(function)  # a __repr__ is wrapped, against recursion
-    return isinstance(function, types.FunctionType) and function.__code__.co_filename == "<string>"
 
 
 @per_class

@@ -10,7 +10,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from outplay.compiler.analysis.records import BASE, container_base, is_generated, record_fields
+from outplay.compiler.analysis.records import BASE, container_base, record_fields
 from outplay.compiler.analysis.types import UNSET, Atom, Const, Ref, Static, Tuple
 from outplay.compiler.codegen import conversion, flow, instances, integers, tables
 from outplay.compiler.codegen.emitter import Emitter
@@ -20,7 +20,7 @@ from outplay.compiler.constructs.dispatch import evaluate, intrinsic, syntax
 from outplay.compiler.prelude import namespaces
 from outplay.compiler.prelude.registry import MODELS, REPLACEMENTS
 from outplay.compiler.problems import Unsupported
-from outplay.rules.objects import attributes
+from outplay.rules.objects import attributes, is_generated
 from outplay.rules.survey import is_library
 
 _METHOD_TYPES = (types.FunctionType, types.MethodDescriptorType, types.WrapperDescriptorType)
@@ -40,6 +40,11 @@ def mangled(c: Emitter, name: str) -> str:
 
 def class_member(classes: Sequence[type], name: str) -> Any:
     return next((vars(cls)[name] for cls in classes if name in vars(cls)), UNSET)
+
+
+def has_special(cls: type, name: str) -> bool:
+    """For its instances. `hasattr` would also find the methods of a metaclass, such as Enum's."""
+    return class_member(cls.__mro__, name) is not UNSET
 
 
 def has_own_method(value: Value, name: str) -> bool:
@@ -143,7 +148,7 @@ def _of_namespace(c: Emitter, owner: Value, name: str, missing: Fallback) -> Val
 def _bind(c: Emitter, member: Any, owner: Value, name: str, missing: Fallback) -> Value:
     """What a class's member gives when it is read through an instance."""
     cls = python_class(owner.type)
-    if member is UNSET and hasattr(cls, "__getattr__"):
+    if member is UNSET and has_special(cls, "__getattr__"):
         return calls.call_special(c, owner, "__getattr__", conversion.constant(c, name))
     if member is UNSET or (isinstance(member, types.MemberDescriptorType) and cls not in MODELS):
         return missing()

@@ -9,7 +9,7 @@ import types
 from collections.abc import Sequence
 from typing import Any
 
-from outplay.compiler.analysis.records import BASE, container_base, is_generated, record_fields
+from outplay.compiler.analysis.records import BASE, container_base, record_fields
 from outplay.compiler.analysis.types import Atom, Const, Frozen, Tuple
 from outplay.compiler.codegen import conversion, flow, instances
 from outplay.compiler.codegen.emitter import Emitter, Frame
@@ -18,7 +18,7 @@ from outplay.compiler.constructs import assignment, attributes, calls, names
 from outplay.compiler.constructs.dispatch import intrinsic
 from outplay.compiler.prelude import primitives, records
 from outplay.compiler.problems import Unsupported
-from outplay.rules.objects import is_plain_class
+from outplay.rules.objects import is_generated, is_plain_class
 
 Keywords = dict[str, Value]
 

@@ -62,7 +62,7 @@ def _truth_of_member(c: Emitter, value: Value) -> str:
     if isinstance(type_, Atom) and (found := tables.tabulate(c, bool, bool, [value])):
         return found.ir
     for method in ("__len__",) if python_class(type_) is range else ("__bool__", "__len__"):
-        if hasattr(python_class(type_), method):
+        if attributes.has_special(python_class(type_), method):
             return truth(c, calls.call_special(c, value, method))
     return "true"
 
@@ -95,7 +95,7 @@ def _one_comparison(c: Emitter, op: ast.cmpop, left: Value, right: Value) -> Val
 
 
 def _contains(c: Emitter, container: Value, item: Value) -> Value:
-    if hasattr(python_class(container.type), "__contains__"):
+    if attributes.has_special(python_class(container.type), "__contains__"):
         return calls.call_special(c, container, "__contains__", item)
     return calls.call_builtin(c, sequence_methods.Sequence.__contains__, container, item)
 

@@ -135,7 +135,10 @@ def _copies_itself(type_: Type) -> bool:
 def _holds_mutables(c: Emitter, value: Value) -> Value:
     type_ = c.inference.at_run_time(value.type)
     is_log = isinstance(type_, Ref) and type_.box.is_log
-    return TRUE if _has_lasting(c, type_) or (boxes_in(type_) and not is_log) else FALSE
+    is_remade = any(copying.remakes_itself(layout_class(part)) for part in parts_of(type_))
+    return (
+        TRUE if is_remade or _has_lasting(c, type_) or (boxes_in(type_) and not is_log) else FALSE
+    )
 
 
 @intrinsic(copying.is_tree)

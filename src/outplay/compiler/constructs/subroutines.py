@@ -350,13 +350,16 @@ def run_generator(
     c: Emitter, target: functions.Target, bound: dict[str, Value], body: Callable[[Value], None]
 ) -> None:
     captured = [names.read(c, key) for key in _gather(c, target, bound).captured]
-    if c.scope.handlers:  # the items before an exception would be lost
-        raise Unsupported("a recursive generator inside `try`", "make a list of it first")
     shared = {box for value in (*bound.values(), *captured) for box in boxes_in(value.type)}
+
+    def produce() -> Value:
+        with c.within(handlers=()):  # the items before an exception would be lost, so it is a fault
+            return call(c, target, bound)
+
     must_only_read = not c.inference.knows(("recursive", target.node))  # as there is a choice
     iteration.run_ahead(
         c,
-        lambda: call(c, target, bound),
+        produce,
         lambda items: iteration.iterate(c, items, body),
         shared,
         must_only_read,

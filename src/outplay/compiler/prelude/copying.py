@@ -13,6 +13,7 @@ from typing import Any
 from outplay.compiler.prelude.namespaces import Copied, Identity, Namespace
 from outplay.compiler.prelude.primitives import assume, each_class, item, put, unsupported
 from outplay.compiler.prelude.registry import apart, pure, replaces
+from outplay.rules.objects import is_generated
 
 _FIRST_ROOM = 32
 
@@ -59,6 +60,18 @@ def _defines(cls: Any, name: str) -> bool:
     return hasattr(getattr(cls, name, None), "__code__") and cls.__module__ != "collections"
 
 
+@pure
+def remakes_itself(cls: Any) -> bool:
+    """Whether it is a tuple whose copies go through a `__new__` that the user wrote."""
+    return issubclass(cls, tuple) and _defines(cls, "__new__") and not is_generated(cls.__new__)
+
+
+def _remade(cls: Any, items: Any) -> Any:
+    if not remakes_itself(cls):
+        return tuple.__new__(cls, items)
+    return cls.__new__(cls, *items) if hasattr(cls, "_fields") else cls.__new__(cls, tuple(items))
+
+
 def _require_plain(value: Any) -> None:
     if _defines(type(value), "__getstate__") or _defines(type(value), "__setstate__"):
         unsupported("copying an object that has __getstate__", "give it __deepcopy__")
@@ -77,6 +90,8 @@ def _copy_one(value: Any) -> Any:
     cls = type(value)
     if _defines(cls, "__copy__"):
         return value.__copy__()
+    if remakes_itself(cls):
+        return _remade(cls, value)
     if value is None or isinstance(
         value, int | float | str | enum.Enum | range | frozenset | tuple
     ):
@@ -126,7 +141,9 @@ def _copy_parts(value: Any, copy_part: Any) -> Any:
     if _is_array(value) and not has_address(value):
         return value.copy()
     if isinstance(value, tuple) and not has_fields(value):
-        return tuple.__new__(type(value), [copy_part(part) for part in value])
+        return _remade(type(value), [copy_part(part) for part in value])
+    if remakes_itself(type(value)):
+        return _remade(type(value), clone(value, copy_part))
     _require_plain(value)
     return clone(value, copy_part)
 
