@@ -2,6 +2,7 @@
 
 import copy
 import json
+from typing import Protocol, cast
 
 import pytest
 from adapters import object_games as games
@@ -190,3 +191,16 @@ def test_the_page_is_told_of_positions_and_moves(name):
 def test_a_position_is_read_by_the_games_own_class():
     game = outplay.load(f"{games.__file__}:Frozen", position="1203", moves="a3")
     assert tuple(vars(game).values()) == (((3, 2), (0, 3)), 1)
+
+
+class Scored(Protocol):
+    def payoff(self, player): ...
+
+
+class Annotated(games.Plain):
+    def legal_moves(self):
+        return cast(Scored, super()).legal_moves()
+
+
+def test_rules_may_mention_a_protocol():
+    assert outplay.perft(Annotated(), 4).counts == outplay.perft(games.Plain(), 4).counts
