@@ -1,4 +1,5 @@
 import math
+import random
 import statistics
 
 import pytest
@@ -47,3 +48,26 @@ def test_the_running_mean_is_the_mean(samples):
     assert mean.value == pytest.approx(statistics.fmean(samples), abs=1e-9)
     expected = 1.96 * statistics.pstdev(samples) / math.sqrt(len(samples))
     assert mean.error == pytest.approx(expected, abs=1e-7)
+
+
+@pytest.mark.parametrize("rotations", [2, 10, 100, 5000])
+@pytest.mark.parametrize("quarters", [1, 2, 3])
+def test_rotations_that_score_alike_leave_room_for_other_results(quarters, rotations):
+    mean = pairs(*[0] * quarters, rotations)
+    rare = 1 - 0.025 ** (1 / rotations)  # the chance that it never comes up is then 2.5%
+    low, high = (elo((1 - rare) * mean.value + rare * unseen) for unseen in (0, 1))
+    assert elo_error(mean) == pytest.approx((high - low) / 2)
+
+
+@pytest.mark.parametrize("rotations", [2, 3, 5, 10, 30])
+@pytest.mark.parametrize(
+    "odds", [(1, 0, 2, 0, 1), (1, 4, 6, 4, 1), (0, 0, 9, 0, 1), (0, 0, 9, 1, 0)]
+)
+def test_small_samples_are_covered(odds, rotations):
+    chooser, missed = random.Random(0), 0
+    truth = elo(statistics.fmean(range(5), odds) / 4)
+    for _ in range(1000):
+        drawn = chooser.choices(range(5), odds, k=rotations)
+        mean = pairs(*map(drawn.count, range(5)))
+        missed += (error := elo_error(mean)) is not None and abs(elo(mean.value) - truth) > error
+    assert missed < 80

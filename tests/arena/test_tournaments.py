@@ -88,6 +88,30 @@ def test_two_players_share_their_lead():
     assert first.rating_error == pytest.approx(first.elo_error / 2, rel=0.05)
 
 
+@pytest.mark.parametrize(("seats", "players"), [(2, 2), (2, 4), (3, 3), (3, 4)])
+def test_a_match_of_draws_has_errors_that_shrink_with_its_length(seats, players):
+    def errors(rotations):
+        result = match(Highest(seats), *[Says(1)] * players, games=seats * rotations)
+        figures = [(player.elo_error, player.rating_error) for player in result.players]
+        return np.array([*itertools.chain(*figures), result.cross_table[0][1].elo_error])
+
+    few, many = errors(2), errors(20)
+    assert all(few > 200) and all(many > 25) and all(many < 70)
+
+
+@pytest.mark.parametrize(("lead", "wrong"), [(0, "H1"), (35, "H0")])
+def test_a_run_of_draws_does_not_hurry_the_test(lead, wrong):
+    """Only one pair in ten is decisive, so most runs begin with no spread at all."""
+    chooser, errors = random.Random(4), 0
+    wins = min(0.1, 1 / (1 + 10 ** (-lead / 400)) - 0.45)
+    for _ in range(200):
+        test = start_test((0, 35), 0.05, 0.05)
+        while not test.accepted:
+            test = test.after(chooser.choices([2, 1, 0], [wins, 0.9, 0.1 - wins])[0])
+        errors += test.accepted == wrong
+    assert errors <= 16
+
+
 def test_a_player_that_loses_all_leaves_the_others_rated():
     result = match(Highest(), Says(9), Says(2), "random", games=40)
     assert result.players[0].rating is None

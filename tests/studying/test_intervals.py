@@ -64,3 +64,32 @@ def test_an_interval_holds_its_mean_and_has_width(values, among):
     low, high = estimate.interval
     assert 0 <= low <= estimate.value <= high <= 1
     assert low < high
+
+
+@given(st.sampled_from([0, 0.1, -3, 1e9]), st.integers(2, 500), st.integers(1, 1000))
+def test_payoffs_that_agree_still_give_an_interval(value, count, among):
+    sample = Sample.of([value] * count, shares=False)
+    for estimate in sample.estimate(among), sample.minus(sample, among):
+        low, high = estimate.interval
+        assert high - low > abs(value) / count
+
+
+@pytest.mark.parametrize("count", [2, 5, 20, 100])
+@pytest.mark.parametrize("values", [(0, 100), (100, 0), (7, 9)])
+def test_a_rare_payoff_is_covered(values, count):
+    generator = random.Random(3)
+    samples = [
+        Sample.of(generator.choices(values, [19, 1], k=count), shares=False) for _ in range(TRIALS)
+    ]
+    truth = (19 * values[0] + values[1]) / 20
+    assert sum(covers(sample.estimate(), truth) for sample in samples) / TRIALS > 0.935
+    differences = map(Sample.minus, samples[::2], samples[1::2])
+    assert 2 * sum(covers(difference, 0) for difference in differences) / TRIALS > 0.935
+
+
+def test_fixed_lengths_differ_once_there_are_enough_games():
+    def side(count):
+        longer, shorter = (Sample.of([plies] * count, shares=False) for plies in (16, 9))
+        return longer.minus(shorter).side_of(0)
+
+    assert (side(2), side(10)) == (0, 1)

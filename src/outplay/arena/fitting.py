@@ -10,7 +10,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from outplay.arena.ratings import Z_95
+from outplay.arena.ratings import Z_95, least_elo_error
 
 _ELO = 400 / math.log(10)
 _Array = NDArray[np.float64]
@@ -67,6 +67,10 @@ class Fit:
             self._products * np.outer(rated, rated) - np.outer(totals, totals) / self._rotations
         )
         errors = Z_95 * _ELO * np.sqrt(np.maximum(np.diag(inverse @ spread @ inverse), 0))
+        shares = totals[rated] / self._by_player(at_stake * seated)[rated]
+        least = np.array([least_elo_error(share, self._rotations) for share in shares])
+        # The mean, from which ratings are measured, follows each player a part of the way.
+        errors[rated] = np.maximum(errors[rated], least * (1 - 1 / rated.sum()))
         return [
             (_tidy(_ELO * log), _tidy(error) if self._rotations > 1 else None)
             if finite

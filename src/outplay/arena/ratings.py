@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass
 
 Z_95 = 1.96
+RISK = 0.05
 
 
 @dataclass
@@ -40,4 +41,23 @@ def elo_error(rotations: Mean, seats: int = 2) -> float | None:
         return None
     low = elo(rotations.value - rotations.error, seats)
     high = elo(rotations.value + rotations.error, seats)
-    return None if low is None or high is None else (high - low) / 2
+    if low is None or high is None:
+        return None
+    return max((high - low) / 2, least_elo_error(rotations.value, rotations.count))
+
+
+def least_elo_error(score: float, rotations: int) -> float:
+    """The error that remains when every rotation scores alike. `score` is above 0 and below 1.
+
+    Results that haven't come up yet could be all losses, or all wins.
+    """
+    odds = unseen_rate(rotations) / (1 - unseen_rate(rotations))
+    return 200 * math.log10((1 + odds / score) * (1 + odds / (1 - score)))
+
+
+def unseen_rate(samples: float, among: int = 1) -> float:
+    """How common an outcome can be that no sample had: Clopper and Pearson's bound.
+
+    `among` is how many such bounds must hold together.
+    """
+    return -math.expm1(math.log(RISK / among / 2) / samples)

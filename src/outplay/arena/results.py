@@ -177,4 +177,4 @@ def _elo(player: Standing) -> str:
 
 
 def _within(elo: float, error: float | None) -> str:
-    return f"{round(elo):+} ± {'inf' if error is None else round(error)}"
+    return f"{round(elo):+} ± {'inf' if error is None else max(round(error), 1)}"

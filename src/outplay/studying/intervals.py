@@ -7,11 +7,13 @@ so that there is a 95% chance that all of them hold.
 import functools
 import math
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from statistics import NormalDist
 from typing import Self
 
-_RISK = 0.05
+from outplay.arena.ratings import RISK, unseen_rate
+
+_ROUNDING = 1e-12  # values that differ by this share of their size are the same
 _MOST_FREEDOM = 1000  # beyond this, Student's t is within 0.3% of its limit
 
 
@@ -36,17 +38,20 @@ class Sample:
     mean: float
     squares: float
     """The sum of the squared distances from the mean."""
+    extent: float = 0.0
+    """The greatest of those distances."""
 
     @classmethod
     def of(cls, values: Iterable[float], *, shares: bool) -> Self:
         items = list(values)
         mean = math.fsum(items) / len(items) if items else 0.0
-        return cls(shares, len(items), mean, math.fsum((item - mean) ** 2 for item in items))
+        distances = [abs(item - mean) for item in items]
+        squares = math.fsum(distance**2 for distance in distances)
+        return cls(shares, len(items), mean, squares, max(distances, default=0.0))
 
     def estimate(self, among: int = 1) -> Estimate:
         if not self.shares:
-            reach = _student(self.count - 1, among) * math.sqrt(self._variance_of_mean)
-            return _around(self.mean, self.mean, reach if self.count > 1 else math.inf)
+            return _around(self.mean, self.mean, _reach([self], among))
         z = _normal(among)
         padded = self._padded(z * z / 2)
         return _around(self.mean, padded.mean, z * math.sqrt(padded.squares) / padded.count, 0, 1)
@@ -54,20 +59,14 @@ class Sample:
     def minus(self, other: Self, among: int = 1) -> Estimate:
         value = self.mean - other.mean
         if not self.shares:
-            freedom = min(self.count, other.count) - 1  # errs on the wide side, unlike Welch's
-            error = math.sqrt(self._variance_of_mean + other._variance_of_mean)
-            return _around(value, value, _student(freedom, among) * error if freedom else math.inf)
+            return _around(value, value, _reach([self, other], among))
         z = _normal(among)
         first, second = self._padded(z * z / 4), other._padded(z * z / 4)
         error = math.sqrt(sum(part.squares / part.count**2 for part in (first, second)))
         return _around(value, first.mean - second.mean, z * error, -1, 1)
 
     def reflected(self, about: float) -> "Sample":
-        return Sample(self.shares, self.count, 2 * about - self.mean, self.squares)
-
-    @property
-    def _variance_of_mean(self) -> float:
-        return self.squares / (self.count - 1) / self.count if self.count > 1 else 0.0
+        return replace(self, mean=2 * about - self.mean)
 
     def _padded(self, each: float) -> "Sample":
         """With imagined wins and losses, as Agresti, Coull and Caffo add them.
@@ -80,6 +79,24 @@ class Sample:
         return Sample(True, count, mean, self.squares + moved)
 
 
+def _reach(samples: list[Sample], among: int) -> float:
+    """Half the interval of a mean, or of a difference of two, whose values have no known bounds.
+
+    Student's t shrinks to nothing as the values agree, so it gives way to the effect of an
+    outcome that hasn't come up yet, as far out as the farthest that has.
+    """
+    freedom = min(sample.count for sample in samples) - 1  # errs on the wide side, unlike Welch's
+    if freedom < 1:
+        return math.inf
+    error = math.sqrt(sum(each.squares / (each.count - 1) / each.count for each in samples))
+    means = [sample.mean for sample in samples]
+    scale, size = max(max(means) - min(means), *(each.extent for each in samples)), abs(means[0])
+    if max(scale, error) <= _ROUNDING * size:  # one value was seen, which is the only scale
+        scale = size or math.inf
+    unseen = math.hypot(*(unseen_rate(sample.count, among) for sample in samples))
+    return max(_student(freedom, among) * error, unseen * scale)
+
+
 def _around(
     value: float, centre: float, reach: float, lowest: float = -math.inf, highest: float = math.inf
 ) -> Estimate:
@@ -88,7 +105,7 @@ def _around(
 
 @functools.cache
 def _normal(among: int) -> float:
-    return NormalDist().inv_cdf(1 - _RISK / among / 2)
+    return NormalDist().inv_cdf(1 - RISK / among / 2)
 
 
 def _student(freedom: float, among: int) -> float:
@@ -100,7 +117,7 @@ def _student_quantile(freedom: int, among: int) -> float:
     low, high = 0.0, math.pi / 2
     for _ in range(50):
         angle = (low + high) / 2
-        low, high = (angle, high) if _within(angle, freedom) < 1 - _RISK / among else (low, angle)
+        low, high = (angle, high) if _within(angle, freedom) < 1 - RISK / among else (low, angle)
     return math.sqrt(freedom) * math.tan(high)
 
 
