@@ -19,7 +19,7 @@ from hypothesis import strategies as st
 
 import outplay
 from outplay import OutplayError, Store
-from outplay.arena import referee
+from outplay.arena import database, referee
 from outplay.arena.plan import make_plan
 from outplay.arena.venue import Venue
 from outplay.cli import main
@@ -184,6 +184,41 @@ def test_a_second_run_is_refused_but_a_reader_is_not(tmp_path):
             assert "in use by another run" in done.stderr
 
     assert match(path, progress=intrude) == match(path) == match(None)
+
+
+def games_in_a_copy(path):
+    return len(Store(shutil.copy(path, path.with_name(f"copy {len(files(path.parent))}.db"))))
+
+
+@pytest.mark.parametrize("is_interrupted", [False, True])
+def test_the_file_alone_is_whole_though_a_reader_is_open(store, is_interrupted):
+    with contextlib.closing(sqlite3.connect(store)) as reader:
+
+        def look(result):
+            assert reader.execute("SELECT count(*) FROM games").fetchall() >= [(result.games,)]
+            if is_interrupted and result.games == 20:
+                raise KeyboardInterrupt
+
+        with pytest.raises(KeyboardInterrupt) if is_interrupted else contextlib.nullcontext():
+            match(store, games=20, progress=look)
+        assert games_in_a_copy(store) == 20
+
+
+def test_a_reader_in_mid_query_is_reported_and_resuming_finishes_the_file(store, monkeypatch):
+    monkeypatch.setattr(database, "_READER_SECONDS", 0.05)
+    with contextlib.closing(sqlite3.connect(store)) as reader:
+        rows = reader.cursor()
+
+        def look(result):
+            if result.games == 10:
+                rows.execute("SELECT * FROM games").fetchone()
+
+        with pytest.raises(OutplayError, match=r"newest are only in .*-wal"):
+            match(store, games=20, progress=look)
+        assert len(Store(store)) == 20
+        rows.close()
+        assert match(store, games=20) == match(None, games=20)
+        assert games_in_a_copy(store) == 20
 
 
 def test_plans_share_a_store_but_not_with_a_match(tmp_path):

@@ -50,6 +50,7 @@ CREATE TABLE games (
     UNIQUE (series, number)
 );
 """
+_READER_SECONDS = 5.0  # that the end of a run waits for a query in another program
 _CACHE_KILOBYTES = 256  # games are read and written in order, so more would only grow the process
 
 
@@ -111,11 +112,31 @@ class Database:
                 connection.execute("PRAGMA synchronous = NORMAL")
             try:
                 yield connection
+                self._checkpoint(connection)
+            except BaseException:
+                with contextlib.suppress(sqlite3.Error):  # the first error is the one to report
+                    connection.execute("PRAGMA wal_checkpoint(PASSIVE)")
+                raise
             finally:
-                # At rest a store is one file. If the disk is full, the log stays and is as good.
+                # At rest a store is one file. While a reader has it open, the log has to stay.
                 with contextlib.suppress(sqlite3.Error):
                     connection.execute("PRAGMA busy_timeout = 0")
                     connection.execute("PRAGMA journal_mode = MEMORY")
+
+    def has_log(self) -> bool:
+        return not self.is_new() and self._beside("wal").exists()
+
+    def _checkpoint(self, connection: sqlite3.Connection) -> None:
+        """Copy the log's games into the file, which a reader in mid-query can prevent."""
+        with self.explaining("write"):
+            connection.execute(f"PRAGMA busy_timeout = {1000 * _READER_SECONDS:.0f}")
+            busy, _, _ = connection.execute("PRAGMA wal_checkpoint(FULL)").fetchone()
+        if busy:
+            raise StoreError(
+                f"every game is stored, but the newest are only in {self.name}-wal, because "
+                f"another program is part way through reading {self.name}. Close it, and run the "
+                "same command to finish the file and get the result"
+            )
 
     @contextlib.contextmanager
     def lock(self) -> Iterator[None]:

@@ -39,9 +39,18 @@ class Ledger:
 
     @contextlib.contextmanager
     def transaction(self) -> Iterator[sqlite3.Connection]:
+        writer = self._open_writer()
+        with self.database.explaining("write"), writer:
+            yield writer
+
+    def adopt_log(self) -> None:
+        """Have any games that an earlier run left in the log moved to the file when this ends."""
+        if self.database.has_log():
+            self._open_writer()
+
+    def _open_writer(self) -> sqlite3.Connection:
         self._writer = self._writer or self._cleanup.enter_context(self.database.writer())
-        with self.database.explaining("write"), self._writer:
-            yield self._writer
+        return self._writer
 
 
 class Series:

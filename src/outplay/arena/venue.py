@@ -4,7 +4,7 @@ import contextlib
 import itertools
 import os
 from collections.abc import Generator
-from typing import Self
+from typing import Any, Self
 
 from outplay.arena.database import Database
 from outplay.arena.ledger import Ledger, Series
@@ -37,8 +37,13 @@ class Venue:
             self._ledger = Ledger(self._database, self._cleanup)
         return self
 
-    def __exit__(self, *_: object) -> None:
-        self._cleanup.close()
+    def __exit__(self, kind: Any, error: BaseException | None, traceback: Any) -> None:
+        if error is not None:
+            self._cleanup.__exit__(kind, error, traceback)
+            return
+        with self._cleanup:
+            if self._ledger:
+                self._ledger.adopt_log()
 
     def games(self, plan: Plan, label: str) -> Generator[PlayedGame, None, None]:
         """Every game of the plan, stored or fresh, in the order of its tickets."""
