@@ -27,6 +27,8 @@ def test_parameters(spec):
         ("mfg_crowd_modelling", "mean-field"),
         ("misere(game=kuhn_poker())", "imperfect information"),
         ("morpion_solitaire", "crashes"),
+        ("yacht", "7,776 outcomes, and the limit is 4,096"),
+        ("misere(game=yacht())", "7,776 outcomes"),
         ("restricted_nash_response", "changes another game"),
         ("conect_four", "did you mean connect_four"),
         ("hex:boardsize=3", "did you mean board_size"),

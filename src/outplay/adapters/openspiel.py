@@ -6,6 +6,7 @@ import numpy as np
 
 from outplay.errors import RulesError
 from outplay.game import Estimate, Game
+from outplay.limits import MAX_MOVES
 from outplay.rules.table import Rules, SuppliesRules
 
 # OpenSpiel has no key for a position, and a state's string may leave out a ko, a repetition count
@@ -52,12 +53,22 @@ def require_playable(kind: Any) -> None:
     )
 
 
+def _require_few_outcomes(game: Any) -> None:
+    """This depends on the game's parameters, and not only on its type."""
+    if (outcomes := game.max_chance_outcomes()) > MAX_MOVES:
+        raise RulesError(
+            f"OpenSpiel's {game.get_type().short_name} can't be played: a chance event has up to "
+            f"{outcomes:,} outcomes, and the limit is {MAX_MOVES:,}. Its parameters may allow fewer"
+        )
+
+
 class OpenSpielGame(Game[int], SuppliesRules):
     """Moves are OpenSpiel's actions, and payoffs its returns. `state` is a `pyspiel.State`."""
 
     def __init__(self, state: Any) -> None:
         kind = state.get_game().get_type()
         require_playable(kind)
+        _require_few_outcomes(state.get_game())
         self.state = state.clone()
         self.players = state.num_players()
         self._name: str = kind.short_name
