@@ -2,6 +2,7 @@
 
 import contextlib
 import functools
+import itertools
 import json
 import os
 import shutil
@@ -19,7 +20,7 @@ from distributed import Client
 
 import outplay
 from outplay.arena import cluster as dispatching
-from outplay.arena import connecting
+from outplay.arena import connecting, roster
 from outplay.arena.plan import make_plan
 from outplay.arena.running import play_all
 from outplay.errors import moves_before
@@ -175,6 +176,22 @@ def test_the_stored_games_are_those_of_one_job_though_a_worker_is_killed(cluster
     assert len(cluster.workers) == 1
 
 
+@pytest.mark.parametrize("stopped_after", [0, 10])
+def test_a_stopped_worker_is_played_around(cluster, monkeypatch, stopped_after):
+    monkeypatch.setattr(roster, "SILENT_SECONDS", 2)
+    plan = make_plan("connect4", [Whim(), "random"], games=200, seed=3)
+    games, coming = [], play_all(plan, None, cluster=cluster.address)
+    games += itertools.islice(coming, stopped_after)
+    cluster.workers[0].send_signal(signal.SIGSTOP)
+    try:
+        games += coming
+    finally:
+        cluster.workers[0].send_signal(signal.SIGCONT)
+    assert games == list(play_all(plan, 1))
+    cluster.workers[0].kill()  # it was never told that the match had ended
+    until(lambda: len(cluster.client.nthreads()) == 1 and not cluster.tasks())
+
+
 def test_a_rule_sheet_travels(cluster, tmp_path):
     sheet = next((Path(__file__).parents[2] / "examples").rglob("*.kif"))
     plan = make_plan(shutil.copy(sheet, tmp_path), [Whim(), Whim()], games=4)
@@ -255,6 +272,10 @@ def test_a_cluster_without_workers_and_then_without_a_scheduler(tmp_path, monkey
         with pytest.raises(outplay.OutplayError, match="has no workers"):
             quick_match(cluster.address)
         cluster.staff(1)
+        cluster.workers[0].send_signal(signal.SIGSTOP)
+        with pytest.raises(outplay.OutplayError, match="has no workers that answer"):
+            quick_match(cluster.address)
+        cluster.workers[0].send_signal(signal.SIGCONT)
         plan = make_plan(Highest(), [Says(1), Says(2)], games=10**9)
         with pytest.raises(outplay.OutplayError, match="doesn't answer"):
             for _ in play_all(plan, None, cluster=cluster.address):

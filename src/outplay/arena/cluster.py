@@ -6,12 +6,13 @@ import time
 import uuid
 from collections.abc import Iterator
 from concurrent.futures import Future
-from typing import Any
+from typing import Any, NamedTuple
 
 from outplay.arena import connecting, guest
 from outplay.arena.batches import Batch, in_order
 from outplay.arena.plan import Plan, Ticket
 from outplay.arena.referee import PlayedGame
+from outplay.arena.roster import Roster
 from outplay.arena.shipping import CannotShip, pack
 from outplay.errors import OptionError, OutplayError
 
@@ -40,6 +41,13 @@ def play_on_cluster(plan: Plan, tickets: Iterator[Ticket], cluster: object) -> I
         raise OptionError(f"these games can't be played on a cluster: {problem}") from None
 
 
+class _Order(NamedTuple):
+    tickets: list[Ticket]
+    result: "Future[Batch]"
+    workers: list[str] | None
+    """Those that may run it, if not all."""
+
+
 class _Dispatcher:
     """Keeps one task on the cluster for each unfinished batch, and nothing else.
 
@@ -53,9 +61,9 @@ class _Dispatcher:
         self._address = getattr(client.scheduler, "address", "the client given")
         self._software = connecting.software()
         self._lock = threading.Lock()
-        self._tasks: set[Any] = set()
+        self._tasks: dict[Any, _Order] = {}
         self._closed = False
-        self._checked: set[str] = set()
+        self._roster = Roster(client)
         self._threads = self._parcels_due = 0
         self._counted_at = self._answered_at = self._staffed_at = time.monotonic()
 
@@ -63,10 +71,11 @@ class _Dispatcher:
         try:
             connecting.check_scheduler(self._client)
             deadline = time.monotonic() + FIRST_WORKER_SECONDS
-            while not self._census():
+            while not self._census(connecting.ANSWER_SECONDS):
                 if time.monotonic() > deadline:
+                    which = " that answer" if len(self._roster) else ""
                     raise OutplayError(
-                        f"the cluster at {self._address} has no workers. "
+                        f"the cluster at {self._address} has no workers{which}. "
                         f"Start some with: dask worker {self._address}"
                     )
                 time.sleep(_POLL_SECONDS)
@@ -99,32 +108,54 @@ class _Dispatcher:
     def close(self) -> None:
         with self._lock:
             self._closed = True
-            tasks, self._tasks = list(self._tasks), set()
+            tasks, self._tasks = list(self._tasks), {}
         for task in tasks:
             task.release()
-        if self._checked and self._client.status == "running":
+        self._roster.close()
+        if self._roster.ready and self._client.status == "running":
             with contextlib.suppress(Exception):  # workers also tidy up by themselves, later
                 self._client.run(
                     guest.end,
                     self._name,
+                    workers=self._roster.restriction(),
                     on_error="ignore",
                     callback_timeout=connecting.ANSWER_SECONDS,
                 )
 
-    def _census(self) -> int:
-        """Count the workers' threads, and check any worker that is new."""
-        client = self._client
-        threads = client.sync(client.scheduler.ncores, callback_timeout=connecting.ANSWER_SECONDS)
+    def _census(self, patience: float = 0) -> int:
+        """Count the threads of the workers that can play, and take work from those that can't."""
+        roster, known = self._roster, self._roster.ready
+        roster.update(patience)
         self._answered_at = time.monotonic()
-        self._checked &= threads.keys()
-        if new := [address for address in threads if address not in self._checked]:
-            for address in connecting.check_workers(client, new):
-                self._checked.add(address)
-                self._parcels_due = max(self._parcels_due, 0) + 2 * threads[address]
-        self._threads = sum(threads[address] for address in self._checked)
+        for address in roster.ready.keys() - known.keys():
+            self._parcels_due = max(self._parcels_due, 0) + 2 * roster.ready[address]
+        self._threads = sum(roster.ready.values())
         if self._threads:
             self._staffed_at = time.monotonic()
+            self._resend_stranded()
         return self._threads
+
+    def _resend_stranded(self) -> None:
+        keys, ready = self._roster.stranded_keys(), self._roster.ready.keys()
+        with self._lock:
+            stranded = [
+                task
+                for task, order in self._tasks.items()
+                if task.key in keys
+                or (keys and task.done())  # Dask fetches results together, so one holds up others
+                or (order.workers and ready.isdisjoint(order.workers))
+            ]
+        for task in stranded:
+            if order := self._withdraw(task):
+                self._send(order.tickets, order.result, with_parcel=True)
+
+    def _withdraw(self, task: Any) -> _Order | None:
+        """Its order goes to one caller only, so that no batch is counted twice."""
+        with self._lock:
+            order = self._tasks.pop(task, None)
+        if order:
+            task.release()
+        return order
 
     def _send(self, tickets: list[Ticket], result: "Future[Batch]", *, with_parcel: bool) -> None:
         job = guest.Job(
@@ -133,43 +164,41 @@ class _Dispatcher:
             self._parcel if with_parcel else None,
             guest.squeezed(tickets),
         )
+        workers = self._roster.restriction()
         with self._lock:
             if self._closed:
                 return
             try:
-                task = self._client.submit(job, key=f"outplay-{uuid.uuid4().hex}")
+                task = self._client.submit(job, key=f"outplay-{uuid.uuid4().hex}", workers=workers)
             except Exception as error:
                 result.set_exception(self._lost(error))
                 return
-            self._tasks.add(task)
+            self._tasks[task] = _Order(tickets, result, workers)
         # Not `result()` in Dask's one thread for callbacks: it waits if a worker has just died.
-        collector = threading.Thread(
-            target=self._collect, args=(task, tickets, result), daemon=True
-        )
-        task.add_done_callback(lambda _: None if self._closed else collector.start())
+        collector = threading.Thread(target=self._collect, args=(task,), daemon=True)
+        task.add_done_callback(lambda _: collector.start() if task in self._tasks else None)
 
-    def _collect(self, task: Any, tickets: list[Ticket], result: "Future[Batch]") -> None:
+    def _collect(self, task: Any) -> None:
         from distributed import KilledWorker
 
+        batch = failure = None
         try:
             batch = task.result()
         except KilledWorker:  # Dask suspects a task whose workers keep dying, but it runs no bot
-            batch = None
+            pass
         except Exception as error:
             if task.status == "error":
                 failure = OutplayError(f"a worker of {self._address} can't play: {error}")
             else:
                 failure = self._lost(error)
-            result.set_exception(failure)
+        if (order := self._withdraw(task)) is None:
             return
-        finally:
-            with self._lock:
-                self._tasks.discard(task)
-        task.release()
-        if batch is None:
-            self._send(tickets, result, with_parcel=True)
+        if failure:
+            order.result.set_exception(failure)
+        elif batch is None:
+            self._send(order.tickets, order.result, with_parcel=True)
         else:
-            result.set_result(batch)
+            order.result.set_result(batch)
 
     def _lost(self, error: Exception) -> OutplayError:
         cause = connecting.cause_of(error)

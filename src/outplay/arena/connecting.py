@@ -7,7 +7,7 @@ import platform
 import re
 import warnings
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any
 
 from outplay.errors import OptionError, OutplayError
@@ -89,21 +89,28 @@ def check_scheduler(client: Any) -> None:
     compare("the scheduler", (python, outplay), software())
 
 
-def check_workers(client: Any, addresses: list[str]) -> list[str]:
-    """Those that answer. Only the standard library's functions are sent, as any Python has them."""
+def ask_scheduler(client: Any, operation: str) -> Any:
+    return client.sync(getattr(client.scheduler, operation), callback_timeout=ANSWER_SECONDS)
 
-    def ask(*call: Any) -> Any:
-        return client.run(
-            *call, workers=addresses, on_error="return", callback_timeout=ANSWER_SECONDS
-        )
 
-    pythons, outplays = ask(platform.python_version), ask(importlib.metadata.version, "outplay")
-    answered = []
-    for address, outplay in outplays.items():
-        if isinstance(pythons.get(address), str) and isinstance(outplay, str | ImportError):
-            compare(f"the worker at {address}", (pythons[address], outplay), software())
-            answered.append(address)
-    return answered
+def check_worker(client: Any, address: str) -> "Future[bool]":
+    """Whether it answers. Only standard functions are sent, as any Python has them."""
+
+    async def ask(*call: Any) -> Any:
+        return (await client._run(*call, workers=[address], on_error="return")).get(address)
+
+    async def check() -> bool:
+        try:
+            python = await ask(platform.python_version)
+            outplay = await ask(importlib.metadata.version, "outplay")
+        except OSError:
+            return False
+        if not (isinstance(python, str) and isinstance(outplay, str | ImportError)):
+            return False
+        compare(f"the worker at {address}", (python, outplay), software())
+        return True
+
+    return asyncio.run_coroutine_threadsafe(check(), client.loop.asyncio_loop)
 
 
 def software() -> tuple[str, str]:
