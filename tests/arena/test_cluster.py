@@ -2,7 +2,6 @@
 
 import contextlib
 import functools
-import itertools
 import json
 import os
 import shutil
@@ -176,19 +175,32 @@ def test_the_stored_games_are_those_of_one_job_though_a_worker_is_killed(cluster
     assert len(cluster.workers) == 1
 
 
-@pytest.mark.parametrize("stopped_after", [0, 10])
-def test_a_stopped_worker_is_played_around(cluster, monkeypatch, stopped_after):
+class Stopper:
+    """Stops a worker while that worker is playing one of its games."""
+
+    def __init__(self, pid):
+        self.pid = pid
+
+    def choose(self, game):
+        if os.getppid() == self.pid:
+            os.kill(self.pid, signal.SIGSTOP)
+        return min(game.legal_moves())
+
+
+@pytest.mark.parametrize("from_the_start", [True, False])
+def test_a_stopped_worker_is_played_around(cluster, monkeypatch, from_the_start):
     monkeypatch.setattr(roster, "SILENT_SECONDS", 2)
-    plan = make_plan("connect4", [Whim(), "random"], games=200, seed=3)
-    games, coming = [], play_all(plan, None, cluster=cluster.address)
-    games += itertools.islice(coming, stopped_after)
-    cluster.workers[0].send_signal(signal.SIGSTOP)
+    worker = cluster.workers[0]
+    plan = make_plan("connect4", [Stopper(worker.pid), "random"], games=200, seed=3)
+    if from_the_start:
+        worker.send_signal(signal.SIGSTOP)
     try:
-        games += coming
+        games = list(play_all(plan, None, cluster=cluster.address))
+        assert psutil.Process(worker.pid).status() == psutil.STATUS_STOPPED
+        assert len(cluster.client.nthreads()) == 2  # Dask hasn't yet given it up
     finally:
-        cluster.workers[0].send_signal(signal.SIGCONT)
+        worker.kill()
     assert games == list(play_all(plan, 1))
-    cluster.workers[0].kill()  # it was never told that the match had ended
     until(lambda: len(cluster.client.nthreads()) == 1 and not cluster.tasks())
 
 
