@@ -6,18 +6,16 @@ import gc
 import os
 import signal
 import sys
-import threading
-import time
 import warnings
 from multiprocessing.connection import Connection
 
+from outplay import orphans
 from outplay.arena import hangs, referee
 from outplay.arena.shipping import CannotShip, unpack
 from outplay.arena.trace import Trace
 from outplay.errors import OutplayError, SlowRulesWarning
 
 _PR_SET_PDEATHSIG = 1
-_WATCH_SECONDS = 0.2
 
 
 def serve(descriptor: int, trace_descriptor: int, parent: int) -> None:
@@ -54,10 +52,4 @@ def serve(descriptor: int, trace_descriptor: int, parent: int) -> None:
 def _die_with(parent: int) -> None:
     if sys.platform == "linux":  # this works even while a bot's C code holds the interpreter
         ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
-
-    def watch() -> None:
-        while os.getppid() == parent:
-            time.sleep(_WATCH_SECONDS)
-        os.killpg(0, signal.SIGKILL)
-
-    threading.Thread(target=watch, name="outplay-watch", daemon=True).start()
+    orphans.end_with(parent)

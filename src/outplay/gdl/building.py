@@ -12,7 +12,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
-from outplay import activity
+from outplay import activity, orphans
 from outplay.gdl import asp
 from outplay.gdl.blueprint import Blueprint, draw_up
 from outplay.gdl.kif import KifError
@@ -76,7 +76,8 @@ def _in_another_process(job: Callable[[Sheet], Result], sheet: Sheet, seconds: i
     pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
     with subprocess.Popen(command, start_new_session=True, **pipes) as child:  # type: ignore[call-overload]
         try:
-            data, complaint = child.communicate(pickle.dumps((job, sheet, seconds, MAX_BYTES)))
+            order = job, sheet, seconds, MAX_BYTES, os.getpid()
+            data, complaint = child.communicate(pickle.dumps(order))
         finally:
             child.kill()
     if child.returncode == 0:
@@ -95,7 +96,8 @@ def _in_another_process(job: Callable[[Sheet], Result], sheet: Sheet, seconds: i
 
 
 def serve() -> None:
-    job, sheet, seconds, size = pickle.load(sys.stdin.buffer)
+    job, sheet, seconds, size, parent = pickle.load(sys.stdin.buffer)
+    orphans.end_with(parent)
     _lower_limit(resource.RLIMIT_CORE, 0)
     _lower_limit(resource.RLIMIT_CPU, seconds)
     if sys.platform == "linux":  # macOS refuses this limit
