@@ -1,15 +1,17 @@
 """A rule sheet as a game with the usual interface."""
 
 import copy
+import warnings
 from collections.abc import Sequence
 from typing import Self
 
 from outplay.errors import IllegalMoveError, RulesError
-from outplay.game import Estimate, Game, SharedSteps
+from outplay.game import CHANCE, Estimate, Game, SharedSteps
 from outplay.gdl import kif
 from outplay.gdl.kif import KifError, Term
 from outplay.gdl.machine import goal_number
 from outplay.gdl.rulebook import Rulebook, open_rulebook
+from outplay.gdl.sheet import DICE
 from outplay.gdl.tables import table_for
 from outplay.limits import MAX_MOVES
 from outplay.notation import illegal_move
@@ -28,16 +30,39 @@ class GdlGame(Game[str], SharedSteps, SuppliesRules):
 
     def __init__(self, text: str, source: str = "the rule sheet", *, ground: bool = True) -> None:
         self._book: Rulebook = open_rulebook(text, source, ground)
+        if DICE in self._book.sheet.roles:
+            warnings.warn(
+                f"{source}: the role {DICE} is taken for a player who chooses. Only outplay ggp "
+                "treats it as dice, as a game manager does.",
+                stacklevel=2,
+            )
         self._arrive(self._book.reasoner.initial)
+
+    @classmethod
+    def _of(cls, book: Rulebook) -> Self:
+        game = cls.__new__(cls)
+        game._book = book
+        game._arrive(book.reasoner.initial)
+        return game
 
     def _arrive(self, state: object) -> None:
         self._state, self._unseen = state, 0
         self._over, self._legal = self._book.reasoner.prospects(state)
         self._joint = tuple(moves[0] if len(moves) == 1 else None for moves in self._legal)
-        choosers = [role for role, move in enumerate(self._joint) if move is None]
         busy = [role for role, move in enumerate(self._joint) if move != self._book.idle[role]]
-        self.player = (choosers or busy or [0])[0]
-        self._book.simultaneous |= not self._over and sum(len(m) > 1 for m in self._legal) > 1
+        self.player = self._next_chooser() if None in self._joint else (busy or [0])[0]
+        self._book.simultaneous |= not self._over and self._book.choosers(self._legal) > 1
+
+    def _next_chooser(self) -> int:
+        """Dice come last, so that no player sees them before it chooses."""
+        undecided = (role for role, move in enumerate(self._joint) if move is None)
+        return next((role for role in undecided if role != self._book.dice), CHANCE)
+
+    @property
+    def _mover(self) -> int:
+        """The role that `player` stands for."""
+        dice = self._book.dice
+        return dice if self.player == CHANCE and dice is not None else self.player
 
     @property
     def roles(self) -> list[str]:
@@ -48,7 +73,7 @@ class GdlGame(Game[str], SharedSteps, SuppliesRules):
         return len(self._book.roles)
 
     def legal_moves(self) -> tuple[str, ...]:
-        return self.moves_of(self.player)
+        return self.moves_of(self._mover)
 
     def moves_of(self, role: int) -> tuple[str, ...]:
         self._require_moves()
@@ -65,9 +90,10 @@ class GdlGame(Game[str], SharedSteps, SuppliesRules):
         legal = () if self._over else self.legal_moves()
         if move not in legal:
             raise illegal_move(str(move), [(name, name) for name in legal])
-        joint = (*self._joint[: self.player], move, *self._joint[self.player + 1 :])
+        joint = (*self._joint[: self._mover], move, *self._joint[self._mover + 1 :])
         if None in joint:
-            self._joint, self.player, self._unseen = joint, joint.index(None), self._unseen + 1
+            self._joint, self._unseen = joint, self._unseen + 1
+            self.player = self._next_chooser()
         else:
             self._arrive(self._book.reasoner.following(self._state, list(map(str, joint))))
 
@@ -79,6 +105,8 @@ class GdlGame(Game[str], SharedSteps, SuppliesRules):
         return self._over
 
     def payoff(self, player: int) -> float:
+        if player == self._book.dice:  # sheets often give it no goal
+            return 0
         name, values = self._book.roles[player], self._book.reasoner.goals(self._state)[player]
         if not values:
             raise self._error(f"{name} has no goal in a terminal state")
@@ -132,7 +160,7 @@ class GdlGame(Game[str], SharedSteps, SuppliesRules):
             raise IllegalMoveError(f"the moves {text[:80]!r}{error}") from None
         for number, (term, _) in enumerate(forms, 1):
             where = f" (step {number})"
-            if found := self._matching(term, self.player):
+            if found := self._matching(term, self._mover):
                 self.play(found)
                 played.append(found)
             elif not self._over and isinstance(term, tuple) and self._looks_joint(term):
@@ -171,7 +199,7 @@ class GdlGame(Game[str], SharedSteps, SuppliesRules):
         self._arrive(self._state)
         played: list[str] = []
         while not played or self._unseen:
-            played.append(str(joint[self.player]))
+            played.append(str(joint[self._mover]))
             self.play(played[-1])
         return played
 

@@ -1,12 +1,14 @@
 """The table's functions for a rule sheet.
 
 A step of the game is taken as one ply for each role that has a real choice, in turn, and the
-fluents change only with the last. A step in which nobody has a choice is one ply.
+fluents change only with the last. A step in which nobody has a choice is one ply. Dice take the
+last ply of their step.
 """
 
 import math
 
 from outplay.engine.line import leave
+from outplay.game import CHANCE
 from outplay.gdl.blueprint import Blueprint, words_for
 from outplay.gdl.network import Network
 from outplay.limits import MAX_MOVES
@@ -17,6 +19,7 @@ from outplay.rules.context import Exit, Fields
 from outplay.rules.table import OVER, Selection
 
 UNDECIDED = 0  # in place of a move's gate, which is never 0
+NO_ROLE = -1
 
 _FAULT, _TACTICAL = int(Exit.FIRST_FAULT), int(Selection.TACTICAL)
 _ARENA_OFFSET = Fields.arena_start.offset
@@ -42,6 +45,7 @@ class Machine(Struct):
     scoring: Network
     roles: Role
     role_count: int
+    dice: int  # the role that moves at random, or `NO_ROLE`
     words: int
     period: int
     state_words: int
@@ -61,6 +65,7 @@ class Machine(Struct):
             scoring=Network(blueprint.scoring),
             roles=Role.array(count),
             role_count=count,
+            dice=NO_ROLE,
             words=words,
             period=1,
             state_words=State.item_size() // 8 + count + words,
@@ -207,6 +212,7 @@ def _arrive(context: int, state: State) -> int:
     if bank[machine.terminal_word]:
         return OVER
     chooser = busy = -1
+    rolls = False
     for number in range(machine.role_count - 1, -1, -1):
         role, found, gate = machine.roles.at(number), 0, UNDECIDED
         for word in range(role.words):
@@ -216,23 +222,35 @@ def _arrive(context: int, state: State) -> int:
         if found == 0:
             leave(context, _FAULT)
         joint_of(state)[number] = gate if found == 1 else UNDECIDED
-        if found > 1:
+        if found > 1 and number == machine.dice:
+            rolls = True
+        elif found > 1:
             if chooser >= 0 and not machine.met_simultaneous:
                 machine.met_simultaneous = True
             chooser = number
         elif gate != role.idle_gate:
             busy = number
-    return chooser if chooser >= 0 else max(busy, 0)
+    if chooser >= 0:
+        return chooser
+    return CHANCE if rolls else max(busy, 0)
+
+
+@inline
+def _mover(state: State) -> int:
+    return state.machine.dice if state.turn == CHANCE else state.turn
 
 
 @native
 def play(context: int, state: State, move: int) -> int:
     machine, joint = state.machine, joint_of(state)
-    joint[state.turn] = machine.roles.at(state.turn).gates[move]
+    joint[_mover(state)] = machine.roles.at(_mover(state)).gates[move]
     for role in range(machine.role_count):
-        if joint[role] == UNDECIDED:
+        if joint[role] == UNDECIDED and role != machine.dice:
             state.turn, state.unseen = role, state.unseen + 1
             return role
+    if machine.dice != NO_ROLE and joint[machine.dice] == UNDECIDED:
+        state.turn, state.unseen = CHANCE, state.unseen + 1
+        return CHANCE
     step(context, state)
     state.turn, state.unseen = _arrive(context, state), 0
     return state.turn
@@ -241,7 +259,7 @@ def play(context: int, state: State, move: int) -> int:
 @native
 def moves(context: int, state: State, out: Ints) -> int:
     machine, bank = state.machine, _bank_for(context, state)
-    role, count = machine.roles.at(state.turn), 0
+    role, count = machine.roles.at(_mover(state)), 0
     for word in range(role.words):
         legal, codes = bank[role.legal_word + word], machine.codes.at(role.first_gate + 64 * word)
         while legal:
@@ -261,11 +279,14 @@ def payoffs(context: int, state: State, out: Floats) -> None:
         while true:
             goal = 64 * word + lowest_bit(true)
             role, value = machine.goal_roles[goal], machine.goal_values[goal]
-            if scored >> role & 1 or math.isnan(value):
+            if role != machine.dice and (scored >> role & 1 or math.isnan(value)):
                 leave(context, _FAULT)
             out[role] = value
             scored |= 1 << role
             true &= true - 1
+    if machine.dice != NO_ROLE:
+        out[machine.dice] = 0.0
+        scored |= 1 << machine.dice
     if scored != (1 << machine.role_count) - 1:
         leave(context, _FAULT)
 

@@ -6,11 +6,13 @@ import pickle
 import random
 import threading
 import warnings
+from collections.abc import Sequence
 from typing import Any
 
 from outplay.errors import SlowRulesWarning
 from outplay.gdl.building import SlowRoute, blueprint_for, key_for
 from outplay.gdl.fast import NativeReasoner
+from outplay.gdl.machine import NO_ROLE
 from outplay.gdl.reasoning import Reasoner
 from outplay.gdl.sheet import Sheet, read_sheet
 from outplay.gdl.slow import SlowReasoner
@@ -26,20 +28,26 @@ _Trace = list[tuple[int, Any, list[str]]]
 
 
 class Rulebook:
-    """Shared by every position of the game. With `ground=False` it is ready at once, but slow."""
+    """Shared by every position of the game. With `ground=False` it is ready at once, but slow.
 
-    def __init__(self, text: str, source: str, ground: bool) -> None:
-        self._arguments = text, source, ground
+    It then uses clingo, or the prover if `top_down`. The role numbered `dice` moves at random.
+    """
+
+    def __init__(
+        self, text: str, source: str, ground: bool, top_down: bool, dice: int | None
+    ) -> None:
+        self._arguments = text, source, ground, top_down, dice
+        self.dice = dice
         self.sheet = sheet = read_sheet(text, source)
         self.roles = list(map(sheet.spelt, sheet.roles))
-        self.reasoner, self.slow_reason = _reasoner_for(sheet, ground)
+        self.reasoner, self.slow_reason = _reasoner_for(sheet, ground, top_down)
         self.simultaneous = False
         """Whether several roles have been seen to have a choice at once."""
         self.idle: list[str | None] = [None] * len(self.roles)
         """The move that each role makes while others play."""
         self.tables: dict[Any, Any] = {}
         self.lock = threading.RLock()
-        key = key_for(sheet, f"habits, {self.slow_reason is None}")
+        key = key_for(sheet, f"habits, {self.slow_reason is None}, {dice}")
         if (data := cache.read(key)) is None:
             trace = self._sample(_SLOW_SAMPLE_STEPS if self.slow_reason else _SAMPLE_STEPS)
             period = _best_period(self.reasoner, trace, len(self.roles))
@@ -47,6 +55,7 @@ class Rulebook:
         self.simultaneous, self.idle, period = pickle.loads(data)
         if isinstance(reasoner := self.reasoner, NativeReasoner):
             reasoner.set_period(period)
+            reasoner.machine.dice = NO_ROLE if dice is None else dice
             for role, move in enumerate(self.idle):
                 reasoner.machine.roles.at(role).idle_gate = reasoner.gate(role, move)
 
@@ -55,6 +64,9 @@ class Rulebook:
 
     def __deepcopy__(self, memo: object) -> "Rulebook":
         return self
+
+    def choosers(self, legal: Sequence[Sequence[str]]) -> int:
+        return sum(len(moves) > 1 for role, moves in enumerate(legal) if role != self.dice)
 
     def _sample(self, steps: int) -> _Trace:
         chooser, state, number = random.Random(0), self.reasoner.initial, 0
@@ -65,7 +77,7 @@ class Rulebook:
             if terminal or not all(legal) or number == _LONGEST_SAMPLE:
                 state, number = self.reasoner.initial, 0
                 continue
-            self.simultaneous |= sum(len(moves) > 1 for moves in legal) > 1
+            self.simultaneous |= self.choosers(legal) > 1
             for counter, moves in zip(forced, legal, strict=True):
                 counter.update(moves if len(moves) == 1 else ())
             trace.append((number, state, [chooser.choice(moves) for moves in legal]))
@@ -75,13 +87,15 @@ class Rulebook:
 
 
 @functools.lru_cache(maxsize=16)
-def open_rulebook(text: str, source: str, ground: bool = True) -> Rulebook:
-    return Rulebook(text, source, ground)
+def open_rulebook(
+    text: str, source: str, ground: bool = True, top_down: bool = False, dice: int | None = None
+) -> Rulebook:
+    return Rulebook(text, source, ground, top_down, dice)
 
 
-def _reasoner_for(sheet: Sheet, ground: bool) -> tuple[Reasoner, str | None]:
+def _reasoner_for(sheet: Sheet, ground: bool, top_down: bool) -> tuple[Reasoner, str | None]:
     if not ground:
-        return SlowReasoner(sheet), "grounding was switched off"
+        return SlowReasoner(sheet, top_down), "grounding was switched off"
     built = blueprint_for(sheet)
     if not isinstance(built, SlowRoute):
         reasoner = NativeReasoner(built)

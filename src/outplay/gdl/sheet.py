@@ -19,6 +19,9 @@ MAX_RULES = 200_000
 Relation = tuple[str, int]
 """A name, and how many arguments it has."""
 
+DICE = "random"
+"""The role whose moves a game manager draws by lot."""
+
 INPUTS = ("true", 1), ("does", 2)
 OUTPUTS = ("next", 1), ("legal", 2), ("goal", 2), ("terminal", 0)
 _ARITIES = dict([*INPUTS, *OUTPUTS, ("role", 1), ("init", 1), ("distinct", 2)])

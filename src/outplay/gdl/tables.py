@@ -54,13 +54,15 @@ class _Fluents(Facts):
 
 
 class _NativeRules(Rules):
-    compiled, slow_reason, has_chance = True, None, False
+    compiled, slow_reason = True, None
 
     def __init__(self, book: Rulebook, reasoner: NativeReasoner) -> None:
         self._book, self._reasoner = book, reasoner
+        self.has_chance = book.dice is not None
         self.bytes_per_state = 8 * reasoner.machine.state_words
         numbers = (machine.goal_number(value) for _, value in reasoner.blueprint.goals)
         goals = [number for number in numbers if number is not None] or [-math.inf, math.inf]
+        goals += [0] if self.has_chance else []
         functions = {entry.__name__: machine.KERNEL[entry] for entry in machine.TABLE}
         details = self.bytes_per_state, len(book.roles), _features(book), min(goals), max(goals)
         self.table = Table(*details, **functions)
@@ -92,6 +94,7 @@ class _SlowRules(Bridge):
     def __init__(self, game: "GdlGame", estimate: Estimate | None, why: str) -> None:
         super().__init__(game, estimate, Sample([], {}), why)
         self._book = game._book
+        self.has_chance = self._book.dice is not None
         self.table.features |= _features(self._book)
         self.table.unseen = self._function("unseen", 1)
 
