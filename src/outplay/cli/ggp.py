@@ -1,3 +1,4 @@
+import contextlib
 import logging
 
 import click
@@ -19,7 +20,10 @@ def ggp(
     from outplay.ggp.protocol import GgpPlayer
     from outplay.ggp.server import GgpServer
 
-    with GgpServer(GgpPlayer(name, threads=threads, memory=memory), host, port) as server:
+    with (
+        contextlib.closing(GgpPlayer(name, threads=threads, memory=memory)) as player,
+        GgpServer(player, host, port) as server,
+    ):
         logging.basicConfig(level=logging.INFO, format="%(asctime)s %(message)s", datefmt="%X")
         out.line(f"Listening on {host}, port {server.server_address[1]}. Ctrl-C stops.")
         server.serve_forever()

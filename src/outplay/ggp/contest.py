@@ -1,127 +1,135 @@
-"""One match: following the manager's moves, and choosing ours before the clock runs out."""
+"""One match: passing on the manager's moves, and having ours before the clock runs out."""
 
-import contextlib
 import logging
 import threading
 import time
-from collections.abc import Callable
+from multiprocessing.connection import wait
 from typing import Any
 
-from outplay.auto import Auto
-from outplay.engine.crew import limited_by
-from outplay.errors import OptionError, OutplayError
-from outplay.gdl.game import GdlGame
-from outplay.gdl.sheet import read_sheet
+from outplay.errors import OptionError, OutplayError, RulesError
+from outplay.gdl import kif
+from outplay.gdl.sheet import DICE, read_sheet
+from outplay.ggp.pool import Pool, Worker
+from outplay.ggp.spelling import Speller
+from outplay.ggp.worker import SOURCE, Report, Setup, Turn
 
 log = logging.getLogger("outplay.ggp")
 
 _LEAST_MARGIN, _MARGIN_SHARE, _MOST_MARGIN = 0.35, 0.1, 2.0  # of a clock, left for the network
-_WIND_DOWN = 0.1  # seconds that a search may take to stop
-_SOURCE = "the rule sheet"
 
 
 def _usable(clock: float) -> float:
     return max(clock - min(max(clock * _MARGIN_SHARE, _LEAST_MARGIN), _MOST_MARGIN), clock / 2)
 
 
-def _in_background(work: Callable[[], object]) -> threading.Thread:
-    def run() -> None:
-        try:
-            work()
-        except OutplayError as error:
-            log.warning("%s", error)
-
-    thread = threading.Thread(target=run, name="outplay-ggp", daemon=True)
-    thread.start()
-    return thread
-
-
 class Contest:
-    """Anything slow runs on another thread, so that an answer never waits for it.
+    """All reasoning is done in other processes, as it may take any time and can't be interrupted.
 
-    Until the sheet is grounded, the match is played by the slow reasoner.
+    The main worker grounds the sheet. Whenever it hasn't found the position by half of a clock, a
+    backup that uses the prover stands in until it has caught up.
     """
 
-    def __init__(self, rules: str, role: str, play_clock: float, options: dict[str, Any]) -> None:
-        sheet = read_sheet(rules, _SOURCE)
+    def __init__(
+        self, rules: str, role: str, play_clock: float, options: dict[str, Any], pool: Pool
+    ) -> None:
+        sheet = read_sheet(rules, SOURCE)
         roles = [sheet.spelt(term) for term in sheet.roles]
         if role.lower() not in map(str.lower, roles):
             raise OptionError(f"there is no role {role}; the sheet has {', '.join(roles)}")
-        self.play_clock = play_clock
-        self._rules, self._role = rules, list(map(str.lower, roles)).index(role.lower())
-        self._player = Auto(time=_usable(play_clock), **options)
-        self._history: list[list[str]] = []
-        self._game: GdlGame | None = None
-        self._grounded: GdlGame | None = None
-        self._problem: OutplayError | None = None
+        seat = list(map(str.lower, roles)).index(role.lower())
+        dice = sheet.roles.index(DICE) if DICE in sheet.roles and role.lower() != DICE else None
+        self.play_clock, self._pool = play_clock, pool
+        self._setup = Setup(rules, seat, dice, options | {"time": _usable(play_clock)})
+        self._role = sheet.roles[seat]
+        self._speller = Speller([form.term for form in kif.read(rules, SOURCE)])
+        self._turns: list[Turn] = []
+        self._main: Worker | None = None
+        self._backup: Worker | None = None
         self._ended = False
-        self._thinker = self._grounder = _in_background(self._ground)
-
-    def _ground(self) -> None:
-        try:
-            self._grounded = GdlGame(self._rules, _SOURCE)
-        except OutplayError as error:
-            self._problem = error
+        self._lock = threading.Lock()  # `end` comes from another request's thread
 
     def prepare(self, received: float, start_clock: float) -> None:
         """Use the start clock. Raises if the sheet turns out to be unplayable."""
-        deadline = received + _usable(start_clock)
-        self._grounder.join(max(deadline - time.monotonic(), 0))
-        if self._problem:
-            raise self._problem
-
-        def ponder() -> None:
-            game = self._position()
-            with self._until(deadline):
-                while self._seconds_left(deadline) > 0 and not self._player.analyze(game).exact:
-                    pass
-
-        self._thinker = _in_background(ponder if self._grounded else lambda: None)
-        self._thinker.join(max(deadline - time.monotonic(), 0))
+        if clashes := self._speller.clashes():
+            log.warning("Each pair is taken for one symbol, unlike in ggp-base: %s", clashes)
+        self._hire(ground=True)
+        self._ask(None, received, start_clock)
 
     def play(self, received: float, joint: list[str] | None) -> str:
         """Our move after the manager's. If those aren't legal, nothing changes."""
-        deadline = received + _usable(self.play_clock)
-        game = self._position()
-        if joint is not None:
-            game = game._as_seen_by(game.player)
-            game.play_joint(joint)
-        if game.is_over():
-            raise OptionError("the game is over, so there is no move to make")
-        legal = game.moves_of(self._role)
-        if joint is not None:
-            self._game = game
-            self._history.append(joint)
-        best = [legal[0]]
-
-        def think() -> None:
-            with self._until(deadline):
-                seen = game._as_seen_by(self._role)
-                best.append(
-                    self._player.analyze(seen, lambda so_far: best.append(so_far.best)).best
-                )
-
-        if len(legal) > 1:
-            self._thinker.join(max(deadline - time.monotonic(), 0) / 2)
-            if not self._thinker.is_alive():
-                self._thinker = _in_background(think)
-                self._thinker.join(max(deadline - time.monotonic(), 0))
-        return best[-1]
+        if (move := self._ask(joint, received, self.play_clock)) is None:
+            log.warning("No legal move was found in time, so the manager will choose one")
+            return "nil"
+        return kif.written(self._speller.move(self._role, kif.read(move, SOURCE)[0].term))
 
     def end(self) -> None:
-        self._ended = True
+        with self._lock:
+            self._ended = True
+        for worker in self._workers():
+            worker.kill()
 
-    def _position(self) -> GdlGame:
-        fresh, self._grounded = self._grounded, None
-        if fresh or self._game is None:
-            game = fresh or GdlGame(self._rules, _SOURCE, ground=False)
-            for joint in self._history:
-                game.play_joint(joint)
-            self._game = game
-        return self._game
+    def _ask(self, joint: list[str] | None, received: float, clock: float) -> str | None:
+        """The best move that has been reported by the deadline."""
+        turn = Turn(len(self._turns), joint, received + _usable(clock))
+        self._turns.append(turn)
+        for worker in self._workers():
+            worker.send(turn)
+        best, may_hire, halfway = None, self._backup is None, (received + turn.deadline) / 2
+        while (now := time.monotonic()) < turn.deadline and not self._ended:
+            if may_hire and (now >= halfway or self._main is None):
+                self._hire(ground=False)
+                may_hire = False
+            report = self._next_report(turn, (halfway if may_hire else turn.deadline) - now)
+            if report:
+                if report.refusal:
+                    raise report.refusal
+                best, may_hire = report.move or best, False
+                if report.final and (turn.number or not self._backup):  # or grounding has the rest
+                    break
+            elif not (may_hire or self._workers()):
+                break
+        return best
 
-    def _seconds_left(self, deadline: float) -> float:
-        return 0.0 if self._ended else deadline - _WIND_DOWN - time.monotonic()
+    def _next_report(self, turn: Turn, seconds: float) -> Report | None:
+        """None if the time passes, or the next message is about something else."""
+        workers = self._workers()
+        ready = wait([worker.fileno() for worker in workers], seconds)
+        if (worker := next((each for each in workers if each.fileno() in ready), None)) is None:
+            return None
+        message = worker.receive()
+        if isinstance(message, Report):
+            if message.turn != turn.number:
+                return None
+            if worker is self._main and self._backup:
+                self._dismiss(self._backup)
+            return message
+        if isinstance(message, OutplayError):
+            if isinstance(message, RulesError) and worker is self._main and not turn.number:
+                raise message
+            self._dismiss(worker)
+        if not self._ended:
+            log.warning("%s", message)
+        return None
 
-    def _until(self, deadline: float) -> contextlib.AbstractContextManager[None]:
-        return limited_by(lambda: self._seconds_left(deadline))
+    def _workers(self) -> list[Worker]:
+        return [worker for worker in (self._main, self._backup) if worker]
+
+    def _hire(self, ground: bool) -> None:
+        with self._lock:
+            if self._ended:
+                return
+            worker = self._pool.take()
+            worker.send(self._setup._replace(ground=ground))
+            for turn in self._turns:
+                worker.send(turn)
+            if ground:
+                self._main = worker
+            else:
+                self._backup = worker
+
+    def _dismiss(self, worker: Worker) -> None:
+        worker.kill()
+        if worker is self._main:
+            self._main = None
+        else:
+            self._backup = None

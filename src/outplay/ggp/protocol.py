@@ -10,15 +10,12 @@ from typing import Any
 from outplay.auto import Auto
 from outplay.errors import OptionError
 from outplay.gdl import kif
-from outplay.gdl.game import GdlGame
 from outplay.gdl.kif import Term
 from outplay.ggp.contest import Contest, log
+from outplay.ggp.pool import Pool
 
 _LONGEST_CLOCK = 86_400
-_SILENT_CLOCKS, _SILENT_SECONDS = 3, 60  # after this much silence, a match counts as abandoned
-
-_WARM_UP = """(role r) (init (at 0)) (up 0 1) (up 1 2) (legal r a) (legal r b) (goal r 0)
-(<= (next (at ?y)) (true (at ?x)) (up ?x ?y)) (<= terminal (true (at 2)))"""
+_SILENT_CLOCKS, _SILENT_SECONDS = 3, 60  # after this much silence, a match gives way to a new one
 
 
 class GgpPlayer:
@@ -31,10 +28,14 @@ class GgpPlayer:
         self._lock, self._moving = threading.Lock(), threading.Lock()
         self._match: tuple[str, Contest] | None = None
         self._expires = 0.0
-        # Compile every search now: a match's clocks can't wait for that.
-        game = GdlGame(_WARM_UP, "a first rule sheet")
-        Auto(time=1, **options).choose(game)
-        Auto(playouts=1, **options).choose(game)
+        Auto(time=1, **options)  # checks them
+        self._pool = Pool()
+
+    def close(self) -> None:
+        with self._lock:
+            if self._match:
+                self._match[1].end()
+            self._pool.close()
 
     def answer(self, request: str, received: float | None = None) -> str:
         """`received` is when the request arrived, by `time.monotonic`. Raises `OutplayError`."""
@@ -60,17 +61,16 @@ class GgpPlayer:
             raise OptionError(f"the request must have the form ({f'{keyword} {form}'.strip()})")
         return handler(received, *arguments)
 
-    def _current(self, match_id: "Term | None" = None) -> Contest | None:
-        if self._match and time.monotonic() > self._expires:
-            log.info("Match %s was abandoned", self._match[0])
-            self._match[1].end()
-            self._match = None
-        is_ours = self._match and (match_id is None or self._match[0] == _id(match_id))
-        return self._match[1] if self._match and is_ours else None
+    def _current(self, match_id: Term) -> Contest | None:
+        return self._match[1] if self._match and self._match[0] == _id(match_id) else None
+
+    def _is_busy(self) -> bool:
+        """Silence doesn't end a match, as a person may think for any time."""
+        return self._match is not None and time.monotonic() <= self._expires
 
     def _info(self, received: float) -> str:
         with self._lock:
-            return f"((name {self._name}) (status {'busy' if self._current() else 'available'}))"
+            return f"((name {self._name}) (status {'busy' if self._is_busy() else 'available'}))"
 
     def _start(
         self, received: float, match_id: Term, role: Term, rules: Term, *clocks: Term
@@ -79,10 +79,13 @@ class GgpPlayer:
         if isinstance(rules, str):
             raise OptionError("the rules must be a bracketed list")
         with self._lock:
-            if self._current():
+            if self._is_busy():
                 return "busy"
             text = "\n".join(map(kif.written, rules))  # so an error's line is its rule's number
-            contest = Contest(text, kif.written(role), play_clock, self._options)
+            contest = Contest(text, kif.written(role), play_clock, self._options, self._pool)
+            if self._match:
+                log.info("Match %s was abandoned", self._match[0])
+                self._match[1].end()
             self._match = _id(match_id), contest
             self._expect_word(contest, start_clock)
         log.info("Match %s starts, as %s", _id(match_id), kif.written(role))
