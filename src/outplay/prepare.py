@@ -112,8 +112,8 @@ class _Request:
             if hook != "predicates":  # which PAST speaks of, as nothing else uses it
                 warnings.warn(f"{complaint}.", SlowRulesWarning, stacklevel=2)
         if builder:
-            self._store(rules.interface.constants, rules.program)
-        return self._keep(rules, rules.interface.constants, builder)
+            self._store(rules.interface.inputs, rules.program)
+        return self._keep(rules, rules.interface.inputs, builder)
 
     def _store(self, names: tuple[str, ...], outcome: Program | store.Refusal) -> None:
         survey = self._with_constants(names)[0]
@@ -165,6 +165,7 @@ class _Request:
                 builder = attempt()
                 with silenced():
                     rules = builder.build(budget)
+                self._require_covered(builder, rules)
             except Unsupported as problem:
                 reason = str(problem)
             except OverBudget:
@@ -183,6 +184,17 @@ class _Request:
             raise Unsupported(
                 f"changing {', '.join(sorted(changing))}, which is outside the game object,",
                 "keep it in an attribute of self, or use functools.cache for a cache",
+            )
+
+    def _require_covered(self, builder: Builder, rules: CompiledRules) -> None:
+        """Code is kept, so it may rest only on what the fingerprint would show a change in."""
+        survey = self._with_constants(rules.interface.inputs)[0]
+        if survey.too_deep:
+            raise Unsupported("a constant that reaches too deep to follow")
+        if (thing := survey.first_left_out(builder.code_read)) is not None:
+            raise Unsupported(
+                f"using {thing.__qualname__}, in which Outplay couldn't see a change,",
+                "keep what the rules need of it in a plain constant",
             )
 
     def widen(self, fault_code: int | None, steps: list[Step]) -> None:

@@ -27,10 +27,10 @@ from outplay.adapters.proxies import CodedMoves, Successors, stand_in
 from outplay.adapters.wrapping import trial
 from outplay.game import AnyGame, has_method
 from outplay.rules import checked
+from outplay.rules.libraries import is_library_class
 from outplay.rules.objects import SCALARS
 from outplay.rules.sampling import table_digest
 from outplay.rules.snapshot import copy_game
-from outplay.rules.survey import is_library_class
 from outplay.rules.table import SuppliesRules
 from outplay.rules.watching import survey_game
 

@@ -52,6 +52,10 @@ class Builder:
         """More positions that the rules must have room for."""
         self._translator.add(steps)
 
+    @property
+    def code_read(self) -> list[Any]:
+        return self._translator.code_read
+
     def build(self, budget: Budget) -> CompiledRules:
         """Raises `Unsupported`, unless only hooks are at fault, or `OverBudget`."""
         while True:

@@ -17,7 +17,7 @@ from outplay.compiler.analysis.types import UNSET
 from outplay.compiler.budget import allowed_seconds
 from outplay.compiler.compiled import Program
 from outplay.native import cache, jit
-from outplay.rules.survey import is_library
+from outplay.rules.libraries import is_library
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,7 @@ class Refusal:
 
 
 def _key(*parts: str | bytes) -> str:
-    sources = cache.source_key("compiler", "rules", "limits.py", "native/jit.py")
+    sources = cache.source_key(".")
     return cache.key_of(jit.machine_key(), sources, str((__debug__, allowed_seconds())), *parts)
 
 

@@ -36,6 +36,8 @@ class Interface:
     move_size: int
     constants: tuple[str, ...]
     """The game's attributes whose values are built into the code."""
+    inputs: tuple[str, ...]
+    """Those, and the attributes of modules that were read."""
     fields: dict[type, set[str]]
     """For each class in the state, the attributes that the bytes hold."""
     is_shuffled: bool
@@ -63,6 +65,12 @@ class Translator:
         """More positions that the rules must have room for."""
         known = set(map(id, self._steps))
         self._steps += [step for step in steps if id(step) not in known]
+
+    @property
+    def code_read(self) -> list[Any]:
+        """The functions and classes that the last translation rests on."""
+        assert self._known
+        return list(self._known[0].readings.code)
 
     def translate(self, assumptions: Assumptions, budget: Budget) -> tuple[str, Interface]:
         """Raises `Unsupported` or `OverBudget`."""
@@ -129,7 +137,8 @@ def _interface(c: Emitter, predicates: entries.Predicates | None) -> Interface:
         c.layout.state_size,
         c.layout.form(c.state.move.type, True),
         moves.packed_size(c),
-        tuple(sorted(c.state.box.constants)),
+        constant_names := tuple(sorted(c.state.box.constants)),
+        (*constant_names, *sorted(c.inference.readings.module_attributes)),
         _fields(c),
         any(SHUFFLED in box.facts for box in boxes_in(Ref(c.state.box))),
         {code: site for site, code in c.trap_sites.items()},

@@ -15,6 +15,7 @@ from collections.abc import Mapping
 from itertools import chain
 from typing import Any
 
+from outplay.rules.closures import OF_RULES, captured
 from outplay.rules.objects import CODE_LIKE, SCALARS, attributes, is_plain_class, per_class
 
 # Later versions of marshal mark repeated objects, which makes equal values differ.
@@ -138,7 +139,7 @@ class Freezer:
 
     def add_table(self, value: Any) -> None:
         """Like `add`, but quick on large data in which sharing doesn't matter."""
-        if type(value) in SCALARS or _is_plain_data(value):
+        if type(value) in SCALARS or is_plain_data(value):
             self.tokens.append(("table", value))
         else:
             self.add(value)
@@ -149,6 +150,11 @@ class Freezer:
         elif type(value) is types.BuiltinMethodType and is_container_method(value):
             self.tokens.append(("method", value.__name__))
             self._queue.append(value.__self__)
+        elif type(value) is types.FunctionType and value not in OF_RULES:
+            # A move may have made it, and then its address could soon be another's.
+            self._seen[id(value)] = len(self._seen), value
+            self.tokens.append(("function", id(value.__code__), id(value.__globals__)))
+            self._queue.append(tuple(item for _, item in captured(value)))
         else:
             self.tokens.append(("id", id(value)))
 
@@ -243,7 +249,7 @@ def _ordered_parts(value: Any) -> Any:
     if isinstance(value, dict):
         return value.items()
     if isinstance(value, set | frozenset):
-        plain = [member for member in value if type(member) in SCALARS or _is_plain_data(member)]
+        plain = [member for member in value if type(member) in SCALARS or is_plain_data(member)]
         return sorted(marshal.dumps(member, _MARSHAL_VERSION) for member in plain)
     return attributes(value).values() if is_plain_class(type(value)) else [repr(value)]
 
@@ -259,7 +265,7 @@ class _PlainDataPickler(pickle.Pickler):
         raise TypeError  # only reached for something that isn't a builtin scalar or container
 
 
-def _is_plain_data(value: Any) -> bool:
+def is_plain_data(value: Any) -> bool:
     pickler = _PlainDataPickler(io.BytesIO())
     pickler.fast = True
     try:

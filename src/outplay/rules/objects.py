@@ -68,6 +68,15 @@ def is_plain_class(cls: type) -> bool:
     )
 
 
+def builtin_base(cls: type) -> type:
+    """The nearest ancestor that isn't written in Python."""
+    return next(
+        base
+        for base in cls.__mro__
+        if not base.__flags__ & _HEAP_TYPE or base.__flags__ & _IMMUTABLE_TYPE
+    )
+
+
 @functools.lru_cache(maxsize=4096)
 def is_standard_file(filename: str) -> bool:
     path = Path(filename)

@@ -12,11 +12,13 @@ from typing import Any
 
 from outplay.errors import RulesError
 from outplay.game import REQUIRED_METHODS, AnyGame
-from outplay.rules import checked
+from outplay.rules import bytecode, checked
 from outplay.rules.freezing import UnreadableState, freeze
+from outplay.rules.libraries import is_library
 from outplay.rules.objects import attributes
+from outplay.rules.references import variables
 from outplay.rules.sampling import Sample, copy_move, sample_games, table_digest
-from outplay.rules.survey import Survey, is_library, names_in
+from outplay.rules.survey import Survey
 from outplay.rules.table import OVER
 
 _ADVICE = (
@@ -117,8 +119,8 @@ def _random_draws(game: AnyGame) -> Iterator[str]:
         seen.add(function)
         if is_library(function.__globals__.get("__name__")):
             continue
-        for name in names_in(function.__code__):
-            pending += [_member(game, name), function.__globals__.get(name)]
+        pending += [value for _, value in variables(function)]
+        pending += [_member(game, name) for name in bytecode.read(function.__code__).names]
         harmless = _lines_shuffling_moves(
             function.__code__, function is _member(game, "legal_moves")
         )

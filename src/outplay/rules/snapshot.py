@@ -1,5 +1,6 @@
 """Copying a position, so that the user writes no copy or undo."""
 
+import contextlib
 import copy
 import copyreg
 import functools
@@ -11,6 +12,7 @@ from typing import Any
 
 from outplay.errors import RulesError
 from outplay.game import AnyGame
+from outplay.rules.closures import OF_POSITIONS
 from outplay.rules.freezing import (
     QUEUES,
     freeze,
@@ -22,6 +24,7 @@ from outplay.rules.freezing import (
     reduction,
 )
 from outplay.rules.objects import CODE_LIKE, SCALARS, attributes, is_plain_class, per_class
+from outplay.rules.parts import is_part_of
 from outplay.rules.survey import Survey
 
 __all__ = ["copy_game", "copy_sharing", "freeze", "is_lasting", "remember_lasting"]
@@ -51,10 +54,11 @@ def copy_game(game: AnyGame, sharing: Mapping[int, Any] | None = None) -> AnyGam
     return copy_sharing(game, _lasting[cls] | dict(sharing or {}))
 
 
-def copy_sharing(value: Any, copies: dict[int, Any], _nesting: int = 0) -> Any:
+def copy_sharing(value: Any, copies: dict[int, Any], _outer: "_Copier | None" = None) -> Any:
     """Like `copy.deepcopy` with the memo `copies`, but faster, and for data of any depth."""
     copier = _Copier()
-    copier.copies, copier.postponed, copier.hashed, copier.nesting = copies, [], [], _nesting
+    copier.copies, copier.postponed, copier.hashed = copies, [], []
+    copier.root, copier.nesting = (_outer.root, _outer.nesting + 1) if _outer else (value, 0)
     made = copier.copy(value, 0)
     for fill in copier.postponed:  # which grows meanwhile
         fill(0)
@@ -70,9 +74,10 @@ class _Copier:
     Below `_DEEPEST` levels the filling is postponed, so a long chain doesn't exhaust the stack.
     """
 
-    __slots__ = ("copies", "hashed", "nesting", "postponed")
+    __slots__ = ("copies", "hashed", "nesting", "postponed", "root")
 
     copies: dict[int, Any]
+    root: Any
     nesting: int
     postponed: list[Callable[[int], object]]
     hashed: list[tuple[Any, list[Any]]]
@@ -178,7 +183,7 @@ class _Copier:
 
     def _whole(self, temporary: Any) -> Any:
         """A copy with nothing postponed, for code that looks inside it at once."""
-        return copy_sharing(self._kept(temporary), self.copies, self.nesting + 1)
+        return copy_sharing(self._kept(temporary), self.copies, self)
 
     def _kept(self, temporary: Any) -> Any:
         """As in `deepcopy`: an id in the memo must not pass to another object."""
@@ -215,6 +220,25 @@ class _Copier:
             return value
         return getattr(self.copy(value.__self__, depth), value.__name__)
 
+    def function(self, value: types.FunctionType, depth: int) -> Any:
+        """`deepcopy` would leave a stored closure over `self` bound to the original."""
+        if not is_part_of(self.root, value):
+            return value
+        old = value.__closure__ or ()
+        cells = tuple(self.copies.setdefault(id(cell), types.CellType()) for cell in old)
+        made = types.FunctionType(value.__code__, value.__globals__, value.__name__, None, cells)
+        self.copies[id(value)] = made
+        OF_POSITIONS.add(made)
+        self._fill(self._fill_function, made, value, depth)
+        return made
+
+    def _fill_function(self, made: Any, value: Any, depth: int) -> None:
+        for cell, old in zip(made.__closure__ or (), value.__closure__ or (), strict=True):
+            with contextlib.suppress(ValueError):  # an empty cell
+                cell.cell_contents = self.copy(old.cell_contents, depth)
+        for name in ("__defaults__", "__kwdefaults__", "__dict__"):
+            setattr(made, name, self.copy(getattr(value, name), depth))
+
     def array(self, value: Any, depth: int) -> Any:
         if value.dtype.hasobject:
             return self.custom(value, depth)
@@ -247,7 +271,7 @@ class _Copier:
         if isinstance(recipe, str):
             return value
         make, arguments, state, items, pairs = (recipe + (None,) * 3)[:5]
-        is_simple = all(type(item) in SCALARS or isinstance(item, _ATOMS) for item in arguments)
+        is_simple = all(_method_for(type(item)) is _Copier.atom for item in arguments)
         arguments = arguments if is_simple else self._whole(arguments)
         if id(value) not in self.copies:  # as it may be by now, in a cycle
             made = self.copies[id(value)] = make(*arguments)
@@ -278,6 +302,7 @@ _METHODS: dict[type, _Method] = {
     set: _Copier.set_,
     frozenset: _Copier.frozenset_,
     **dict.fromkeys(QUEUES, _Copier.queue),
+    types.FunctionType: _Copier.function,
     types.MethodType: _Copier.method,
     types.BuiltinMethodType: _Copier.builtin,
 }

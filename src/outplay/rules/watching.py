@@ -1,69 +1,49 @@
 """Telling cheaply that a class's survey still holds, as every search has to ask."""
 
 import contextlib
-import functools
+import enum
 import operator
 import types
 from collections.abc import Collection, Hashable
 from typing import Any
 
-from outplay.rules.freezing import UnreadableState
-from outplay.rules.imports import imported_by
+from outplay.rules.freezing import Freezer, UnreadableState
+from outplay.rules.libraries import is_machinery, is_rules_code
 from outplay.rules.objects import attributes
-from outplay.rules.survey import CodeFinder, Survey, is_library, is_library_class, names_in
+from outplay.rules.parts import Seal, is_part_of
+from outplay.rules.references import is_code, references
+from outplay.rules.survey import Survey
 
 _MOST_KEPT = 64
-_ABSENT = object()
 
 
-class _Watch:
-    """A survey's tokens hold its plain data itself, so only rebinding a name can outdate it."""
+class Watch:
+    """Holds until a name that the survey followed is rebound, or data that it met changes."""
 
     def __init__(self, survey: Survey) -> None:
         self.survey = survey
-        self._places = [place for place in survey.landmarks if _is_users(place)]
-        self._bound = self._look()
+        self._modules = [m for m in survey.landmarks if isinstance(m, types.ModuleType)]
+        self._modules = list(filter(is_rules_code, self._modules))
+        self._code = [code for code in survey.landmarks if is_code(code) and _can_change(code)]
+        self._names, self._values = self._look()
+        self._seal = Seal(survey.objects_met())
 
     def holds(self) -> bool:
-        bound = self._look()
-        if len(bound) != len(self._bound) or not all(map(operator.is_, bound, self._bound)):
-            return False
-        try:
-            self.survey.digest()
-        except ValueError:  # a table has gained something that isn't plain data
-            return False
-        return True
+        names, values = self._look()
+        is_same = names == self._names and all(map(operator.is_, values, self._values))
+        return is_same and self._seal.holds()
 
-    def _look(self) -> list[Any]:
-        bound: list[Any] = []
-        for place in self._places:
-            if isinstance(place, types.FunctionType):
-                code, scope = place.__code__, place.__globals__
-                bound += code, place.__defaults__, place.__kwdefaults__
-                bound += [scope.get(name, _ABSENT) for name in names_in(code)]
-                bound += imported_by(place)
-                bound += map(_contents, place.__closure__ or ())
-            else:
-                bound += (*vars(place), *vars(place).values(), getattr(place, "__bases__", None))
-        return bound
+    def _look(self) -> tuple[list[str], list[Any]]:
+        pairs = [pair for code in self._code for pair in references(code)]
+        pairs += [pair for module in self._modules for pair in list(vars(module).items())]
+        return [name for name, _ in pairs], [value for _, value in pairs]
 
 
-def _is_users(place: Any) -> bool:
-    if isinstance(place, type):
-        return not is_library_class(place)
-    if isinstance(place, types.FunctionType):
-        return not is_library(place.__globals__.get("__name__"))
-    return isinstance(place, types.ModuleType) and not is_library(place.__name__)
+def _can_change(code: Any) -> bool:
+    return is_rules_code(code) or isinstance(code, enum.Enum) or hasattr(code, "cache_info")
 
 
-def _contents(cell: types.CellType) -> Any:
-    try:
-        return cell.cell_contents
-    except ValueError:
-        return _ABSENT
-
-
-_watches: dict[Hashable, _Watch] = {}
+_watches: dict[Hashable, Watch] = {}
 
 
 def _survey_class(cls: type, estimate: Any, volatile: Collection[str]) -> Survey:
@@ -71,21 +51,46 @@ def _survey_class(cls: type, estimate: Any, volatile: Collection[str]) -> Survey
     if (watch := _watches.get(key)) and watch.holds():
         return watch.survey.copy()
     survey = Survey(cls, estimate, volatile=volatile)
-    wrappers = property, classmethod, staticmethod, functools.cached_property
-    if not survey.too_deep and all(type(item) in wrappers for item in survey.objects_met()):
+    if not survey.too_deep and (estimate is None or survey.covers(estimate)):
         if len(_watches) >= _MOST_KEPT:
             _watches.clear()
-        _watches[key] = _Watch(survey.copy())
-    return survey
+        _watches[key] = Watch(survey)
+    return survey.copy()
+
+
+class _CodeFinder(Freezer):
+    """The user's classes and functions in a position."""
+
+    def __init__(self, game: Any) -> None:
+        super().__init__()
+        self.found: dict[int, Any] = {}
+        self._game = game
+
+    def add_code_like(self, value: Any) -> None:
+        value = type(value) if isinstance(value, enum.Enum) else value
+        if isinstance(value, types.FunctionType) and is_part_of(self._game, value):
+            super().add_code_like(value)
+        elif isinstance(value, type | types.FunctionType):
+            if is_rules_code(value) or hasattr(value, "__wrapped__"):
+                self.found[id(value)] = value
+        else:
+            super().add_code_like(value)
+
+    def add_instance(self, value: Any) -> None:
+        if is_code(value) and hasattr(value, "__wrapped__"):
+            self.found[id(value)] = value
+        elif not is_machinery(type(value)):
+            with contextlib.suppress(UnreadableState):
+                super().add_instance(value)
 
 
 def survey_game(game: Any, estimate: Any, volatile: Collection[str]) -> Survey:
-    """Covers the game's class, the names of its attributes, and any other classes in them."""
-    survey, finder = _survey_class(type(game), estimate, volatile), CodeFinder()
+    """Covers the game's class, the names of its attributes, and any other code in them."""
+    survey, finder = _survey_class(type(game), estimate, volatile), _CodeFinder(game)
     own = attributes(game)
     for value in own.values():
-        with contextlib.suppress(UnreadableState):
-            finder.add_table(value)
+        finder.add_table(value)
     strangers = [value for value in finder.found.values() if not survey.covers(value)]
-    survey.add_rules(tuple(sorted(own)), *sorted(strangers, key=lambda value: value.__qualname__))
+    strangers.sort(key=lambda value: getattr(value, "__qualname__", ""))
+    survey.add_rules(tuple(sorted(own)), *strangers)
     return survey

@@ -13,6 +13,7 @@ from types import ModuleType
 from typing import Any, TypeVar
 
 from outplay.compiler.analysis import ranges
+from outplay.compiler.analysis.readings import Readings
 from outplay.compiler.analysis.types import (
     MUTATED,
     NEVER,
@@ -36,6 +37,8 @@ from outplay.compiler.analysis.types import (
     parts_of,
 )
 from outplay.compiler.problems import Assumptions, Unsupported
+from outplay.rules.closures import holds_position
+from outplay.rules.libraries import is_rules_code
 
 T = TypeVar("T")
 
@@ -46,6 +49,7 @@ class Inference:
     def __init__(self, assumptions: Assumptions, lasting: Iterable[Any]) -> None:
         self.assumptions = assumptions
         self.lasting = {id(item): item for item in lasting}
+        self.readings = Readings()
         self.changes = 0
         """Counts all that has been learnt."""
         self._changes_before_pass = 0
@@ -84,6 +88,11 @@ class Inference:
     def symbol(self, value: Any) -> Symbol:
         key = value if type(value) is str else id(value)
         if key not in self._symbols:
+            if holds_position(value):
+                stored = f"keeping the closure {value.__name__} in the game"
+                raise Unsupported(stored, "make it a method")
+            if isinstance(value, type) and is_rules_code(value):
+                self.readings.note_code(value)
             self._symbols[key] = Symbol(len(self._symbols), value)
         return self._symbols[key]
 

@@ -41,8 +41,8 @@ from outplay.compiler.analysis.types import (
 )
 from outplay.compiler.prelude.registry import MODELLED, MODELS
 from outplay.compiler.problems import Unsupported
+from outplay.rules.libraries import is_library_class
 from outplay.rules.objects import attributes, is_plain_class
-from outplay.rules.survey import is_library_class
 
 LONGEST_IN_REGISTERS = 8
 REORDERED = "some array may not be in row order"
@@ -79,6 +79,7 @@ class Observer:
 
     def attributes(self, instance: Any) -> dict[str, Any]:
         """`own_attributes`, giving the same objects each time."""
+        self._inference.readings.note_code(type(instance))
         if container_base(type(instance)) is None:
             return attributes(self.model(instance) if type(instance) in MODELS else instance)
         key = ("attributes", id(instance))

@@ -6,7 +6,6 @@ for the game and for every object in it.
 
 import dataclasses
 import dis
-import gc
 import types
 from collections.abc import Collection, Sequence
 from typing import Any
@@ -32,7 +31,8 @@ from outplay.compiler.analysis.types import (
 from outplay.compiler.prelude.registry import MODELLED
 from outplay.compiler.problems import Unsupported
 from outplay.game import AnyGame
-from outplay.rules.objects import CODE_LIKE, SCALARS, attributes, per_class
+from outplay.rules.objects import SCALARS, attributes, per_class
+from outplay.rules.parts import mutable_parts
 
 Attribute = tuple[type, str]
 
@@ -291,15 +291,4 @@ def _is_history(owners: list[Any], name: str) -> bool:
 
 
 def _mutable_parts(value: Any) -> list[Any]:
-    """The collector's view, which misses no way for one object to hold another."""
-    found: dict[int, Any] = {}
-    pending = [value]
-    while pending:
-        item = pending.pop()
-        if type(item) in SCALARS or isinstance(item, CODE_LIKE) or item is UNSET:
-            continue
-        if id(item) not in found:
-            found[id(item)] = item
-            pending += gc.get_referents(item)
-            pending += [item.base] if type(item).__name__ == "ndarray" else []
-    return [item for item in found.values() if not isinstance(item, tuple | frozenset)]
+    return mutable_parts(value, without=[id(UNSET)])

@@ -14,7 +14,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from outplay.compiler.analysis.records import make_record
-from outplay.compiler.analysis.types import BOOL, Atom, Int, Origin, Tuple, Type, parts_of
+from outplay.compiler.analysis.types import BOOL, Atom, Const, Int, Origin, Tuple, Type, parts_of
 from outplay.compiler.codegen import constants, conversion, integers, memory
 from outplay.compiler.codegen.emitter import Emitter
 from outplay.compiler.codegen.values import UNKNOWN, Value, known
@@ -63,6 +63,7 @@ def fold(
         if (argument := known(operand)) is UNKNOWN:
             return None
         arguments.append(argument)
+    _note_constants(c, operands)
     memo = ("folded", c.site, key, *map(_key, operands))
     result = c.inference.remember(memo, lambda: _outcome(function, arguments))
     if isinstance(result, Exception):
@@ -71,6 +72,12 @@ def fold(
     if result is UNKNOWN or (type(result) not in SCALARS and origin in c.inference.withdrawn):
         return None
     return conversion.constant(c, result, frozenset([origin]))
+
+
+def _note_constants(c: Emitter, operands: Sequence[Value]) -> None:
+    for operand in operands:
+        if isinstance(operand.type, Const):
+            c.inference.readings.note_code(type(operand.type.value))
 
 
 def has_open_atom(operands: Sequence[Value]) -> bool:
@@ -114,6 +121,7 @@ def tabulate(
         return None
     if origin in c.inference.withdrawn:
         return None
+    _note_constants(c, operands)
     memo = ("table", c.site, key, *map(_key, operands))
     table = c.inference.remember(memo, lambda: _build(c, function, operands, domains, origin))
     if table.result is None:

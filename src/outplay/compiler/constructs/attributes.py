@@ -20,8 +20,9 @@ from outplay.compiler.constructs.dispatch import evaluate, intrinsic, syntax
 from outplay.compiler.prelude import namespaces
 from outplay.compiler.prelude.registry import MODELS, REPLACEMENTS
 from outplay.compiler.problems import Unsupported
+from outplay.rules.libraries import is_library
 from outplay.rules.objects import attributes, is_generated
-from outplay.rules.survey import is_library
+from outplay.rules.references import BOOKKEEPING
 
 _METHOD_TYPES = (types.FunctionType, types.MethodDescriptorType, types.WrapperDescriptorType)
 Fallback = Callable[[], Value]
@@ -69,6 +70,8 @@ def get(c: Emitter, owner: Value, name: str, fallback: Fallback | None = None) -
 
 def _get_alike(c: Emitter, owner: Value, name: str, missing: Fallback) -> Value:
     type_, cls = owner.type, python_class(owner.type)
+    if name in BOOKKEEPING and not c.frame.is_prelude:
+        raise Unsupported(f"reading {name}", "keep what you need of it in a constant")
     if isinstance(type_, Static) and isinstance(type_.thing, _Super):
         return _inherited(c, type_.thing, name, missing)
     if iteration.is_iterator(type_) and name in ("__iter__", "__next__"):
@@ -140,6 +143,8 @@ def _of_namespace(c: Emitter, owner: Value, name: str, missing: Fallback) -> Val
         return bound(c, member.__func__, owner)
     if isinstance(member, types.ClassMethodDescriptorType):
         return bound(c, member, owner)
+    if isinstance(space, types.ModuleType) and not c.frame.is_prelude:
+        c.inference.readings.note_attribute(space, name)
     if not hasattr(space, name):
         return missing()
     return names.outside(c, getattr(space, name), f"{space.__name__}.{name}")

@@ -32,7 +32,7 @@ from outplay.compiler.constructs import calls, control, iteration, names, subrou
 from outplay.compiler.constructs.dispatch import evaluate, execute, syntax
 from outplay.compiler.prelude.registry import APART, REPLACEMENTS
 from outplay.compiler.problems import Unsupported
-from outplay.rules.survey import is_library
+from outplay.rules.libraries import is_library, is_rules_code
 
 Consumer = Callable[[Value], None]
 
@@ -83,6 +83,8 @@ def target_of(c: Emitter, function: types.FunctionType) -> Target:
 
 def _read_function(c: Emitter, function: types.FunctionType) -> Target:
     node, code = syntax_of(function), function.__code__
+    if is_rules_code(function):
+        c.inference.readings.note_code(function)
     cells = {}
     for name, cell in zip(code.co_freevars, function.__closure__ or (), strict=True):
         with contextlib.suppress(ValueError):  # an empty cell

@@ -16,7 +16,7 @@ from outplay.compiler.codegen.values import FALSE, TRUE, Value
 from outplay.compiler.constructs.dispatch import syntax
 from outplay.compiler.problems import Trap, Unsupported
 from outplay.rules.imports import users_module
-from outplay.rules.survey import is_library
+from outplay.rules.libraries import is_library
 
 _PINNED = "pinned "
 _MISSING = {
@@ -176,6 +176,7 @@ def _import(c: Emitter, node: ast.Import) -> None:
 def _import_from(c: Emitter, node: ast.ImportFrom) -> None:
     module = _module(c, node.module or "", node.level)
     for alias in node.names:
+        c.inference.readings.note_attribute(module, alias.name)
         if not hasattr(module, alias.name):
             c.fail(ImportError)
         store(c, alias.asname or alias.name, outside(c, getattr(module, alias.name), alias.name))
