@@ -1,7 +1,7 @@
 """Getting a game its table of functions, and keeping a search right when native code gives up."""
 
+import contextlib
 import functools
-import threading
 import warnings
 import weakref
 from collections import OrderedDict
@@ -17,15 +17,18 @@ from outplay.compiler.compiled import CompiledRules, Program
 from outplay.compiler.problems import Unsupported
 from outplay.errors import SlowRulesWarning, note_moves
 from outplay.game import AnyGame, Estimate, require_game
-from outplay.rules.bridge import Bridge
+from outplay.locks import COMPILER, holding
+from outplay.rules.bridge import Bridge, SharedDataChanged
 from outplay.rules.context import Fault
-from outplay.rules.randomness import vetted_sample
+from outplay.rules.objects import attributes
+from outplay.rules.outside import OutsideData, leak_error
 from outplay.rules.replay import names_of, replay
 from outplay.rules.sampling import Sample, Step
 from outplay.rules.silence import silenced
 from outplay.rules.snapshot import remember_lasting
 from outplay.rules.survey import Survey
 from outplay.rules.table import Misfit, Rules, SuppliesRules
+from outplay.rules.vetting import vetted_sample
 from outplay.rules.watching import survey_game
 
 Result = TypeVar("Result")
@@ -40,12 +43,15 @@ class _Entry:
     survey: Survey
     """Keeps alive the objects whose ids are in this entry's key."""
     builder: Builder | None = None
+    outside: OutsideData | None = None
 
 
-_lock = threading.RLock()
 _entries: OrderedDict[Hashable, _Entry] = OrderedDict()
 _constant_names: dict[Hashable, list[tuple[str, ...]]] = {}
 _volatile: weakref.WeakKeyDictionary[type, set[str]] = weakref.WeakKeyDictionary()
+"""By class, the outside data that play changes harmlessly, and that no fingerprint covers."""
+_leaks: weakref.WeakKeyDictionary[type, list[str]] = weakref.WeakKeyDictionary()
+"""And the data that it changes to the search's harm, which a second search may not show again."""
 
 
 class _Request:
@@ -54,9 +60,17 @@ class _Request:
     def __init__(self, game: AnyGame, estimate: Estimate | None, compile: bool) -> None:
         require_game(game)
         self._game, self._estimate, self._compile = game, estimate, compile
+        self._changing: set[str] = set()
+        self._find()
+
+    def _find(self) -> None:
+        if names := _leaks.get(type(self._game)):
+            raise leak_error(type(self._game).__name__, names)
         self._take_survey()
-        with _lock:
-            self.entry = self._in_memory() or self._on_disk() or self._new()
+        if not (entry := self._in_memory() or self._on_disk()):
+            with holding(COMPILER):
+                entry = self._in_memory() or self._new()
+        self.entry: _Entry = entry
 
     @property
     def rules(self) -> Rules:
@@ -80,8 +94,8 @@ class _Request:
 
     def _in_memory(self) -> _Entry | None:
         for names in _constant_names.get(self._family, ()):
-            if (key := self._with_constants(names)[1]) in _entries:
-                _entries.move_to_end(key)
+            with contextlib.suppress(KeyError):
+                _entries.move_to_end(key := self._with_constants(names)[1])
                 return _entries[key]
         return None
 
@@ -121,9 +135,8 @@ class _Request:
 
     def _sample(self) -> Sample:
         with silenced():
-            sample, changed = vetted_sample(self._game)
-        if changed:
-            _volatile.setdefault(type(self._game), set()).update(changed)
+            sample, self._changing = vetted_sample(self._game)
+        _volatile.setdefault(type(self._game), set()).update(self._changing)
         self._take_survey()  # the rules may also have imported more
         return sample
 
@@ -151,14 +164,17 @@ class _Request:
         return self._bridge(sample, reason)
 
     def _bridge(self, sample: Sample, reason: str) -> Bridge:
-        return Bridge(self._game, self._estimate, sample, reason)
+        own, uses = attributes(self._game), OutsideData(self._survey, self._game)
+        only_read = [name for name in sample.tables if uses.is_only_read(name, own.get(name))]
+        return Bridge(self._game, self._estimate, sample, reason, only_read)
 
     def _builder(self, sample: Sample, old: CompiledRules | None) -> Builder:
         assumptions = old.program.assumptions if old else None
-        return Builder(sample, self._estimate, self._survey.lasting.values(), assumptions)
+        return Builder(sample, self._estimate, self._survey, assumptions)
 
     def _build(self, sample: Sample, budget: Budget, *attempts: Callable[[], Builder]) -> _Entry:
         """With the first of the builders that succeeds, or else in CPython."""
+        outside = OutsideData(self._survey, self._game, self._estimate)
         for attempt in attempts:
             try:
                 self._require_compilable()
@@ -171,7 +187,9 @@ class _Request:
             except OverBudget:
                 reason = str(budget)
             else:
+                self._changes(outside)  # checking the code has played more games in CPython
                 return self._keep_compiled(rules, builder)
+        self._changes(outside)
         return self._keep(self._slow_bridge(sample, reason), sample.unchanged(), None)
 
     def _require_compilable(self) -> None:
@@ -180,9 +198,9 @@ class _Request:
                 "code that reaches too deep to follow, as into a large package,",
                 "use the package only outside the game's class",
             )
-        if changing := _volatile.get(type(self._game)):
+        if self._changing:
             raise Unsupported(
-                f"changing {', '.join(sorted(changing))}, which is outside the game object,",
+                f"changing {', '.join(sorted(self._changing))}, which is outside the game object,",
                 "keep it in an attribute of self, or use functools.cache for a cache",
             )
 
@@ -197,11 +215,46 @@ class _Request:
                 "keep what the rules need of it in a plain constant",
             )
 
-    def widen(self, fault_code: int | None, steps: list[Step]) -> None:
+    def watch_outside(self) -> None:
+        """Call it before the user's code runs in CPython, and `review_outside` after."""
+        entry = self.entry
+        entry.outside = entry.outside or OutsideData(self._survey, self._game, self._estimate)
+        if isinstance(entry.rules, Bridge):
+            entry.rules.tripwire = entry.outside.tripwire(self._survey)
+
+    def review_outside(self) -> bool:
+        """Whether outside data has changed harmlessly. Raises `RulesError` if it did harm."""
+        assert self.entry.outside
+        changed = self._changes(self.entry.outside)
+        _volatile.setdefault(type(self._game), set()).update(changed)
+        return bool(changed)
+
+    def _changes(self, outside: OutsideData) -> set[str]:
+        cls = type(self._game)
+        later = survey_game(self._game, self._estimate, self._survey.volatile)
+        changed = set() if later.digest() == self._fingerprint else outside.changed_in(later)
+        if not any(map(outside.may_be_changed_by_play, changed)):
+            return set()
+        if leaks := list(filter(outside.leaks, changed)):
+            _leaks[cls] = leaks
+            raise leak_error(cls.__name__, leaks)
+        return changed
+
+    def resume(self) -> None:
+        """After the tripwire has stopped a job."""
+        assert self.entry.outside
+        if self.review_outside():
+            self._find()
+        else:
+            self.entry.outside.drop_tripwire()
+
+    def widen(self, old: Rules, fault_code: int | None, steps: list[Step]) -> None:
         """Replace the rules with ones that get past a fault, or have room for this position."""
         failed = self.entry
         description = f"Compiling wider rules for {type(self._game).__name__}"
-        with _lock, activity.compiling(description):
+        with holding(COMPILER), activity.compiling(description):
+            if failed.rules is not old:  # another thread has been here first
+                return
             budget, sample, rules = Budget(), self._sample(), failed.rules
             if not isinstance(rules, CompiledRules):
                 failed.rules = self._bridge(Sample(sample.lines, {}), rules.slow_reason or "")
@@ -233,9 +286,15 @@ class _Supplied:
         self._ask = functools.partial(game._rules, estimate, compile)
         self.rules = self._ask()
 
-    def widen(self, fault_code: int | None, steps: list[Step]) -> None:
-        failed, self.rules = self.rules, self._ask()
-        assert self.rules is not failed, "native code stopped where CPython found nothing wrong"
+    def watch_outside(self) -> None:
+        pass
+
+    def review_outside(self) -> bool:
+        return False
+
+    def widen(self, old: Rules, fault_code: int | None, steps: list[Step]) -> None:
+        self.rules = self._ask()
+        assert self.rules is not old, "native code stopped where CPython found nothing wrong"
 
 
 def _request(game: AnyGame, estimate: Estimate | None, compile: bool) -> _Request | _Supplied:
@@ -261,16 +320,30 @@ def run(
     request = _request(game, estimate, compile)
     while True:
         rules = request.rules
+        if rules.calls_python:
+            request.watch_outside()
         try:
             with rules.in_use():
-                return job(rules)
+                result = job(rules)
         except Misfit:
             code, moves = None, []
         except Fault as fault:
             code, moves = fault.code, [rules.move_value(move) for move in fault.trail]
+        else:
+            if rules.calls_python:
+                request.review_outside()
+            return result
         # Outside the handler, so that the user's exception isn't chained to ours.
-        steps = [] if code is None else replay(game, moves, estimate)
-        if code is not None and isinstance(rules, Bridge) and rules.failure:
-            note_moves(rules.failure, names_of(game, moves))
-            raise rules.failure
-        request.widen(code, steps)
+        failure = rules.failure if code is not None and isinstance(rules, Bridge) else None
+        if isinstance(failure, SharedDataChanged) and isinstance(request, _Request):
+            request.resume()
+            continue
+        request.watch_outside()
+        try:
+            steps = [] if code is None else replay(game, moves, estimate)
+        finally:
+            request.review_outside()  # a leak is the cause of any error that follows from it
+        if failure:
+            note_moves(failure, names_of(game, moves))
+            raise failure
+        request.widen(rules, code, steps)

@@ -62,9 +62,9 @@ class Spy:
     def choose(self, game):
         from outplay import activity, prepare
         assert prepare.rules_for(game, estimate=fours).compiled
-        assert activity.compile_seconds() == 0, "compiled again"
+        assert activity.compile_meter().seconds == 0, "compiled again"
         assert prepare.rules_for(game, estimate=lambda game, player: 1).compiled
-        activity._Activity.compile_seconds = 0
+        activity.compile_meter().seconds = 0
         return 1
 """
 MATCH = """

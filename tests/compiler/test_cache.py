@@ -47,7 +47,7 @@ def show(tmp_path):
         "rules, state, out = prepare.rules_for(game), Block(64), Block(64)\n"
         "rules.write_state(game, state.address)\n"
         "count = Context().call(rules.table.moves, state.address, out.address)\n"
-        "print(json.dumps([count, rules.compiled, activity.compile_seconds() > 0]))"
+        "print(json.dumps([count, rules.compiled, activity.compile_meter().seconds > 0]))"
     )
 
     def run(cache=tmp_path / "cache"):

@@ -13,7 +13,7 @@ from outplay.errors import RulesError
 from outplay.game import AnyGame, has_method
 from outplay.rules.kinds import Kind, Portray
 from outplay.rules.objects import attributes, per_class
-from outplay.rules.snapshot import copy_game
+from outplay.rules.snapshot import copy_sharing, lasting_objects
 
 METHODS = ("possible_moves", "make_move", "is_over", "switch_player")
 
@@ -88,7 +88,8 @@ def wrap(original: Any) -> EasyAIGame:
         raise RulesError(f"{name} doesn't say who has won. Give it scoring(), lose() or win()")
     # An AI's algorithm, with its table, is no part of the position.
     players = getattr(original, "players", None) or ()
-    game = copy_game(original, {id(p.AI_algo): None for p in players if hasattr(p, "AI_algo")})
+    dropped = {id(p.AI_algo): None for p in players if hasattr(p, "AI_algo")}
+    game = copy_sharing(original, lasting_objects(original) | dropped)
     game.__dict__.pop("ai_move", None)
     if not hasattr(game, "current_player") and hasattr(game, "nplayer"):
         own, game = vars(game), object.__new__(_old_style(type(game)))

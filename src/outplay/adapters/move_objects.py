@@ -9,7 +9,7 @@ from typing import Any
 from outplay.errors import IllegalMoveError
 from outplay.game import AnyGame, has_method, unwrapped
 from outplay.rules.objects import CODE_LIKE, SCALARS, attributes, is_plain_class
-from outplay.rules.snapshot import _lasting, copy_game, copy_sharing
+from outplay.rules.snapshot import copy_game, copy_sharing, lasting_objects
 
 _ADDRESS = re.compile(r" at 0x[0-9a-fA-F]+>")
 _DEEPEST, _DEEPEST_NAMED, _LONGEST_NAMED = 6, 3, 12
@@ -86,9 +86,7 @@ def ranking(game: AnyGame, moves: list[Any]) -> list[int]:
 
 def copied(game: AnyGame, values: list[Any], sharing: Mapping[int, Any] | None = None) -> list[Any]:
     """Copies that keep the sentinels of `game`'s rules."""
-    if type(game) not in _lasting:
-        copy_game(game)
-    copy: list[Any] = copy_sharing(values, _lasting[type(game)] | dict(sharing or {}))
+    copy: list[Any] = copy_sharing(values, lasting_objects(game) | dict(sharing or {}))
     return copy
 
 

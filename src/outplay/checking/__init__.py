@@ -16,7 +16,7 @@ from outplay.game import AnyGame
 from outplay.limits import MAX_PLIES
 from outplay.loading.scaffold import UnknownInterface, require_known
 from outplay.rules.kinds import adapted
-from outplay.rules.randomness import refuse_randomness
+from outplay.rules.vetting import vetted_sample
 
 __all__ = ["Report", "check"]
 
@@ -71,7 +71,7 @@ def check(
     with noting():
         given, game = game, adapted(game)
         require_known(given, game)
-        refuse_randomness(game)
+        vetted_sample(game)
     if report.problems:
         return report
 

@@ -20,6 +20,7 @@ from outplay.rules.context import Fault
 from outplay.rules.objects import attributes, bit_lengths
 from outplay.rules.replay import replay
 from outplay.rules.sampling import Sample, Step
+from outplay.rules.survey import Survey
 from outplay.rules.table import Misfit
 
 _MOST_ATTEMPTS = 24
@@ -34,14 +35,14 @@ class Builder:
         self,
         sample: Sample,
         estimate: Estimate | None,
-        lasting: Iterable[Any],
+        survey: Survey,
         assumptions: Assumptions | None,
     ) -> None:
         self._sample = sample
         self._estimate = estimate
         steps = sample.steps
         self._root = steps[0].game
-        self._translator = Translator(steps, estimate, lasting)
+        self._translator = Translator(steps, estimate, survey)
         self._attempts = 0
         widest = max(bit_lengths([attributes(s.game) for s in (steps[0], steps[-1])]), default=0)
         self._assumptions = assumptions or Assumptions(

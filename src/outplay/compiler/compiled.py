@@ -77,6 +77,10 @@ class CompiledRules(Rules):
         """Whether the state can be given no more room."""
         return self.interface.state_size >= MAX_STATE_BYTES
 
+    @property
+    def calls_python(self) -> bool:
+        return bool(self._callbacks)
+
     def hook_complaints(self) -> dict[str, str]:
         return dict(hooks.complaints(self.origin, self.program.assumptions.hook_problems))
 

@@ -62,7 +62,6 @@ def generate(c: Emitter, estimate: Estimate | None, predicates: Predicates | Non
     _from_prelude(c, "turn", [])
     _from_prelude(c, "payoffs", [_OUT])
     _from_prelude(c, "chance_weight", [_CODE, _OUT])
-    has_gaps = c.has_gaps  # hooks don't change the position
     _define_hooks(c, estimate)
     c.hook = "predicates"
     if predicates and predicates.sets:
@@ -70,7 +69,7 @@ def generate(c: Emitter, estimate: Estimate | None, predicates: Predicates | Non
         _from_prelude(c, "bit_sets", [_OUT], *(names.outside(c, v, "a layout") for v in layout))
     elif predicates:
         _from_prelude(c, "predicates", [_OUT])
-    c.hook, c.has_gaps = "", has_gaps
+    c.hook = ""
     c.state.finish_pass()
     for check in c.deferred_checks:
         check()

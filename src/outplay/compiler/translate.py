@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -10,9 +9,10 @@ from typing import Any
 from outplay.compiler import entries
 from outplay.compiler.analysis.forms import Form, ObjectForm
 from outplay.compiler.analysis.inference import Inference
+from outplay.compiler.analysis.payoff_range import payoff_range
 from outplay.compiler.analysis.state import Attribute, GameState
 from outplay.compiler.analysis.streams import StreamForm
-from outplay.compiler.analysis.types import SHUFFLED, Float, Ref, boxes_in
+from outplay.compiler.analysis.types import SHUFFLED, Ref, boxes_in
 from outplay.compiler.budget import Budget
 from outplay.compiler.codegen import constants, moves
 from outplay.compiler.codegen.emitter import Emitter
@@ -22,6 +22,7 @@ from outplay.game import Estimate, has_method
 from outplay.rules.context import LEAVE_IR
 from outplay.rules.hook import BitSets
 from outplay.rules.sampling import Step
+from outplay.rules.survey import Survey
 
 _MOST_PASSES = 60
 
@@ -50,13 +51,11 @@ class Interface:
 class Translator:
     """Keeps what it has inferred, so that translating again after a fault takes few passes."""
 
-    def __init__(
-        self, steps: Sequence[Step], estimate: Estimate | None, lasting: Iterable[Any]
-    ) -> None:
+    def __init__(self, steps: Sequence[Step], estimate: Estimate | None, survey: Survey) -> None:
         """Constants are read from the first step."""
         self._steps = list(steps)
         self._estimate = estimate
-        self._lasting = list(lasting)
+        self._survey = survey
         self._changing: set[Attribute] = set()
         self._known: tuple[Inference, GameState] | None = None
         self._steps_known = 0
@@ -115,7 +114,7 @@ class Translator:
 
     def _knowledge(self, assumptions: Assumptions) -> tuple[Inference, GameState]:
         if self._known is None:
-            inference = Inference(assumptions, self._lasting)
+            inference = Inference(assumptions, self._survey.lasting.values(), self._survey.volatile)
             self._known = inference, GameState(inference, self._steps[0].game, self._changing)
             self._steps_known = 0
         inference, state = self._known
@@ -128,10 +127,6 @@ class Translator:
 
 
 def _interface(c: Emitter, predicates: entries.Predicates | None) -> Interface:
-    ranges = [payoff.type for payoff in c.payoffs if isinstance(payoff.type, Float)]
-    ranges = [] if c.has_gaps else ranges  # a search cuts off at these, so they must be proven
-    lowest = min((range_.low for range_ in ranges), default=-math.inf)
-    highest = max((range_.high for range_ in ranges), default=math.inf)
     return Interface(
         c.layout.state_form,
         c.layout.state_size,
@@ -142,7 +137,7 @@ def _interface(c: Emitter, predicates: entries.Predicates | None) -> Interface:
         _fields(c),
         any(SHUFFLED in box.facts for box in boxes_in(Ref(c.state.box))),
         {code: site for site, code in c.trap_sites.items()},
-        (float(lowest), float(highest)),
+        payoff_range(c.state.root),
         predicates,
     )
 

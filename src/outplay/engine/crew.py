@@ -53,10 +53,11 @@ class Clock:
     def __init__(self, limit: float | None, *, stoppable: bool = True) -> None:
         self._outer = _outer_limits.get() if stoppable else ()
         self._limit = math.inf if limit is None else limit
-        self._start = time.perf_counter() - activity.compile_seconds()
+        self._compiling = activity.compile_meter()
+        self._start = time.perf_counter() - self._compiling.seconds
 
     def elapsed(self) -> float:
-        return time.perf_counter() - activity.compile_seconds() - self._start
+        return time.perf_counter() - self._compiling.seconds - self._start
 
     def remaining(self) -> float:
         return min([self._limit - self.elapsed(), *(limit() for limit in self._outer)])

@@ -13,7 +13,6 @@ import linecache
 import os
 import re
 import sys
-import threading
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -26,8 +25,8 @@ from outplay.blame import is_users_file
 from outplay.loading.demos import without_demo, without_family_demo
 from outplay.loading.files import decode, read_bytes, wide_encoding
 from outplay.loading.packages import locate
+from outplay.locks import LOADING
 
-_lock = threading.RLock()
 _sources: dict[Path, bytes] = {}
 _modules: dict[Path, ModuleType] = {}
 _specs: list[ModuleSpec] = []
@@ -38,7 +37,7 @@ def load_module(path: str | os.PathLike[str], *, as_game: bool = False) -> Modul
     """With `as_game`, a demo that the file runs with a game of another interface is left out."""
     read_bytes(path)  # for its message about a missing file
     file = Path(path).expanduser().resolve()
-    with _lock:
+    with LOADING:
         if any(_has_changed(known) for known in _sources):
             _forget_all()
         if file not in _modules:

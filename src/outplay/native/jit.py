@@ -4,16 +4,13 @@ import ctypes
 import functools
 import itertools
 import re
-import threading
 from typing import Any
 
 import llvmlite
 import llvmlite.binding as llvm
 
+from outplay.locks import LLVM, holding
 from outplay.native import cache
-
-# LLVM's global context is not thread-safe.
-_lock = threading.RLock()
 
 
 @functools.cache
@@ -42,7 +39,7 @@ def machine_key() -> str:
 
 def build_object(ir: str, level: int = 3) -> bytes:
     """Optimise a module, at one of LLVM's levels, and return its object code."""
-    with _lock:
+    with holding(LLVM):
         machine = _target_machine(level)
         module = llvm.parse_assembly(ir)
         module.triple = machine.triple
@@ -57,7 +54,7 @@ def build_object(ir: str, level: int = 3) -> bytes:
 
 def without_target(ir: str) -> str:
     """A module without its target, and without unused helpers, which may be written for one."""
-    with _lock:
+    with holding(LLVM):
         module, passes = llvm.parse_assembly(ir), llvm.create_new_module_pass_manager()
         passes.add_global_dead_code_eliminate_pass()
         passes.add_strip_dead_prototype_pass()
@@ -67,12 +64,12 @@ def without_target(ir: str) -> str:
 
 
 def to_bitcode(ir: str) -> bytes:
-    with _lock:
+    with holding(LLVM):
         return bytes(llvm.parse_assembly(ir).as_bitcode())
 
 
 def from_bitcode(bitcode: bytes) -> str:
-    with _lock:
+    with holding(LLVM):
         return str(llvm.parse_bitcode(bitcode))
 
 
@@ -89,7 +86,7 @@ class Library:
     _numbers = itertools.count()
 
     def __init__(self, code: bytes) -> None:
-        with _lock:
+        with holding(LLVM):
             self._code, self._name = code, f"library{next(self._numbers)}"
             builder = llvm.JITLibraryBuilder().add_object_img(code).add_current_process()
             self._loaded = builder.link(_linker(), self._name)
@@ -100,10 +97,10 @@ class Library:
         return Library(self._code)
 
     def address(self, name: str) -> int:
-        with _lock:
-            if name not in self._found:
-                self._found[name] = _linker().lookup(self._name, name)
-            return int(self._found[name][name])
+        if name not in self._found:
+            with holding(LLVM):
+                self._found.setdefault(name, _linker().lookup(self._name, name))
+        return int(self._found[name][name])
 
     def function(self, name: str, arguments: int) -> Any:
         """A callable for a function of 64-bit integers. Calling it releases the GIL."""

@@ -2,16 +2,14 @@
 
 import enum
 import sys
-import threading
 from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
 
 from outplay import activity
+from outplay.locks import COMPILER, LLVM, holding
 from outplay.native import cache, jit, prebuilt
 from outplay.native.language import ROUTINES, Struct
-
-_lock = threading.RLock()
 
 
 class Kernel:
@@ -25,9 +23,12 @@ class Kernel:
 
     def load(self) -> None:
         """Build or fetch the code. Call it outside a search, where the wait can be shown."""
-        with _lock:
+        if self._library is not None:
+            return
+        code = self._object_code()
+        with holding(LLVM):
             if self._library is None:
-                library = jit.Library(self._object_code())
+                library = jit.Library(code)
                 self._addresses = {f: library.address(f.__qualname__) for f in self._entries}
                 self._library = library
 
@@ -52,11 +53,13 @@ class Kernel:
     def _object_code(self) -> bytes:
         source_key = self._source_key()
         key = cache.key_of(jit.machine_key(), source_key)
-        code = cache.read(key)
-        if code is None:
-            with activity.compiling(f"Compiling {self._description} (once per installation)"):
-                code = jit.build_object(prebuilt.read(source_key) or self._lower())
-            cache.write(key, code)
+        if code := cache.read(key):
+            return code
+        with holding(COMPILER):
+            if not (code := cache.read(key)):  # unless another thread has just built it
+                with activity.compiling(f"Compiling {self._description} (once per installation)"):
+                    code = jit.build_object(prebuilt.read(source_key) or self._lower())
+                cache.write(key, code)
         return code
 
 

@@ -7,7 +7,7 @@ import functools
 import itertools
 import operator
 from array import array
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from typing import Any
 
 from outplay.game import CHANCE, AnyGame, Estimate, has_method, player_count
@@ -15,7 +15,7 @@ from outplay.limits import MAX_MOVES
 from outplay.native import jit
 from outplay.native.randomness import FRACTIONS
 from outplay.rules import checked
-from outplay.rules.context import LEAVE_IR, Exit, Fields
+from outplay.rules.context import LEAVE_IR, Exit, Fault, Fields
 from outplay.rules.deriving import derive
 from outplay.rules.facts import Facts
 from outplay.rules.freezing import Freezer, UnreadableState
@@ -23,9 +23,10 @@ from outplay.rules.hook import BitSets, Interned
 from outplay.rules.move_codes import MoveCodes
 from outplay.rules.object_playouts import ByCode, ByIndex, numbers_its_moves
 from outplay.rules.objects import attributes
-from outplay.rules.positions import Position
-from outplay.rules.sampling import Sample, copy_move, sample_widely, table_digest
-from outplay.rules.snapshot import _lasting, copy_game, copy_sharing
+from outplay.rules.positions import Position, Root
+from outplay.rules.sampling import Sample, copy_move, sample_widely
+from outplay.rules.shared_tables import SharedTables
+from outplay.rules.snapshot import copy_game, copy_sharing, lasting_objects
 from outplay.rules.table import (
     FUNCTIONS,
     Feature,
@@ -35,6 +36,7 @@ from outplay.rules.table import (
     Table,
     features_of,
 )
+from outplay.rules.watching import Watch
 
 _MOST_REMEMBERED, _REMEMBERED_BYTES = 50_000, 64 << 20
 _SELECTIONS: dict[int, Callable[[AnyGame], list[Any]]] = {
@@ -94,24 +96,39 @@ class _PythonFacts(Facts):
         return self._name(index)
 
 
+class SharedDataChanged(Exception):
+    """Play has changed something that isn't copied with the position."""
+
+
 class Bridge(Rules):
     """A state's bytes are unused: its address is the key to a Python object."""
 
     compiled = False
 
-    def __init__(self, game: AnyGame, estimate: Estimate | None, sample: Sample, why: str) -> None:
+    def __init__(
+        self,
+        game: AnyGame,
+        estimate: Estimate | None,
+        sample: Sample,
+        why: str,
+        only_read: Collection[str] = (),
+    ) -> None:
+        """`only_read` names the sample's tables that no code can change."""
         self.origin = copy_game(game)
         self.slow_reason = why
         self.has_chance = sample.has_chance
         self.failure: BaseException | None = None
+        self.tripwire: Watch | None = None
+        """On data outside the game that play may change. The next job stops when it does."""
         self._estimate = estimate
         self._jobs = 0
         self._states: dict[int, AnyGame] = {}
         self._positions: dict[int, Position] = {}
-        self._uncopied: dict[int, Any] = {}
+        self._roots: list[Root] = []
         # Two sentinels may look alike, so keys and moves tell them apart by identity.
-        lasting = _lasting[type(game)]
-        self._stand_ins = {key: str(key).encode() for key in lasting}
+        lasting = self._lasting = lasting_objects(game)
+        self._sentinels = {key: str(key).encode() for key in lasting}
+        self._stand_ins = dict(self._sentinels)
         self._codes = MoveCodes(dict(self._stand_ins), set(map(type, lasting.values())))
         self._weighs = has_method(game, "chance_weight")
         self._has_move_objects = numbers_its_moves(game)
@@ -121,9 +138,7 @@ class Bridge(Rules):
         hooks = [name for name in ("position_key", "_bridge_key") if has_method(game, name)]
         self._key_of: Callable[[AnyGame], Any]
         self._key_of = operator.methodcaller(hooks[0]) if hooks else lambda position: position
-        self._table_names = set(sample.tables)
-        self._tables: dict[int, Any] = {}
-        self._digests: dict[int, bytes] = {}
+        self._table_names, self._only_read = list(sample.tables), only_read
         self.bytes_per_state = _rough_size(game, self._table_names)
         self._most_remembered = min(_MOST_REMEMBERED, _REMEMBERED_BYTES // self.bytes_per_state)
         self._room = self._most_remembered
@@ -172,7 +187,7 @@ class Bridge(Rules):
         game, played = position.playout or (None, [])
         if not isinstance(game, ByIndex):
             return played
-        start = copy_sharing(position.root, self._uncopied.copy())
+        start = self._copy(Position(position.root.game, position.root)).game
         for code in _words(fields.trail_length).from_address(fields.trail):
             start.play(self.move_value(code))
         return game.retrace(start)
@@ -187,34 +202,38 @@ class Bridge(Rules):
         return self._python_facts
 
     def write_state(self, game: AnyGame, address: int) -> None:
-        known = {digest: self._tables[key] for key, digest in self._digests.items()}
-        own = attributes(game)
-        sharing = {}
-        for name in self._table_names & own.keys():
-            digest = table_digest(own[name])
-            if digest is not None:
-                table = known[digest] if digest in known else copy_game([own[name]])[0]
-                sharing[id(own[name])] = self._tables[id(table)] = table
-                self._digests[id(table)] = self._stand_ins[id(table)] = digest
-        root = copy_game(game, sharing)
-        self._place(address, position := Position(root, root))
+        game = copy_game(game)
+        tables = SharedTables(game, self._table_names)
+        self._lasting = lasting_objects(game)
+        self._stand_ins |= tables.stand_ins(self._sentinels)
+        checks = [seal.holds for seal in tables.seals_at_risk(self._only_read)]
+        checks += [self.tripwire.holds] if self.tripwire else []
+        self._roots.append(root := Root(game, tables, checks))
+        self._place(address, position := Position(game, root))
         position.shared = True
-        self._uncopied = _lasting[type(game)] | self._tables
 
     @contextlib.contextmanager
     def in_use(self) -> Iterator[None]:
         self._jobs += 1
         try:
             yield
+        except Fault:
+            self._require_tables_unchanged()  # or else the fault may be of our making
+            raise
+        else:
+            self._require_tables_unchanged()
         finally:
             self._jobs -= 1
             if not self._jobs:
                 self._states.clear()
                 self._positions.clear()
+                self._roots.clear()
+                self._stand_ins = dict(self._sentinels)
                 self._room = self._most_remembered
-        # The tables that states share must really have stayed constant.
-        if any(table_digest(self._tables[key]) != digest for key, digest in self._digests.items()):
-            raise Misfit
+
+    def _require_tables_unchanged(self) -> None:
+        if any(root.tables.changed() for root in self._roots):
+            raise Misfit from None
 
     def expect_no_revisits(self) -> None:
         self._room = 0
@@ -235,7 +254,10 @@ class Bridge(Rules):
         return position.turn
 
     def _copy(self, position: Position) -> Position:
-        return Position(copy_sharing(position.game, self._uncopied.copy()), position.root)
+        root = position.root
+        return Position(
+            copy_sharing(position.game, self._lasting.copy(), root.tables.objects), root
+        )
 
     def _to_play_on(self, state: int) -> Position:
         """The state's position, made its own, and with nothing known of it."""
@@ -277,8 +299,11 @@ class Bridge(Rules):
     def _on_play(self, state: int, code: int) -> int | None:
         if self._has_move_objects and self._positions[state].shared:
             return self._on_advance(state, state, code)  # finding the object costs more than a copy
-        game, move = self._to_play_on(state).game, self._codes.moves[code]
+        position, move = self._to_play_on(state), self._codes.moves[code]
+        game = position.game
         game.play(copy_move(move) if type(move) is list else move)
+        if position.root.checks:
+            _check(position.root)
         return checked.turn(game)
 
     def _on_advance(self, state: int, child: int, code: int) -> int | None:
@@ -287,6 +312,8 @@ class Bridge(Rules):
         if position is None:
             position = self._copy(parent)
             position.game.play(copy_move(self._codes.moves[code]))
+            if position.root.checks:
+                _check(position.root)
             position.turn = checked.turn(position.game)
             if self._room and parent.shared:
                 self._room -= 1
@@ -336,6 +363,8 @@ class Bridge(Rules):
             else:
                 played.append(move)
                 game.play(move)
+        if position.root.checks:
+            _check(position.root)
         count = len(played) - before
         if log:
             entries = array("q", bytes(16 * count))
@@ -388,6 +417,12 @@ class Bridge(Rules):
         _write_floats(out, checked.chance_weight(self._states[state], self.move_value(move)))
 
 
+def _check(root: Root) -> None:
+    for holds in root.checks:
+        if not holds():
+            raise SharedDataChanged
+
+
 def _write_floats(address: int, *values: float) -> None:
     _bytes_at(address).raw = array("d", values).tobytes()
 
@@ -402,7 +437,7 @@ def _words(count: int) -> Any:
     return ctypes.c_uint64 * count
 
 
-def _rough_size(game: AnyGame, shared: set[str]) -> int:
+def _rough_size(game: AnyGame, shared: Collection[str]) -> int:
     freezer = Freezer()
     try:
         freezer.add([value for name, value in attributes(game).items() if name not in shared])

@@ -95,6 +95,10 @@ class Freezer:
         data = marshal.dumps(self.tokens, _MARSHAL_VERSION)
         return hashlib.blake2b(data, digest_size=size).digest()
 
+    def numbers(self) -> dict[int, int]:
+        """By id, the order in which the mutable objects were met."""
+        return {key: number for key, (number, _) in self._seen.items()}
+
     def add(self, value: Any) -> None:
         outer, self._queue = self._queue, [value]
         try:

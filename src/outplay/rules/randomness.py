@@ -1,98 +1,21 @@
-"""Refusing rules whose results don't follow from the game object and the move alone."""
+"""Finding where the rules draw random numbers."""
 
 import dis
 import inspect
 import os
-import random
 import sys
-import time
 import types
 from collections.abc import Iterator
 from typing import Any
 
-from outplay.errors import RulesError
 from outplay.game import REQUIRED_METHODS, AnyGame
-from outplay.rules import bytecode, checked
-from outplay.rules.freezing import UnreadableState, freeze
+from outplay.rules import bytecode
 from outplay.rules.libraries import is_library
 from outplay.rules.objects import attributes
 from outplay.rules.references import variables
-from outplay.rules.sampling import Sample, copy_move, sample_games, table_digest
-from outplay.rules.survey import Survey
-from outplay.rules.table import OVER
 
-_ADVICE = (
-    "A search must see every outcome: make `player` outplay.CHANCE, offer the outcomes in "
-    "legal_moves(), and give their odds in chance_weight(move)"
-)
-_SECONDS_REPEATING = 0.7
 _BOOKKEEPING = ("PRECALL", "PUSH_NULL", "NOP", "EXTENDED_ARG")
 _RANDOM_MODULES = ("random", "_random", "secrets", "numpy.random")
-
-
-def refuse_randomness(game: AnyGame) -> None:
-    """Raise `RulesError` if the rules draw random numbers or keep state outside the game."""
-    vetted_sample(game)
-
-
-def vetted_sample(game: AnyGame) -> tuple[Sample, set[str]]:
-    """Sample games of sound rules, and the names of outside data, such as caches, they change."""
-    if place := next(_random_draws(game), None):
-        raise RulesError(f"{place}: the rules draw random numbers. {_ADVICE}")
-    outside = Survey(type(game)).data
-    before = {name: table_digest(value) for name, value in outside.items()}
-    generators = _generator_states()
-    sample = sample_games(game)
-    after = Survey(type(game)).data
-    changed = {name for name in before if table_digest(after.get(name)) != before[name]}
-    if _repeats(sample):
-        return sample, changed
-    name = type(game).__name__
-    if changed and generators == _generator_states():
-        raise RulesError(
-            f"{name} keeps part of the position outside the game object, in "
-            f"{', '.join(sorted(changed))}, where a search can't copy it. Set it in __init__ "
-            "as an attribute of self"
-        )
-    raise RulesError(
-        f"{name} gives different results for the same moves, as if it drew random numbers. "
-        f"{_ADVICE}"
-    )
-
-
-def _generator_states() -> bytes:
-    numpy_random = sys.modules.get("numpy.random")
-    return freeze((random.getstate(), numpy_random and numpy_random.get_state()))
-
-
-def _repeats(sample: Sample) -> bool:
-    end = time.thread_time() + _SECONDS_REPEATING
-    for line in sample.lines[:3]:
-        if not line:
-            continue
-        game = sample.copy(line[0].game)
-        try:
-            for step in line:
-                if time.thread_time() > end:
-                    return True
-                if checked.turn(game) != step.turn:
-                    return False
-                if step.turn == OVER:
-                    break
-                if not _same_moves(checked.legal_moves(game), step.moves):
-                    return False
-                if step is not line[-1] and step.played is not None:
-                    game.play(copy_move(step.moves[step.played]))
-        except Exception:
-            return False
-    return True
-
-
-def _same_moves(first: list[Any], second: list[Any]) -> bool:
-    try:
-        return first == second or sorted(map(freeze, first)) == sorted(map(freeze, second))
-    except (UnreadableState, ValueError):
-        return len(first) == len(second)
 
 
 def is_random_source(value: Any) -> bool:
@@ -107,7 +30,7 @@ def is_random_source(value: Any) -> bool:
     )
 
 
-def _random_draws(game: AnyGame) -> Iterator[str]:
+def random_draws(game: AnyGame) -> Iterator[str]:
     """Places reachable from the rules that use a generator. A shuffle in __init__ is fine."""
     own = attributes(game)
     pending = [_member(game, name) for name in (*REQUIRED_METHODS, "player")]

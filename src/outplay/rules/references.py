@@ -85,7 +85,7 @@ def references(thing: Any) -> list[Reference]:
 
 def variables(function: types.FunctionType) -> Iterator[Reference]:
     """All that a call can read by name, other than what it is given."""
-    scope, builtins = function.__globals__, function.__builtins__
+    scope, builtins = function.__globals__, function.__builtins__  # type: ignore[attr-defined]
     for name in bytecode.read(function.__code__).globals:
         yield name, scope[name] if name in scope else builtins.get(name, ABSENT)
     yield from captured(function)

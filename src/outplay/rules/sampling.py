@@ -9,7 +9,8 @@ from typing import Any
 from outplay.game import CHANCE, AnyGame
 from outplay.rules import checked
 from outplay.rules.freezing import Freezer, UnreadableState
-from outplay.rules.objects import SCALARS, attributes, is_plain_class, per_class
+from outplay.rules.objects import attributes, is_plain_class, per_class
+from outplay.rules.shared_tables import SharedTables, large_attributes
 from outplay.rules.snapshot import copy_game, is_lasting
 from outplay.rules.table import OVER
 
@@ -17,7 +18,7 @@ _GAMES = 12
 _PLIES = 300
 _SECONDS = 1.5
 """Of processor time. Slow rules get fewer plies."""
-_LARGE_TABLE = 256
+_MOST_CHECKED_EACH_PLY = 20_000
 _WIDER = 4
 
 
@@ -28,6 +29,7 @@ class Step:
     moves: list[Any] = field(default_factory=list)
     played: int | None = None
     """The index of the move that leads to the next step."""
+    payoffs: list[float] | None = None
 
 
 @dataclass
@@ -35,6 +37,8 @@ class Sample:
     lines: list[list[Step]]
     tables: dict[str, Any]
     """Large attributes that no game changed. All steps share one copy of each."""
+    shared: Mapping[int, Any] = field(default_factory=dict)
+    """Those tables and their parts, by id."""
 
     @property
     def steps(self) -> list[Step]:
@@ -58,7 +62,7 @@ class Sample:
         )
 
     def copy(self, game: AnyGame) -> AnyGame:
-        return copy_game(game, {id(table): table for table in self.tables.values()})
+        return copy_game(game, self.shared)
 
 
 def sample_widely(game: AnyGame) -> Sample:
@@ -68,20 +72,20 @@ def sample_widely(game: AnyGame) -> Sample:
 
 def sample_games(game: AnyGame, scale: int = 1) -> Sample:
     root = copy_game(game)
-    tables = {name: value for name, value in attributes(root).items() if _is_large(value)}
-    before = {name: table_digest(value) for name, value in tables.items()}
-    sample = _play(root, tables, scale)
-    steady = [
-        name
-        for name, value in tables.items()
-        if before[name] is not None
-        and table_digest(value) == before[name]
-        and all(attributes(step.game).get(name) is value for step in sample.steps)
-    ]
-    if len(steady) == len(tables):
-        return sample
-    root = copy_game(game)
-    return _play(root, {name: attributes(root)[name] for name in steady}, scale)
+    names = large_attributes(root)
+    while True:
+        shared = SharedTables(root, names)
+        sample = _play(root, shared, scale)
+        changed = shared.changed()
+        names = [
+            name
+            for name, value in shared.tables.items()
+            if name not in changed
+            and all(attributes(step.game).get(name) is value for step in sample.steps)
+        ]
+        if len(names) == len(shared.tables):
+            return sample
+        root = copy_game(game)
 
 
 def table_digest(value: Any, stand_ins: Mapping[int, bytes] | None = None) -> bytes | None:
@@ -93,34 +97,24 @@ def table_digest(value: Any, stand_ins: Mapping[int, bytes] | None = None) -> by
     return freezer.digest()
 
 
-def _is_large(value: Any) -> bool:
-    count, pending = 0, [value]
-    while pending and count < _LARGE_TABLE:
-        item = pending.pop()
-        if isinstance(item, list | tuple | set | frozenset | dict):
-            count += len(item)
-            if count < _LARGE_TABLE:
-                pending.extend(item.values() if isinstance(item, dict) else item)
-        elif type(item) not in SCALARS and hasattr(item, "__array_interface__"):
-            count += item.size
-    return count >= _LARGE_TABLE
-
-
-def _play(root: AnyGame, tables: dict[str, Any], scale: int) -> Sample:
-    sample = Sample([], tables)
+def _play(root: AnyGame, shared: SharedTables, scale: int) -> Sample:
+    """It stops early at a change to a table, which a later move might undo."""
+    sample = Sample([], shared.tables, shared.objects)
+    is_small = shared.size() <= _MOST_CHECKED_EACH_PLY
     chooser = random.Random(0)
     plies_left, end = scale * _PLIES, time.thread_time() + _SECONDS
-    while plies_left > 0 and len(sample.lines) < scale * _GAMES:
+    while plies_left > 0 and len(sample.lines) < scale * _GAMES and not shared.changed():
         line: list[Step] = []
         sample.lines.append(line)
         game = sample.copy(root)
         try:
-            while plies_left > 0:
+            while plies_left > 0 and not (is_small and shared.changed()):
                 plies_left = plies_left - 1 if time.thread_time() < end else 0
                 turn = checked.turn(game)
                 moves = [] if turn == OVER else checked.legal_moves(game)
                 line.append(Step(game, turn, moves))
                 if turn == OVER:
+                    line[-1].payoffs = list(checked.payoffs(sample.copy(game)))
                     break
                 line[-1].played = chooser.randrange(len(moves))
                 game = sample.copy(game)

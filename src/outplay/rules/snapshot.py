@@ -27,12 +27,20 @@ from outplay.rules.objects import CODE_LIKE, SCALARS, attributes, is_plain_class
 from outplay.rules.parts import is_part_of
 from outplay.rules.survey import Survey
 
-__all__ = ["copy_game", "copy_sharing", "freeze", "is_lasting", "remember_lasting"]
+__all__ = [
+    "copy_game",
+    "copy_sharing",
+    "freeze",
+    "is_lasting",
+    "lasting_objects",
+    "remember_lasting",
+]
 
 _LARGEST_SHARED_ARRAY = 1 << 16
 _DEEPEST, _MOST_NESTED = 24, 3
 _ATOMS = (*CODE_LIKE, property, weakref.ref, types.EllipsisType, types.NotImplementedType)
 
+_NOTHING: dict[int, Any] = {}
 _all_scalars = SCALARS.issuperset
 _lasting: "weakref.WeakKeyDictionary[type, dict[int, Any]]" = weakref.WeakKeyDictionary()
 
@@ -46,17 +54,31 @@ def is_lasting(value: Any) -> bool:
     return any(id(value) in objects for objects in list(_lasting.values()))
 
 
-def copy_game(game: AnyGame, sharing: Mapping[int, Any] | None = None) -> AnyGame:
-    """A deep copy that keeps the identity of module-level objects, and of those in `sharing`."""
+def lasting_objects(game: AnyGame) -> dict[int, Any]:
+    """The module-level objects of its rules, by id."""
     cls = type(game)
     if cls not in _lasting:
         remember_lasting(cls, Survey(cls))
-    return copy_sharing(game, _lasting[cls] | dict(sharing or {}))
+    return _lasting[cls]
 
 
-def copy_sharing(value: Any, copies: dict[int, Any], _outer: "_Copier | None" = None) -> Any:
-    """Like `copy.deepcopy` with the memo `copies`, but faster, and for data of any depth."""
+def copy_game(game: AnyGame, shared: Mapping[int, Any] = _NOTHING) -> AnyGame:
+    """A deep copy that keeps the identity of module-level objects, and of those in `shared`."""
+    return copy_sharing(game, lasting_objects(game).copy(), shared)
+
+
+def copy_sharing(
+    value: Any,
+    copies: dict[int, Any],
+    shared: Mapping[int, Any] = _NOTHING,
+    _outer: "_Copier | None" = None,
+) -> Any:
+    """Like `copy.deepcopy` with the memo `copies`, but faster, and for data of any depth.
+
+    `shared` is a part of the memo that is too large to set up for each copy.
+    """
     copier = _Copier()
+    copier.shared = shared
     copier.copies, copier.postponed, copier.hashed = copies, [], []
     copier.root, copier.nesting = (_outer.root, _outer.nesting + 1) if _outer else (value, 0)
     made = copier.copy(value, 0)
@@ -74,9 +96,10 @@ class _Copier:
     Below `_DEEPEST` levels the filling is postponed, so a long chain doesn't exhaust the stack.
     """
 
-    __slots__ = ("copies", "hashed", "nesting", "postponed", "root")
+    __slots__ = ("copies", "hashed", "nesting", "postponed", "root", "shared")
 
     copies: dict[int, Any]
+    shared: Mapping[int, Any]
     root: Any
     nesting: int
     postponed: list[Callable[[int], object]]
@@ -86,6 +109,8 @@ class _Copier:
     def copy(self, value: Any, depth: int) -> Any:
         if id(value) in self.copies:
             return self.copies[id(value)]
+        if id(value) in self.shared:
+            return value
         return _method_for(type(value))(self, value, depth + 1)
 
     def _each(self, items: Any, depth: int) -> list[Any]:
@@ -107,10 +132,11 @@ class _Copier:
         return made
 
     def _fill_list(self, made: list[Any], value: list[Any], depth: int) -> None:
-        copies = self.copies
+        copies, shared = self.copies, self.shared
         for index, item in enumerate(value):
-            if type(item) is list and id(item) not in copies and _all_scalars(map(type, item)):
-                made[index] = copies[id(item)] = item[:]  # a row of a board, without a call
+            is_new_list = type(item) is list and (key := id(item)) not in copies
+            if is_new_list and key not in shared and _all_scalars(map(type, item)):
+                made[index] = copies[key] = item[:]  # a row of a board, without a call
             elif type(item) not in SCALARS:
                 made[index] = self.copy(item, depth)
 
@@ -183,7 +209,7 @@ class _Copier:
 
     def _whole(self, temporary: Any) -> Any:
         """A copy with nothing postponed, for code that looks inside it at once."""
-        return copy_sharing(self._kept(temporary), self.copies, self)
+        return copy_sharing(self._kept(temporary), self.copies, self.shared, self)
 
     def _kept(self, temporary: Any) -> Any:
         """As in `deepcopy`: an id in the memo must not pass to another object."""
@@ -257,6 +283,8 @@ class _Copier:
         return made
 
     def custom(self, value: Any, depth: int) -> Any:
+        if self.shared and id(self.shared) not in self.copies:
+            self.copies |= {id(self.shared): self.shared, **self.shared}
         try:
             return copy.deepcopy(value, self.copies)
         except (TypeError, RecursionError) as error:

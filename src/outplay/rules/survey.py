@@ -18,7 +18,7 @@ from outplay.rules.closures import ABSENT, OF_RULES, holds_position
 from outplay.rules.freezing import Freezer, UnreadableState, is_container_method, is_plain_data
 from outplay.rules.libraries import is_library_class, is_machinery, is_rules_code
 from outplay.rules.objects import SCALARS, attributes, is_plain_class
-from outplay.rules.references import is_code, name_of, references
+from outplay.rules.references import Reference, is_code, name_of, references
 
 
 def module_attribute(module: types.ModuleType, name: str) -> str:
@@ -41,13 +41,14 @@ class Survey(Freezer):
         """The classes of the objects whose contents the fingerprint leaves out."""
         self.too_deep = False
         """Whether the walk had to skip something, so that the fingerprint can't vouch for code."""
-        self._volatile = volatile
+        self.volatile = frozenset(volatile)
         self._numbers: dict[int, int] = {}
         self._modules: dict[types.ModuleType, set[str]] = {}
         self._names: dict[str, None] = {}
         self._wrapped_classes: frozenset[Any] = frozenset()
         self._in_rules = False
         self.add_rules(*roots)
+        self.tokens += sorted(self.volatile)
 
     def add_rules(self, *roots: Any) -> None:
         outer, self._in_rules = self._in_rules, True
@@ -138,7 +139,7 @@ class Survey(Freezer):
         try:
             if is_code(value) or not name:
                 self.add(value)
-            elif name in self._volatile:
+            elif name in self.volatile:
                 self.add(type(value) if callable(value) else None)
             elif known := [n for n, other in enumerate(self.data.get(name, ())) if other is value]:
                 self.tokens.append(known)
@@ -158,6 +159,10 @@ class Survey(Freezer):
             for module, name in pending:
                 self._modules[module].add(name)
                 self._add_named(f"{module.__name__}.{name}", vars(module)[name])
+
+    def references_in(self, module: types.ModuleType) -> list[Reference]:
+        own = vars(module)
+        return [(f"{module.__name__}.{n}", own[n]) for n in sorted(self._names.keys() & own.keys())]
 
     def objects_met(self) -> list[Any]:
         """The data that could change in place."""

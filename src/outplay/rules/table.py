@@ -43,13 +43,13 @@ playout(state, request) -> count
 
 import ctypes
 import enum
-import threading
 from abc import ABC, abstractmethod
 from contextlib import AbstractContextManager, nullcontext
 from typing import Any
 
 from outplay import activity
 from outplay.game import AnyGame, Estimate, has_method
+from outplay.locks import COMPILER, holding
 from outplay.native.language import Ints, Struct
 from outplay.rules.facts import Facts
 
@@ -71,9 +71,6 @@ FUNCTIONS = {
     "chance_weight": 3,
 }
 """Each function's name, and how many arguments follow the context."""
-
-
-_facts_lock = threading.RLock()
 
 
 class Selection(enum.IntEnum):
@@ -154,9 +151,16 @@ class Rules(ABC):
     """A copy of the first position that these rules were asked for, to learn predicates from."""
     _facts: Facts | None = None
 
+    @property
+    def calls_python(self) -> bool:
+        """Whether a search runs any of the user's code in CPython."""
+        return not self.compiled
+
     def facts(self) -> Facts:
         """The game's predicates, made on first use."""
-        with _facts_lock:
+        if self._facts is not None:
+            return self._facts
+        with holding(COMPILER):
             if self._facts is None:
                 with activity.compiling(f"Finding the predicates of {type(self.origin).__name__}"):
                     self._facts = self._make_facts()

@@ -10,23 +10,30 @@ from typing import Any
 from outplay.rules.freezing import Freezer, UnreadableState
 from outplay.rules.libraries import is_machinery, is_rules_code
 from outplay.rules.objects import attributes
-from outplay.rules.parts import Seal, is_part_of
-from outplay.rules.references import is_code, references
+from outplay.rules.parts import Seal, is_part_of, mutable_parts
+from outplay.rules.references import Reference, is_code, references
 from outplay.rules.survey import Survey
 
 _MOST_KEPT = 64
 
 
 class Watch:
-    """Holds until a name that the survey followed is rebound, or data that it met changes."""
+    """Holds until a name that the survey followed is rebound, or data that it met changes.
 
-    def __init__(self, survey: Survey) -> None:
+    It can be confined to the data with some `names`.
+    """
+
+    def __init__(self, survey: Survey, names: Collection[str] | None = None) -> None:
         self.survey = survey
-        self._modules = [m for m in survey.landmarks if isinstance(m, types.ModuleType)]
-        self._modules = list(filter(is_rules_code, self._modules))
         self._code = [code for code in survey.landmarks if is_code(code) and _can_change(code)]
+        if names is None:
+            self._seal = Seal(survey.objects_met())
+        else:
+            self._code = [
+                c for c in self._code if not dict(self._pairs(c)).keys().isdisjoint(names)
+            ]
+            self._seal = Seal(mutable_parts(*(survey.data.get(name) for name in names)))
         self._names, self._values = self._look()
-        self._seal = Seal(survey.objects_met())
 
     def holds(self) -> bool:
         names, values = self._look()
@@ -34,9 +41,13 @@ class Watch:
         return is_same and self._seal.holds()
 
     def _look(self) -> tuple[list[str], list[Any]]:
-        pairs = [pair for code in self._code for pair in references(code)]
-        pairs += [pair for module in self._modules for pair in list(vars(module).items())]
+        pairs = [pair for code in self._code for pair in self._pairs(code)]
         return [name for name, _ in pairs], [value for _, value in pairs]
+
+    def _pairs(self, code: Any) -> list[Reference]:
+        if isinstance(code, types.ModuleType):
+            return self.survey.references_in(code)
+        return references(code)
 
 
 def _can_change(code: Any) -> bool:

@@ -6,7 +6,8 @@ import ast
 import copy
 import functools
 
-from outplay.compiler.analysis.source import FunctionNode, outline
+from outplay.compiler.analysis.source import outline
+from outplay.rules.syntax import FunctionNode
 
 
 class _UsedOtherwise(Exception):

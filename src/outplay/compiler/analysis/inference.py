@@ -46,9 +46,13 @@ _GROWTHS_BEFORE_TEXT = 5
 
 
 class Inference:
-    def __init__(self, assumptions: Assumptions, lasting: Iterable[Any]) -> None:
+    def __init__(
+        self, assumptions: Assumptions, lasting: Iterable[Any], volatile: Iterable[str]
+    ) -> None:
         self.assumptions = assumptions
         self.lasting = {id(item): item for item in lasting}
+        self.volatile = {name.rpartition(".")[2] for name in volatile}
+        """The names of outside data that the fingerprint leaves out."""
         self.readings = Readings()
         self.changes = 0
         """Counts all that has been learnt."""

@@ -97,11 +97,8 @@ class Emitter:
         self.trap_sites: dict[TrapSite, int] = {RAISED: Exit.FIRST_FAULT}
         self.hook = ""
         """The optional member of the game that is being compiled, if any."""
-        self.has_gaps = False
-        """Whether part of the rules has become a trap. The types then don't cover what it does."""
         self.deferred_checks: list[Callable[[], None]] = []
         """Run at the end of the pass, when every function's effects are known."""
-        self.payoffs: list[Value] = []
         self.move_writers: list[Callable[[Value], None]] = []
         self.pending_move: object = None
         """These two are for `constructs/offering.py`."""
@@ -227,7 +224,6 @@ class Emitter:
 
     def assume(self, condition: str, trap: Trap, construct: str, advice: str = "") -> None:
         """Stop, for a replay in CPython, if a guess of the compiler's turns out wrong."""
-        self.has_gaps |= condition == "false" and construct != RAISED.construct
         site = TrapSite(trap, self.place, construct, advice, self.hook)
         self._leave_unless(condition, self.trap_code(site))
 
@@ -263,7 +259,6 @@ class Emitter:
     def give_up(self, problem: Unsupported) -> NoReturn:
         """The path ends in a trap, which costs nothing unless a game gets there."""
         problem.place = problem.place or self.place
-        self.has_gaps = True
         site = TrapSite(Trap.FINAL, problem.place, problem.construct, problem.advice, self.hook)
         self._leave_unless("false", self.trap_code(site))
         raise AssertionError

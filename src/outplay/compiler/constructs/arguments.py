@@ -7,7 +7,6 @@ import collections
 import functools
 from collections.abc import Callable, Iterable, Sequence
 
-from outplay.compiler.analysis.source import FunctionNode
 from outplay.compiler.analysis.state import every_name
 from outplay.compiler.analysis.types import NEVER, WHOLE, Atom, Tuple
 from outplay.compiler.codegen import conversion, flow, instances, integers, sequences
@@ -25,6 +24,7 @@ from outplay.compiler.constructs import calls, classes, functions
 from outplay.compiler.constructs.dispatch import evaluate, intrinsic
 from outplay.compiler.prelude import iterators, keywords, namespaces
 from outplay.compiler.problems import Trap, Unsupported
+from outplay.rules.syntax import FunctionNode
 
 Keywords = dict[str, Value]
 

@@ -11,7 +11,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, ClassVar
 
-from outplay.compiler.analysis.source import FunctionNode, outline
+from outplay.compiler.analysis.source import outline
 from outplay.compiler.analysis.types import Static
 from outplay.compiler.codegen import conversion
 from outplay.compiler.codegen.emitter import Emitter
@@ -19,6 +19,7 @@ from outplay.compiler.codegen.values import Value, layout_class, tuple_of
 from outplay.compiler.constructs import calls, functions, names
 from outplay.compiler.constructs.dispatch import evaluate, syntax
 from outplay.compiler.problems import Unsupported
+from outplay.rules.syntax import FunctionNode
 
 
 class Stored:

@@ -15,7 +15,6 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from outplay.compiler.analysis.source import FunctionNode
 from outplay.compiler.analysis.types import UNSET, Static
 from outplay.compiler.codegen import conversion, flow, integers
 from outplay.compiler.codegen.emitter import Emitter
@@ -24,6 +23,7 @@ from outplay.compiler.codegen.values import UNKNOWN, Value, integer, known
 from outplay.compiler.constructs import assignment, calls, functions, iteration, names
 from outplay.compiler.constructs.dispatch import evaluate, execute, intrinsic, syntax
 from outplay.compiler.problems import Trap, Unsupported
+from outplay.rules.syntax import FunctionNode
 
 _DECORATED = contextlib.contextmanager(lambda: iter(())).__code__
 _ADVICE = "call the steps before and after it in plain code"

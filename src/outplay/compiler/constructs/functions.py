@@ -11,7 +11,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from outplay.compiler.analysis.source import FunctionNode, outline, syntax_of
+from outplay.compiler.analysis.source import outline, syntax_of
 from outplay.compiler.analysis.types import (
     BOOL,
     Atom,
@@ -33,6 +33,7 @@ from outplay.compiler.constructs.dispatch import evaluate, execute, syntax
 from outplay.compiler.prelude.registry import APART, REPLACEMENTS
 from outplay.compiler.problems import Unsupported
 from outplay.rules.libraries import is_library, is_rules_code
+from outplay.rules.syntax import FunctionNode
 
 Consumer = Callable[[Value], None]
 

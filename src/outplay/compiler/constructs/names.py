@@ -17,6 +17,7 @@ from outplay.compiler.constructs.dispatch import syntax
 from outplay.compiler.problems import Trap, Unsupported
 from outplay.rules.imports import users_module
 from outplay.rules.libraries import is_library
+from outplay.rules.references import is_code
 
 _PINNED = "pinned "
 _MISSING = {
@@ -28,6 +29,13 @@ _MISSING = {
 
 def outside(c: Emitter, value: Any, name: str) -> Value:
     """A value that lives in a module or a class."""
+    if name.rpartition(" ")[2].rpartition(".")[2] in c.inference.volatile and not (
+        c.frame.is_prelude or is_code(value)
+    ):
+        raise Unsupported(
+            f"{name}, which changes and is outside the game object,",
+            "keep it in an attribute of self, or use functools.cache for a cache",
+        )
     return conversion.constant(c, value, frozenset([Origin(outside=name)]))
 
 
@@ -129,7 +137,6 @@ def unless_missing(c: Emitter, value: Value) -> Value:
     """Stop if this is a value that compiled code doesn't have."""
     for marker, (trap, advice) in _MISSING.items():
         if instances.may_be_unset(c, value.type, marker):
-            c.has_gaps |= marker is not Missing.FORGOTTEN
             c.assume(integers.negate(c, is_unset(c, value, marker)), trap, marker.value, advice)
             value = without_unset(c, value, marker)
     return value

@@ -46,12 +46,6 @@ def _write_float(c: Emitter, array: Value, index: Value, number: Value) -> Value
     return names.none(c)
 
 
-@intrinsic(table.note_payoff)
-def _note_payoff(c: Emitter, number: Value) -> Value:
-    c.payoffs.append(number)
-    return names.none(c)
-
-
 @intrinsic(table.mix)
 def _mix(c: Emitter, key: Value, scalar: Value) -> Value:
     scalar, mixed = integers.from_bool(c, scalar), key.ir

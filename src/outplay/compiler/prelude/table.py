@@ -51,11 +51,6 @@ def write_float(floats: Any, index: int, number: float) -> None:
     raise NotImplementedError
 
 
-def note_payoff(number: float) -> None:
-    """Lets the compiler report the range of the payoffs."""
-    raise NotImplementedError
-
-
 def mix(key: int, scalar: Any) -> int:
     """A new 64-bit key. For a given `key`, no two 64-bit scalars give the same."""
     raise NotImplementedError
@@ -145,9 +140,7 @@ def payoffs(game: Any, out: Any) -> None:
         payoff = game.payoff(player)
         if not isinstance(payoff, float) and abs(payoff) > MAX_INTEGER_PAYOFF:
             raise ValueError
-        number = _finite(payoff)
-        note_payoff(number)
-        write_float(out, player, number)
+        write_float(out, player, _finite(payoff))
 
 
 def estimate(game: Any, player: int, out: Any, own: Any) -> None:

@@ -1,0 +1,102 @@
+"""Refusing rules whose results don't follow from the game object and the move alone."""
+
+import collections
+import math
+import random
+import sys
+import time
+from typing import Any
+
+from outplay.errors import RulesError
+from outplay.game import AnyGame
+from outplay.rules import checked
+from outplay.rules.freezing import UnreadableState, freeze
+from outplay.rules.outside import OutsideData, leak_error
+from outplay.rules.randomness import random_draws
+from outplay.rules.sampling import Sample, Step, copy_move, sample_games
+from outplay.rules.survey import Survey
+from outplay.rules.table import OVER
+from outplay.rules.watching import survey_game
+
+_ADVICE = (
+    "A search must see every outcome: make `player` outplay.CHANCE, offer the outcomes in "
+    "legal_moves(), and give their odds in chance_weight(move)"
+)
+_SECONDS_REPEATING = 0.7
+
+
+def vetted_sample(game: AnyGame) -> tuple[Sample, set[str]]:
+    """Sample games of sound rules, and the names of outside data, such as caches, they change.
+
+    Raises `RulesError` if the rules draw random numbers or keep state outside the game.
+    """
+    if place := next(random_draws(game), None):
+        raise RulesError(f"{place}: the rules draw random numbers. {_ADVICE}")
+    name, generators = type(game).__name__, _generator_states()
+    outside = OutsideData(survey := survey_game(game, None, ()), game)
+    sample = sample_games(game)
+    changed = outside.changed_in(survey_game(game, None, ()))
+    lengths = _lengths(survey, changed)
+    if _repeats(sample, copying=False):
+        # A cache would gain nothing from the same games again.
+        grown = [log for log, length in _lengths(survey, changed).items() if length > lengths[log]]
+        if histories := list(filter(outside.is_read_by_rules, grown)):
+            raise leak_error(name, histories)
+        return sample, changed
+    if changed and generators == _generator_states():
+        raise leak_error(name, changed)
+    if generators == _generator_states() and _repeats(sample, copying=True):
+        raise RulesError(
+            f"{name} gives different results on a copy of a position, so a search can't follow it. "
+            "The usual cause is the order of a set, as in pop() or next(iter(...)), which copying "
+            "changes: use min() or sorted()"
+        )
+    raise RulesError(
+        f"{name} gives different results for the same moves, as if it drew random numbers. "
+        f"{_ADVICE}"
+    )
+
+
+def _lengths(survey: Survey, names: set[str]) -> dict[str, int]:
+    sequences = list, collections.deque
+    return {n: sum(len(v) for v in survey.data[n] if isinstance(v, sequences)) for n in names}
+
+
+def _generator_states() -> bytes:
+    numpy_random = sys.modules.get("numpy.random")
+    return freeze((random.getstate(), numpy_random and numpy_random.get_state()))
+
+
+def _repeats(sample: Sample, copying: bool) -> bool:
+    """With `copying`, each move is played on a copy, as it was in the sample."""
+    end = time.thread_time() + _SECONDS_REPEATING
+    for line in filter(None, sample.lines):
+        game = sample.copy(line[0].game)
+        try:
+            for step in line:
+                if time.thread_time() > end:
+                    return True
+                if not _is_as_sampled(game, step):
+                    return False
+                if step is not line[-1] and step.played is not None:
+                    game = sample.copy(game) if copying else game
+                    game.play(copy_move(step.moves[step.played]))
+        except Exception:
+            return False
+    return True
+
+
+def _is_as_sampled(game: AnyGame, step: Step) -> bool:
+    if checked.turn(game) != step.turn:
+        return False
+    if step.turn != OVER:
+        return _same_moves(checked.legal_moves(game), step.moves)
+    pairs = zip(checked.payoffs(game), step.payoffs, strict=True) if step.payoffs else ()
+    return all(math.isclose(first, second, abs_tol=1e-9) for first, second in pairs)
+
+
+def _same_moves(first: list[Any], second: list[Any]) -> bool:
+    try:
+        return first == second or sorted(map(freeze, first)) == sorted(map(freeze, second))
+    except (UnreadableState, ValueError):
+        return len(first) == len(second)
