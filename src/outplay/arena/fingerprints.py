@@ -1,6 +1,7 @@
 """What a store knows rules and players by: the same on every machine and in every release."""
 
 import contextlib
+import functools
 from collections.abc import Iterator
 from typing import Any
 
@@ -19,19 +20,23 @@ _SAMPLE_GAMES = 6
 _SAMPLE_PLIES = 150
 
 
-def of_rules(game: AnyGame, hang_seconds: float | None = None) -> str:
+def of_rules(
+    game: AnyGame, hang_seconds: float | None = None, *, as_first_stored: bool = False
+) -> str:
     """Covers the rules, their options and the position."""
     kind = kind_of(game := adapted(game))
-    known = kind.identify(unwrapped(game), portray)
+    known = kind.identify(
+        unwrapped(game), functools.partial(portray, as_first_stored=as_first_stored)
+    )
     if not kind.is_sampled:
         return digest(known)
     return digest([known, player_count(game), _sample(game, hang_seconds or hangs.DEFAULT_SECONDS)])
 
 
-def of_player(entrant: Entrant) -> str:
+def of_player(entrant: Entrant, *, as_first_stored: bool = False) -> str:
     """Covers its code and options, and not the path by which it was named."""
     maker, settings = entrant.recipe()
-    return portray((maker, settings), maker)
+    return portray((maker, settings), maker, as_first_stored=as_first_stored)
 
 
 def _sample(start: AnyGame, hang_seconds: float) -> list[Any]:

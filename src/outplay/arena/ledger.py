@@ -122,15 +122,23 @@ class Series:
         return None
 
     def _differences(self, series: int, title: str, stored: dict[str, Any]) -> Iterator[str]:
-        if stored["rules"] != self._terms["rules"]:
+        plan = self._plan
+        if stored["rules"] != self._terms["rules"] and stored["rules"] != fingerprints.of_rules(
+            plan.game, plan.hang_seconds, as_first_stored=True
+        ):
             yield f"other rules, options or starting position ({title}, as it was then)"
         query = "SELECT name, fingerprint FROM players WHERE series = ? ORDER BY number"
         players = self._ledger.read(query, series)
         names = [name for name, _ in players]
-        if [fingerprint for _, fingerprint in players] != self._players:
-            if names == [entrant.name for entrant in self._plan.entrants]:
-                pairs = zip(players, self._players, strict=True)
-                edited = [name for (name, old), new in pairs if old != new]
+        edited = [
+            name
+            for (name, old), new, entrant in zip(
+                players, self._players, plan.entrants, strict=False
+            )
+            if old != new and old != fingerprints.of_player(entrant, as_first_stored=True)
+        ]
+        if edited or len(players) != len(plan.entrants):
+            if names == [entrant.name for entrant in plan.entrants]:
                 yield f"another version of {', '.join(edited)}"
             else:
                 yield f"other players ({', '.join(names)}, in that order)"

@@ -1,6 +1,7 @@
 """A digest of a user's objects and of the code that they reach.
 
-Stores hold these digests, so any change to what goes into one needs a new store format.
+Stores hold these digests, so what goes into one may never change. `_Painter` gives those that the
+first stores hold. `_FullPainter` gives the same, except for code that the first one misread.
 """
 
 import array
@@ -19,7 +20,7 @@ import os
 import re
 import sys
 import types
-from collections.abc import Mapping
+from collections.abc import ItemsView, KeysView, Mapping, ValuesView
 from typing import Any
 
 import numpy as np
@@ -28,8 +29,10 @@ from outplay.arena import sources
 from outplay.blame import is_users_file
 from outplay.errors import OptionError
 from outplay.player_base import BuiltInPlayer
+from outplay.rules import bytecode
 from outplay.rules.kinds import kinds
-from outplay.rules.objects import attributes, is_standard_file
+from outplay.rules.objects import attributes, is_plain_class, is_standard_file
+from outplay.rules.references import is_code, references
 
 _SHOWN_WHOLE = (range, slice, complex, decimal.Decimal, fractions.Fraction, datetime.timedelta)
 _NEVER_RULES = {"logging", "random", "threading", "typing", "_io", "_thread", "abc", "_abc"}
@@ -40,13 +43,14 @@ def digest(description: Any) -> str:
     return hashlib.sha256(json.dumps(description).encode()).hexdigest()
 
 
-def portray(value: Any, home: Any) -> str:
+def portray(value: Any, home: Any, *, as_first_stored: bool = False) -> str:
     """The package that defines `home` is read as the user's code, even if it is installed."""
+    make = _Painter if as_first_stored else _FullPainter
     try:
-        survey = _Painter(home, set(), set())
+        survey = make(home, set(), set())
         survey.paint(value)
         while True:  # what the code changes or takes from modules is known only once it is read
-            painter = _Painter(home, survey.changed, survey.used)
+            painter = make(home, survey.changed, survey.used)
             picture = painter.paint(value)
             if painter.used <= survey.used and painter.changed <= survey.changed:
                 return digest([picture, sorted(painter.code.values())])
@@ -176,7 +180,7 @@ class _Painter:
     def _function(self, function: types.FunctionType) -> Any:
         code = function.__code__
         nodes = sources.definitions(code)
-        names = {name for inner in sources.nested_code(code) for name in inner.co_names}
+        names = {name for inner in bytecode.nested_code(code) for name in inner.co_names}
         self.used |= names
         self.changed.update(*map(sources.names_changed, nodes))
         cells = {}
@@ -184,7 +188,7 @@ class _Painter:
             with contextlib.suppress(ValueError):  # an empty cell
                 if not self._is_scratch(name, cell.cell_contents):
                     cells[name] = cell.cell_contents
-        reached = [name for name in names & function.__globals__.keys() if name[:2] != "__"]
+        reached = self._globals_reached(function, names)
         return [
             function.__qualname__,
             sources.canonical(nodes) if nodes else ascii(sources.bytecode(code)),
@@ -192,6 +196,9 @@ class _Painter:
             self._members(cells),
             self._globals(function.__globals__, reached, code.co_filename),
         ]
+
+    def _globals_reached(self, function: types.FunctionType, names: set[str]) -> list[str]:
+        return [name for name in names & function.__globals__.keys() if name[:2] != "__"]
 
     def _globals(self, namespace: Mapping[str, Any], names: list[str], filename: str) -> Any:
         values = {}
@@ -211,6 +218,64 @@ class _Painter:
         """A cache or a counter, whose value depends on what has been played so far."""
         fixed = callable(value) or isinstance(value, types.ModuleType | property)
         return name in self._scratch and not fixed
+
+
+class _FullPainter(_Painter):
+    """Adds the rest of `references`, where they are the user's and not Python's own."""
+
+    def _data(self, value: Any) -> Any:
+        if isinstance(value, KeysView | ValuesView | ItemsView) and not is_plain_class(type(value)):
+            return [type(value).__name__, sorted(digest(self.paint(item)) for item in value)]
+        if isinstance(value, types.MethodWrapperType):
+            return self._all(value.__name__, value.__self__)
+        return (
+            self._with_rest(super()._data(value), value) if is_code(value) else super()._data(value)
+        )
+
+    def _class(self, cls: type) -> Any:
+        metaclass = [self.paint(type(cls))] if self._is_read(type(cls)) else []
+        return self._with_rest(super()._class(cls) + metaclass, cls)
+
+    def _function(self, function: types.FunctionType) -> Any:
+        return self._with_rest(super()._function(function), function)
+
+    def _globals_reached(self, function: types.FunctionType, names: set[str]) -> list[str]:
+        """A variable that only shares its name with an attribute is no part of the rules."""
+        used, scope = bytecode.read(function.__code__).globals, function.__globals__
+        reached = super()._globals_reached(function, names)
+        return [name for name in reached if name in used or is_code(scope[name])]
+
+    def _with_rest(self, picture: Any, code: Any) -> Any:
+        rest = {
+            label.rpartition(".")[2]: value
+            for label, value in references(code)
+            if self._was_left_out(code, label, value)
+        }
+        if isinstance(code, enum.EnumType):
+            members = ((name, self._with_rest(None, m)) for name, m in code.__members__.items())  # type: ignore[var-annotated]
+            rest |= {name: more for name, more in members if more}
+        return [picture, self._members(rest)] if rest else picture
+
+    def _was_left_out(self, code: Any, label: str, value: Any) -> bool:
+        if isinstance(code, types.BuiltinMethodType):
+            return (
+                value is not None
+                and not isinstance(value, type | types.ModuleType)
+                and (
+                    _package(type(value)) not in {*_NEVER_RULES, "numpy"}
+                    or isinstance(value, np.ndarray)
+                )
+            )
+        _, dot, name = label.rpartition(".")
+        if not dot or self._is_scratch(f".{name}", value):
+            return False
+        if not isinstance(code, type):
+            return name in self._wanted and not (name.startswith("_") and name.endswith("_"))
+        if _is_written(name, value) or isinstance(value, types.MemberDescriptorType):
+            return False
+        if hasattr(value, "cache_info") or isinstance(value, property):
+            return True
+        return name in self._wanted and not (name[:2] == "__" or isinstance(code, enum.EnumType))
 
 
 def _package(value: Any) -> str:

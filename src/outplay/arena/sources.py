@@ -5,8 +5,9 @@ import functools
 import linecache
 import types
 import warnings
-from collections.abc import Iterator
 from typing import Any
+
+from outplay.rules.bytecode import nested_code
 
 _Function = ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda
 _IGNORED_FIELDS = {"annotation", "ctx", "kind", "returns", "simple", "type_comment", "type_params"}
@@ -105,13 +106,6 @@ def _read(filename: str, text: str) -> tuple[ast.Module, set[tuple[Any, ...]]]:
     except (SyntaxError, ValueError):
         return ast.Module([], []), set()
     return tree, {bytecode(inner) for code in codes for inner in nested_code(code)}
-
-
-def nested_code(code: types.CodeType) -> Iterator[types.CodeType]:
-    yield code
-    for constant in code.co_consts:
-        if isinstance(constant, types.CodeType):
-            yield from nested_code(constant)
 
 
 @functools.lru_cache(maxsize=32)

@@ -117,7 +117,8 @@ class Store:
             before = play_moves(start, series.moves or "")
         else:
             start = adapted(load(game))
-        if fingerprints.of_rules(start) != series.rules:
+        forms = (fingerprints.of_rules(start, as_first_stored=first) for first in (False, True))
+        if series.rules not in forms:
             raise StoreError(
                 f"{name} was made with other rules, options or starting position ({series.title}, "
                 "as it was then). Its games can still be listed and exported"

@@ -2,7 +2,8 @@
 
 Python trusts a .pyc file whose source has the same size and second, and never runs a module
 twice. Either would serve stale rules, so these files are compiled from source, and all are
-forgotten once any has changed. Until then a game, a bot and an estimate share their modules.
+forgotten once any has changed, or any data that they read. Until then a game, a bot and an
+estimate share their modules.
 """
 
 import ast
@@ -14,7 +15,7 @@ import os
 import re
 import sys
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from contextlib import contextmanager
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from pathlib import Path
@@ -22,12 +23,14 @@ from types import CodeType, ModuleType
 
 from outplay.adapters.libraries import advising_on_imports
 from outplay.blame import is_users_file
+from outplay.loading.data_files import noting_reads, version_of
 from outplay.loading.demos import without_demo, without_family_demo
 from outplay.loading.files import decode, read_bytes, wide_encoding
 from outplay.loading.packages import locate
 from outplay.locks import LOADING
 
 _sources: dict[Path, bytes] = {}
+_data_files: dict[Path, Hashable] = {}
 _modules: dict[Path, ModuleType] = {}
 _specs: list[ModuleSpec] = []
 _games: set[Path] = set()
@@ -38,7 +41,8 @@ def load_module(path: str | os.PathLike[str], *, as_game: bool = False) -> Modul
     read_bytes(path)  # for its message about a missing file
     file = Path(path).expanduser().resolve()
     with LOADING:
-        if any(_has_changed(known) for known in _sources):
+        is_data_edited = any(version_of(data) != old for data, old in _data_files.items())
+        if is_data_edited or any(_has_changed(known) for known in _sources):
             _forget_all()
         if file not in _modules:
             place = locate(file, _syntax(file))
@@ -142,6 +146,7 @@ def _forget_all() -> None:
             del sys.modules[name]
     _games.clear()
     _sources.clear()
+    _data_files.clear()
     _modules.clear()
     _specs.clear()
 
@@ -172,7 +177,8 @@ class _Loader(SourceFileLoader):
         return compile(self._text, self.path, "exec", dont_inherit=True)
 
     def exec_module(self, module: ModuleType) -> None:
-        super().exec_module(module)
+        with noting_reads(_data_files):
+            super().exec_module(module)
         _modules[Path(self.path).resolve()] = module
 
 
