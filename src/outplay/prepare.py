@@ -262,13 +262,18 @@ class _Request:
                 return
             sample.lines[0] = sample.lines[0] or [Step(self._game, 0)]
 
+            # A sample's first position has been asked for its moves, which it may have kept.
+            start = [Step(sample.copy(self._game), 0)] if fault_code is None else []
+
             def afresh() -> Builder:
-                return self._builder(sample, rules)
+                builder = self._builder(sample, rules)
+                builder.add(start)
+                return builder
 
             def wider() -> Builder:
                 builder = failed.builder or afresh()
                 if fault_code is None:
-                    builder.add(sample.steps)
+                    builder.add([*sample.steps, *start])
                 else:
                     builder.learn(rules, fault_code, steps)
                 return builder

@@ -5,10 +5,14 @@ from pathlib import Path
 
 import pytest
 from arena.toys import Highest, Says
+from compiler import edits
 
 import outplay
+from outplay.arena import portrait
 from outplay.arena.entrants import enter
 from outplay.arena.fingerprints import of_player, of_rules
+from outplay.arena.portrait import portray
+from outplay.arena.store import Store
 from outplay.games import BUILT_IN
 
 PILE = Path(__file__).parent / "data" / "pile.py"
@@ -89,6 +93,30 @@ def test_another_process_and_folder_give_the_same(tmp_path):
 def test_only_an_edit_to_the_code_reached_counts(tmp_path, old, new, changed):
     before, after = both(PILE), both(edited(tmp_path, old, new))
     assert (before[0] != after[0], before[1] != after[1]) == changed
+
+
+@pytest.mark.parametrize("kind", sorted(set(edits.KINDS) - edits.NOT_IN_STORES))
+def test_an_edit_counts_though_no_sample_game_reaches_it(tmp_path, kind):
+    def portrayed(number):
+        game = edits.load(tmp_path, edits.program([(kind, number)]))
+        return portray(game, type(game))
+
+    assert portrayed(3) == portrayed(3) != portrayed(5)
+
+
+def test_a_variable_named_like_an_attribute_does_not_count(tmp_path):
+    assert both(edited(tmp_path, "CARE = 4", "CARE = 4\nleft = 7"))[0] == both(PILE)[0]
+
+
+def test_a_store_made_with_the_first_fingerprints_goes_on(tmp_path, monkeypatch):
+    game = outplay.load(edited(tmp_path, "CARE = 4", "CARE = 4\nleft = 7"))
+    assert of_rules(game) != of_rules(game, as_first_stored=True)
+    store = tmp_path / "old.db"
+    with monkeypatch.context() as first:
+        first.setattr(portrait, "_FullPainter", portrait._Painter)
+        outplay.match(game, "random", "random", games=2, store=store, seed=1)
+    outplay.match(game, "random", "random", games=4, store=store, seed=1)
+    assert Store(store).replay(4, game).positions[-1].is_over()
 
 
 def test_a_cache_that_fills_changes_nothing():

@@ -1,6 +1,7 @@
 """Random programs, each a small game, and the comparison of one compiled with itself in CPython."""
 
 import dataclasses
+import functools
 import importlib.util
 import random
 import re
@@ -22,7 +23,18 @@ _ERRORS = (
     *("ZeroDivisionError", "OverflowError", "IndexError", "KeyError", "ValueError", "TypeError"),
     *("AttributeError", "AssertionError", "StopIteration", "RuntimeError"),
 )
+_CONTAINERS = ("xs", "ys", "cells", "grid", "seen", "table", "index", "tally", "queue")
+_HOLDERS = {  # how an alias holds a container, and how to get it back
+    "{}": "{}",
+    "[0, {}]": "{}[1]",
+    "({}, 1)": "{}[0]",
+    "{{'k': {}}}": "{}['k']",
+    "deque([{}])": "{}[-1]",
+    "SimpleNamespace(it={})": "{}.it",
+}
+_THROUGH_ALIAS = ("$result = len({0})", "{0}.clear()", "$result = {0} is ${1}", "${1}.clear()")
 _GAME = """
+from types import SimpleNamespace
 from compiler.harness import keep_whole
 
 CASES = {cases}
@@ -32,7 +44,7 @@ class Game:
     player = 0
 
     def __init__(self):
-        self.ply = 0
+        self.ply = self.line = 0
         self.result = None
         self.errors = [0] * {count}
 {state}
@@ -48,6 +60,7 @@ class Game:
 
     def play(self, move):
         self.ply += 1
+        self.line = self.line * len(CASES) + move
         {arguments} = CASES[move]
 {body}
 """
@@ -70,18 +83,36 @@ class Program:
     cases: tuple[tuple, ...]
     keeps_state: bool
     """Whether the variables are attributes that last from move to move, or temporaries."""
+    alias: tuple[str, str] | None = None
+    """A variable, and an expression that holds it a second time."""
 
     @classmethod
     def from_seed(cls, seed):
         chooser = random.Random(seed)
         statements = [_filled("<statement>", chooser, 1.9) for _ in range(_STATEMENTS)]
         cases = [tuple(map(chooser.choice, grammar.ARGUMENTS.values())) for _ in range(_MOVES)]
-        return cls(tuple(statements), tuple(cases), seed % 2 == 1)
+        alias = None
+        if seed % 4 > 1:
+            name = chooser.choice(_CONTAINERS)
+            holder, reach = f"${name}", "$alias"
+            layers = chooser.choices(list(_HOLDERS), k=chooser.randint(1, 2))
+            for outer, inner in zip(layers, reversed(layers), strict=True):
+                holder, reach = outer.format(holder), _HOLDERS[inner].format(reach)
+            alias = name, holder
+            for template in chooser.sample(_THROUGH_ALIAS, 2):
+                place = chooser.randint(0, len(statements))
+                statements.insert(place, template.format(reach, name))
+        if seed % 3 == 2:
+            statements = [_rarely(s) if chooser.random() < 0.6 else s for s in statements]
+        return cls(tuple(statements), tuple(cases), seed % 2 == 1, alias)
 
     def game_source(self):
         """Each statement notes its exception, and a temporary ends up in the state to be seen."""
         body = "".join(_guarded(*pair) for pair in enumerate(self.statements))
-        used = {n: v for n, v in grammar.VARIABLES.items() if re.search(rf"\${n}\b", body)}
+        holder = self.alias[1] if self.alias else ""
+        used = {n: v for n, v in grammar.VARIABLES.items() if re.search(rf"\${n}\b", body + holder)}
+        if holder:
+            used["alias"] = holder.replace("$", "self."), holder
         body = body.replace("$result", "self.result")
         if self.keeps_state:
             state = [f"self.{name} = {first}\n" for name, (first, _) in used.items()]
@@ -109,6 +140,18 @@ class Program:
         return module.Game
 
 
+def _lines():
+    chooser = random.Random(0)
+    return [chooser.choices(range(_MOVES), k=_PLIES) for _ in range(_LINES)]
+
+
+def _rarely(statement):
+    """On a few of the lines that are compared, which the compiler's sample is unlikely to have."""
+    ends = [functools.reduce(lambda n, move: n * _MOVES + move, line) for line in _lines()[-8:]]
+    condition = f"self.ply == {_PLIES} and self.line in {tuple(ends)}"
+    return f"if {condition}:\n{textwrap.indent(statement, '    ')}"
+
+
 def _guarded(number, statement):
     handlers = "".join(
         f"except {error}:\n    self.errors[{number}] = {code}\n"
@@ -120,9 +163,9 @@ def _guarded(number, statement):
 
 def _first_difference(game_class, rules):
     """Along more lines of play than the compiler has sampled."""
-    chooser, context, state = random.Random(0), Context(), Block(rules.table.state_size)
-    for _ in range(_LINES):
-        game, line = game_class(), chooser.choices(range(_MOVES), k=_PLIES)
+    context, state = Context(), Block(rules.table.state_size)
+    for line in _lines():
+        game = game_class()
         rules.write_state(game, state.address)
         for ply, move in enumerate(line):
             code = context.trail[ply] = rules.move_code(move)

@@ -104,3 +104,64 @@ class Memoised(Race):
 def test_a_module_level_cache_is_allowed_but_not_compiled():
     with pytest.warns(SlowRulesWarning, match="MEMO"):
         assert outplay.solve(Memoised()).plies == outplay.solve(Race()).plies
+
+
+class HistoryOnTheClass(Race):
+    history = []  # noqa: RUF012
+
+    def step(self, move):
+        self.history.append(move)
+        return move if len(self.history) < 10**9 else 1
+
+
+def test_a_list_on_the_class_that_grows_and_is_read_is_refused():
+    with pytest.raises(RulesError, match=r"in HistoryOnTheClass\.history"):
+        outplay.solve(HistoryOnTheClass())
+
+
+class CountsOnTheClass(Race):
+    visits = {}  # noqa: RUF012
+
+    def step(self, move):
+        self.visits[self.total] = self.visits.get(self.total, 0) + 1
+        return move if self.visits[self.total] < 10**9 else 1
+
+
+def test_a_tally_on_the_class_that_is_read_is_refused():
+    with pytest.raises(RulesError, match=r"in CountsOnTheClass\.visits"):
+        outplay.solve(CountsOnTheClass())
+
+
+class Logged(Race):
+    log = []  # noqa: RUF012
+
+    def step(self, move):
+        self.log.append(move)
+        return move
+
+    def report(self):
+        return len(self.log)
+
+
+def test_a_log_that_only_people_read_is_allowed():
+    with pytest.warns(SlowRulesWarning, match="Logged.log"):
+        assert outplay.solve(Logged()).plies == outplay.solve(Race()).plies
+
+
+class PopsASet(Race):
+    def __init__(self):
+        super().__init__()
+        self.left, self.popped = {3, 8, 12, 17, 21, 40, 64}, []
+
+    def step(self, move):
+        self.left.discard((12, 64)[move - 1])
+        self.popped += [self.left.pop()] if self.left else []
+        return move
+
+    def payoff(self, player):
+        return player * sum(place * number for place, number in enumerate(self.popped))
+
+
+def test_the_order_of_a_set_is_not_taken_for_dice():
+    with pytest.raises(RulesError, match="the order of a set"):
+        outplay.solve(PopsASet())

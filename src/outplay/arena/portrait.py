@@ -16,6 +16,7 @@ import functools
 import hashlib
 import inspect
 import json
+import operator
 import os
 import re
 import sys
@@ -226,6 +227,8 @@ class _FullPainter(_Painter):
     def _data(self, value: Any) -> Any:
         if isinstance(value, KeysView | ValuesView | ItemsView) and not is_plain_class(type(value)):
             return [type(value).__name__, sorted(digest(self.paint(item)) for item in value)]
+        if isinstance(value, operator.itemgetter | operator.attrgetter | operator.methodcaller):
+            return self.paint(value.__reduce__())
         if isinstance(value, types.MethodWrapperType):
             return self._all(value.__name__, value.__self__)
         return (

@@ -10,16 +10,17 @@ from collections.abc import Collection, Iterable
 from typing import Any
 
 from outplay.errors import RulesError
-from outplay.game import AnyGame
+from outplay.game import EXPERT_HOOKS, REQUIRED_METHODS, AnyGame
 from outplay.rules.parts import Seal, mutable_parts
 from outplay.rules.sampling import table_digest
 from outplay.rules.survey import Survey
 from outplay.rules.syntax import find_syntax
-from outplay.rules.uses import Use, only_called_from, uses_of
+from outplay.rules.uses import Use, is_mentioned, only_called_from, updates_entries, uses_of
 from outplay.rules.watching import Watch
 
 _ADVISORY = {"estimate", "move_priority", "predicates", "tactical_moves", "move_name"}
 _ADVISORY |= {"__str__", "__repr__"}
+_EXACT = {*REQUIRED_METHODS, *EXPERT_HOOKS, "player", "chance_weight"} - _ADVISORY
 _MOST_CHECKED_EACH_MOVE = 2_000
 
 
@@ -54,10 +55,23 @@ class OutsideData:
     def _in_rules(self) -> list[types.FunctionType]:
         """Those of them on which a proof may rest."""
         functions = self._in_play
-        hooks = [f for f in functions if f.__name__ in _ADVISORY or f is self._estimate]
-        called = {name for f in functions if f not in hooks for name in f.__code__.co_names}
-        advisers = only_called_from([f for f in hooks if f.__name__ not in called], functions)
+        methods = [member for base in self._cls.__mro__ for member in vars(base).values()]
+        aside = [
+            function
+            for function in functions
+            if function is self._estimate
+            or (any(function is method for method in methods) and self._is_aside(function))
+        ]
+        advisers = only_called_from(aside, functions)
         return [function for function in functions if function not in advisers]
+
+    def _is_aside(self, method: types.FunctionType) -> bool:
+        """Whether only people and guesses have a use for one of the game's methods."""
+        name, others = method.__name__, [f for f in self._in_play if f is not method]
+        if name in _EXACT or is_mentioned(name, others):
+            return False
+        is_found_by_name = name.startswith("__") or is_mentioned("getattr", others)
+        return name in _ADVISORY or not is_found_by_name
 
     def _uses(self, name: str, functions: Iterable[types.FunctionType]) -> dict[Any, set[Use]]:
         word, values = name.rpartition(".")[2], self._survey.data[name]
@@ -84,7 +98,17 @@ class OutsideData:
         if not self.is_read_by_rules(name):
             return False
         may_be_cache = all(v is None or isinstance(v, dict) for v in self._survey.data[name])
-        return not (may_be_cache and len(users) == 1 and _is_helper_with_result(*users))
+        is_private = len(users) == 1 and _is_helper_with_result(*users)
+        return self.is_tally(name) or not (may_be_cache and is_private)
+
+    def is_tally(self, name: str) -> bool:
+        """Whether it is a dict whose entries the rules both update and read."""
+        word, users = name.rpartition(".")[2], self._uses(name, self._in_rules)
+        return (
+            any(isinstance(value, dict) for value in self._survey.data[name])
+            and any(updates_entries(word, function) for function in users)
+            and self.is_read_by_rules(name)
+        )
 
     @functools.cached_property
     def _suspects(self) -> list[str]:

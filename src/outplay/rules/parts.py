@@ -85,6 +85,8 @@ class Seal:
 
     def __init__(self, objects: Iterable[Any]) -> None:
         objects = list(objects)
+        objects += [own for item in objects if (own := _own_dict(item)) is not None]
+        objects = list({id(item): item for item in objects}.values())
         # Without marks between them, an item could pass from one list to the next unseen.
         self._marked = [entry for item in objects for entry in (item, _MARK)]
         self._dicts = [item for item in objects if isinstance(item, dict)]
@@ -108,6 +110,15 @@ class Seal:
         for keyed in self._dicts:  # the collector skips keys that are strings
             contents += dict.keys(keyed) if type(keyed) is not collections.OrderedDict else keyed
         return contents
+
+
+def _own_dict(value: Any) -> dict[str, Any] | None:
+    return object.__getattribute__(value, "__dict__") if _has_dict(type(value)) else None
+
+
+@per_class
+def _has_dict(cls: type) -> bool:
+    return any("__dict__" in vars(base) for base in cls.__mro__)
 
 
 @per_class

@@ -43,6 +43,20 @@ def uses_of(name: str, value: Any, function: types.FunctionType) -> set[Use]:
     return _body(syntax).uses_of(name, _depth(value))
 
 
+def updates_entries(name: str, function: types.FunctionType) -> bool:
+    """Whether it works out a new value in `name` from an old one, as no cache does."""
+    syntax = find_syntax(function.__code__)
+
+    def mentions(*nodes: ast.AST) -> bool:
+        return any(_name(inner) == name for node in nodes for inner in ast.walk(node))
+
+    return syntax is None or any(
+        (isinstance(node, ast.AugAssign) and mentions(node.target))
+        or (isinstance(node, ast.Assign) and mentions(*node.targets) and mentions(node.value))
+        for node in ast.walk(syntax)
+    )
+
+
 def only_called_from(
     callers: Collection[types.FunctionType], functions: Collection[types.FunctionType]
 ) -> set[types.FunctionType]:
@@ -67,6 +81,10 @@ def _is_only_called(
         return False
     trees = [find_syntax(user.__code__) for user in users]
     return all(tree and _body(tree).only_calls(name) for tree in trees)
+
+
+def is_mentioned(name: str, functions: Collection[types.FunctionType]) -> bool:
+    return any(_mentions(function.__code__, name) for function in functions)
 
 
 def _mentions(code: types.CodeType, name: str) -> bool:

@@ -35,13 +35,14 @@ def vetted_sample(game: AnyGame) -> tuple[Sample, set[str]]:
     name, generators = type(game).__name__, _generator_states()
     outside = OutsideData(survey := survey_game(game, None, ()), game)
     sample = sample_games(game)
-    changed = outside.changed_in(survey_game(game, None, ()))
-    lengths = _lengths(survey, changed)
+    changed = outside.changed_in(later := survey_game(game, None, ()))
+    lengths, sampled = _lengths(survey, changed), OutsideData(later, game)
     if _repeats(sample, copying=False):
         # A cache would gain nothing from the same games again.
         grown = [log for log, length in _lengths(survey, changed).items() if length > lengths[log]]
-        if histories := list(filter(outside.is_read_by_rules, grown)):
-            raise leak_error(name, histories)
+        again = changed and changed & sampled.changed_in(survey_game(game, None, ()))
+        if leaks := [*filter(outside.is_read_by_rules, grown), *filter(outside.is_tally, again)]:
+            raise leak_error(name, leaks)
         return sample, changed
     if changed and generators == _generator_states():
         raise leak_error(name, changed)
