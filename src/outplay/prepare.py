@@ -34,6 +34,7 @@ from outplay.rules.watching import survey_game
 Result = TypeVar("Result")
 
 _MOST_KEPT = 64
+_MOST_MISFITS = 4
 _NOT_WANTED = "compiling was switched off"
 
 
@@ -61,6 +62,7 @@ class _Request:
         require_game(game)
         self._game, self._estimate, self._compile = game, estimate, compile
         self._changing: set[str] = set()
+        self._misfits = 0
         self._find()
 
     def _find(self) -> None:
@@ -198,6 +200,8 @@ class _Request:
                 "code that reaches too deep to follow, as into a large package,",
                 "use the package only outside the game's class",
             )
+        if self._misfits > _MOST_MISFITS:
+            raise Unsupported("a state that keeps taking new shapes")
         if self._changing:
             raise Unsupported(
                 f"changing {', '.join(sorted(self._changing))}, which is outside the game object,",
@@ -255,6 +259,7 @@ class _Request:
         with holding(COMPILER), activity.compiling(description):
             if failed.rules is not old:  # another thread has been here first
                 return
+            self._misfits += fault_code is None
             budget, sample, rules = Budget(), self._sample(), failed.rules
             if not isinstance(rules, CompiledRules):
                 failed.rules = self._bridge(Sample(sample.lines, {}), rules.slow_reason or "")

@@ -41,6 +41,7 @@ from outplay.compiler.analysis.types import (
 )
 from outplay.compiler.prelude.registry import MODELLED, MODELS
 from outplay.compiler.problems import Unsupported
+from outplay.rules.freezing import is_container_method
 from outplay.rules.libraries import is_library_class
 from outplay.rules.objects import attributes, is_plain_class
 
@@ -134,6 +135,9 @@ class Observer:
             if cls in (int, str, list) or is_record(cls):
                 groups[cls].append(value)
             elif self._inference.is_atom(value):
+                if is_state and is_container_method(value):  # each copy has another
+                    kept = f"keeping `{value.__name__}` of a container that changes"
+                    raise Unsupported(kept, "keep the container, and call its method")
                 groups[None].append(value)
             else:
                 if is_state and cls.__name__ == "ndarray":
