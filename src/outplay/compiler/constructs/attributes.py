@@ -20,7 +20,7 @@ from outplay.compiler.constructs.dispatch import evaluate, intrinsic, syntax
 from outplay.compiler.prelude import namespaces
 from outplay.compiler.prelude.registry import MODELS, REPLACEMENTS
 from outplay.compiler.problems import Unsupported
-from outplay.rules.libraries import is_library
+from outplay.rules.libraries import is_library, is_machinery
 from outplay.rules.objects import attributes, is_generated
 from outplay.rules.references import BOOKKEEPING
 
@@ -96,6 +96,8 @@ def _get_alike(c: Emitter, owner: Value, name: str, missing: Fallback) -> Value:
         return from_class()
     if isinstance(type_, Tuple) and name in (fields := record_fields(type_.cls) or ()):
         return owner.items[fields.index(name)]
+    if isinstance(type_, Const) and is_machinery(cls) and name not in attributes(type_.value):
+        return from_class()  # such as a logger's `info`, which reads nothing of it
     if isinstance(type_, Const):
         own = c.state.observer.attributes(type_.value)
         return conversion.constant(c, own[name], type_.origins) if name in own else from_class()
