@@ -20,7 +20,7 @@ class RuleSheet(Kind):
     def identify(self, game: AnyGame, portray: Portray) -> Any:
         from outplay.gdl import kif  # slow to import
 
-        text, source, _ = game._book._arguments
+        text, source, *_ = game._book._arguments
         rules = [kif.written(form.term) for form in kif.read(text, source)]
         return ["gdl", [rules, sorted(game.predicates()), game._joint]]
 
