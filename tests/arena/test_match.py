@@ -16,6 +16,7 @@ import outplay
 from outplay.arena import referee
 from outplay.arena.entrants import enter
 from outplay.arena.plan import Plan
+from outplay.arena.ratings import least_elo_error
 from outplay.cli import main
 from outplay.errors import moves_before
 
@@ -41,7 +42,8 @@ def test_a_round_robin_rounds_each_table_up_to_whole_rotations():
     assert result.games == 12
     assert records(result) == [(0, 0, 8), (4, 0, 4), (8, 0, 0)]
     assert [(p.score, p.elo) for p in result.players] == [(0, None), (0.5, 0), (1, None)]
-    assert result.players[1].elo_error == 0  # unequal opponents are no source of doubt
+    # Unequal opponents are no source of doubt, so only the floor for two rotations is left.
+    assert result.players[1].elo_error == least_elo_error(0.5, 2)
     assert str(result).splitlines()[1].split() == [
         "says",
         "2",
@@ -94,7 +96,7 @@ def test_a_pair_shares_its_opening_and_nothing_more():
 def test_luck_cancels_within_a_pair():
     result = match(Luck(), "random", "random", games=40)
     assert records(result) == [(20, 0, 20)] * 2
-    assert result.players[0].elo_error == 0
+    assert result.players[0].elo_error == least_elo_error(0.5, 20)
     assert len({game.moves[-1] for game in games_of(plan_for(Luck(), "random", "random"))}) > 2
 
 
