@@ -66,12 +66,21 @@ class Perverse(type(outplay.load("breakthrough"))):
         return -super().estimate(player)
 
 
+@pytest.mark.parametrize("order", [1, -1])
 @pytest.mark.parametrize(("cls", "is_misled"), [(Perverse, True), (Perverse.__base__, False)])
-def test_an_audition_finds_out_an_estimate_that_misleads(cls, is_misled):
+def test_an_audition_finds_out_an_estimate_that_misleads(cls, is_misled, order, monkeypatch):
     def contestants(seed):
-        return outplay.Scout(nodes=3000, seed=seed), outplay.MCTS(playouts=400, seed=seed)
+        both = outplay.Scout(nodes=1000, seed=seed), outplay.MCTS(playouts=1000, seed=seed)
+        return both[::order]
 
     audition = Audition()
     while not audition.is_decided:
         audition.go_on(cls(6, 6), contestants, Clock(0.01))
-    assert audition.challenger_leads == is_misled
+    assert audition.leader is (outplay.MCTS if is_misled else outplay.Scout)
+
+    # The winner plays, whichever search the position's width would favour.
+    monkeypatch.setattr(Audition, "of", lambda rules: audition)
+    for widest in -1, 1000:
+        monkeypatch.setattr("outplay.auto._WIDEST_FOR_SCOUT", widest)
+        analysis = Auto(time=0.01, threads=1, memory=8).analyze(cls(6, 6))
+        assert (analysis.learnt is not None) == is_misled

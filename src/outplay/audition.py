@@ -6,6 +6,7 @@ Nothing short of play tells: an estimate that predicts random games well may sti
 import random
 import threading
 import weakref
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 
 from outplay.analysis import Searcher
@@ -27,10 +28,14 @@ _auditions: "weakref.WeakKeyDictionary[Rules, Audition]" = weakref.WeakKeyDictio
 
 
 class Audition:
-    """Between a favourite and a challenger, a few moves at a time until it is decided."""
+    """Between two searches, a few moves at a time until it is decided.
+
+    Wins are kept by class, since which is the favourite varies with the position.
+    """
 
     def __init__(self) -> None:
-        self._lead = self._games = 0
+        self._wins: Counter[type[Searcher]] = Counter()
+        self._games = 0
         self._pair: Iterator[None] | None = None
         self._lock = threading.Lock()
 
@@ -40,19 +45,23 @@ class Audition:
         return _auditions.setdefault(rules, cls())
 
     @property
-    def challenger_leads(self) -> bool:
-        return self._lead >= _TELLING_LEAD
+    def leader(self) -> type[Searcher] | None:
+        """None unless one is far enough ahead to tell."""
+        return self._wins.most_common(1)[0][0] if self._lead >= _TELLING_LEAD else None
 
     @property
     def is_decided(self) -> bool:
-        return self._pair is None and (
-            abs(self._lead) >= _DECISIVE_LEAD or self._games >= _MOST_GAMES
-        )
+        return self._pair is None and (self._lead >= _DECISIVE_LEAD or self._games >= _MOST_GAMES)
+
+    @property
+    def _lead(self) -> int:
+        most, fewest, *_ = *sorted(self._wins.values(), reverse=True), 0, 0
+        return most - fewest
 
     def go_on(
         self, game: AnyGame, contestants: Callable[[int], Sequence[Searcher]], clock: Clock
     ) -> None:
-        """`contestants(seed)` are a new favourite and challenger. New games start from `game`."""
+        """`contestants(seed)` are two new players, in any order. New games start from `game`."""
         if not self._lock.acquire(blocking=False):
             return
         try:
@@ -69,18 +78,18 @@ class Audition:
             self._lock.release()
 
     def _play_pair(self, start: AnyGame, players: Sequence[Searcher]) -> Iterator[None]:
-        chooser, lead = random.Random(self._games), 0
+        chooser, wins = random.Random(self._games), Counter[type[Searcher]]()
         self._games += 2
         for _ in range(_OPENING_PLIES):
             if checked.turn(start) != OVER:
                 start.play(copy_move(chooser.choice(checked.legal_moves(start))))
-        for challengers_seat in 0, 1:
+        for seats in players[::-1], players:
             game = copy_game(start)
             for _ in range(_LONGEST_GAME):
                 if (turn := checked.turn(game)) == OVER:
-                    margin = margin_of(checked.payoffs(game), challengers_seat)
-                    lead += (margin > 0) - (margin < 0)
+                    if margin := margin_of(checked.payoffs(game), 0):
+                        wins[type(seats[margin < 0])] += 1
                     break
-                game.play(players[turn == challengers_seat].choose(game))
+                game.play(seats[turn].choose(game))
                 yield
-        self._lead += lead
+        self._wins = self._wins + wins  # a new one, as other threads read it

@@ -148,7 +148,7 @@ class Auto(Searcher):
         memory = self._megabytes / 2
         return {"time": self._time, "memory": memory, "seed": self._seed, "compile": self._compile}
 
-    def _candidates(self, team: _Team) -> list[Callable[..., Searcher]]:
+    def _candidates(self, team: _Team) -> list[functools.partial[Any]]:
         """The favourite, and then any that might prove better."""
         scout = functools.partial(Scout, estimate=self._estimate, **self._for_scout)
         mcts = functools.partial(MCTS, proofs=True, **_switches_for(team.traits) | self._for_mcts)
@@ -158,7 +158,7 @@ class Auto(Searcher):
             return [scout]
         if self._for_mcts or table.players != 2 or features != Feature.ESTIMATE:
             return [mcts]
-        both: list[Callable[..., Searcher]]
+        both: list[functools.partial[Any]]
         both = [scout, mcts] if team.traits.branching <= _WIDEST_FOR_SCOUT else [mcts, scout]
         # Dice would decide too many of the quick games, and CPython would play too few.
         return (
@@ -178,7 +178,8 @@ class Auto(Searcher):
 
     def _searcher(self, team: _Team) -> Searcher:
         candidates = self._candidates(team)
-        make: Any = candidates[-1 if Audition.of(team.rules).challenger_leads else 0]
+        leader = Audition.of(team.rules).leader
+        make = next((make for make in candidates if make.func is leader), candidates[0])
         if type(team.searcher) is not make.func:
             team.searcher = make(threads=team.threads, nodes=self._nodes, **self._common_options())
         assert team.searcher is not None
