@@ -150,6 +150,86 @@ def test_a_question_that_only_tidies_the_state_is_a_warning():
     )
 
 
+def test_a_cache_is_a_warning_until_it_goes_stale():
+    class Caching(Nim):
+        def __init__(self, slots):
+            super().__init__()
+            self.slots, self.known = slots, {}
+
+        def is_over(self):
+            return self.known.setdefault(self.left % self.slots, self.left <= 0)
+
+    sound, stale = check(Caching(slots=8)), check(Caching(slots=7))
+    assert (sound.problems, len(sound.warnings)) == ([], 1)
+    assert stale.problems and not stale.warnings
+
+
+class Lock:
+    """Alone: enter the whole code. A wrong digit starts it again, so random play never does."""
+
+    players = 1
+
+    def __init__(self):
+        self.player, self.right = 0, 0
+
+    def legal_moves(self):
+        return range(4)
+
+    def play(self, move):
+        self.right = self.right + 1 if move == self.right % 3 else 0
+
+    def is_over(self):
+        return self.right == 20
+
+    def payoff(self, player):
+        return 1
+
+
+class CountingLock(Lock):
+    """No position recurs, so there are too many to try."""
+
+    def __init__(self):
+        super().__init__()
+        self.entered = 1
+
+    def play(self, move):
+        super().play(move)
+        self.entered = (4 * self.entered + move) % 1_000_003
+
+
+def variant(cls, **members):
+    return type("Variant", (cls,), members)()
+
+
+@pytest.mark.parametrize(
+    "game", [Lock(), variant(CountingLock, estimate=lambda self, player: self.right)]
+)
+def test_a_puzzle_that_random_play_never_finishes_passes(game):
+    report = check(game)
+    assert (report.problems, report.warnings) == ([], [])
+
+
+@pytest.mark.parametrize(
+    ("game", "message"),
+    [
+        (variant(Lock, payoff=lambda self, player: None), "payoff returned None"),
+        (variant(Lock, legal_moves=lambda self: range(2)), "no moves can end it"),
+        (variant(Lock, estimate=lambda self, _: 1 / (self.right - 18)), "moves: (0 1 2 ?){6}$"),
+        (variant(CountingLock, players=2), "nor did a search"),
+    ],
+)
+def test_faults_beyond_the_reach_of_random_play_are_reported(game, message):
+    (problem,) = check(game).problems
+    assert re.search(message, problem)
+
+
+def test_a_puzzle_too_hard_to_finish_is_a_warning():
+    report = check(CountingLock())
+    assert report.problems == []
+    (warning,) = report.warnings
+    assert "payoff() is untested" in warning
+
+
 def test_legal_moves_may_change_the_state_if_it_restores_it():
     class Trying(Nim):
         def __init__(self):

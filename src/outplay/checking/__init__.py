@@ -3,16 +3,18 @@
 import random
 import traceback
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from typing import Any
 
 from outplay.blame import describe
+from outplay.checking.endings import find_ending
 from outplay.checking.hooks import HookAudit
 from outplay.checking.placing import in_users_terms, placed
 from outplay.checking.playing import RandomGame
 from outplay.errors import OptionError, RulesError, SlowRulesWarning
-from outplay.game import AnyGame
+from outplay.game import AnyGame, player_count
 from outplay.limits import MAX_PLIES
 from outplay.loading.scaffold import UnknownInterface, require_known
 from outplay.rules.kinds import adapted
@@ -22,6 +24,11 @@ __all__ = ["Report", "check"]
 
 _MOST_PROBLEMS = 10
 _MOST_UNFINISHED = 3
+_NO_RANDOM_ENDING = f"no random game ended within {MAX_PLIES:,} moves"
+_ADVICE = (
+    "Endless play counts as a draw; check that play() changes self or returns a new game, and "
+    "that is_over() can become true"
+)
 
 
 @dataclass
@@ -34,7 +41,7 @@ class Report:
     games: int = 0
     positions: int = 0
     warnings: list[str] = field(default_factory=list)
-    """What is unusual, but changed no answer in the games played."""
+    """What is unusual or went untested, but need not be wrong."""
     wrapper: str | None = None
     """For rules with an interface that Outplay doesn't know: a class to fill in, as source."""
 
@@ -76,8 +83,10 @@ def check(
         return report
 
     dice, audit, unfinished = random.Random(seed), HookAudit(game), 0
-    while report.games < games and len(report.problems) < _MOST_PROBLEMS:
-        playout = RandomGame(game, dice)
+
+    def play(opening: Sequence[Any] = ()) -> None:
+        nonlocal unfinished
+        playout = RandomGame(game, dice, opening)
         with noting():
             playout.run()
             unfinished += not playout.finished
@@ -85,18 +94,30 @@ def check(
         for warning in playout.warnings:
             if (text := in_users_terms(warning, game)) not in report.warnings:
                 report.warnings.append(text)
-        report.games += 1
         report.positions += len(playout.moves) + 1
+
+    while report.games < games and len(report.problems) < _MOST_PROBLEMS:
+        play()
+        report.games += 1
         if progress:
             progress(report)
         if unfinished == _MOST_UNFINISHED:
             break
     if unfinished == report.games:
-        report.problems.append(
-            f"no random game ended within {MAX_PLIES:,} moves. Endless play counts as a draw; "
-            "check that play() changes self or returns a new game, and that is_over() can become "
-            "true"
-        )
+        with noting():
+            search = find_ending(game)
+            if search.line is not None:
+                play(search.line)
+            elif search.exhausted:
+                report.problems.append(f"{_NO_RANDOM_ENDING}, and no moves can end it. {_ADVICE}")
+            elif player_count(game) > 1:
+                report.problems.append(f"{_no_ending_in(search.positions)}. {_ADVICE}")
+            else:
+                report.warnings.append(
+                    f"{_no_ending_in(search.positions)}, so payoff() is untested. That is normal "
+                    "for a hard puzzle: check a position near its end too. Otherwise check that "
+                    "is_over() can become true"
+                )
 
     if report.problems:  # a change that was harmless in one game may not be in another
         report.warnings.clear()
@@ -104,6 +125,10 @@ def check(
     with noting():
         report.compiled, report.slow_reason = _compile(game)
     return report
+
+
+def _no_ending_in(positions: int) -> str:
+    return f"{_NO_RANDOM_ENDING}, nor did a search of {positions:,} positions find an ending"
 
 
 def _kind_of(error: Exception) -> object:

@@ -1,7 +1,7 @@
 """One random game, with every member of the interface questioned along the way."""
 
 import random
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 from outplay.errors import RulesError
@@ -21,8 +21,9 @@ _ROUNDS_TO_SETTLE = 6
 
 
 class RandomGame:
-    def __init__(self, start: AnyGame, dice: random.Random) -> None:
+    def __init__(self, start: AnyGame, dice: random.Random, opening: Sequence[Any] = ()) -> None:
         self._start = start
+        self._opening = opening
         self._dice = dice
         self.moves: list[Any] = []
         self.finished = False
@@ -48,7 +49,9 @@ class RandomGame:
                     self._replay(checked.payoffs(game))
                     return
                 legal = checked.legal_moves(game)
-                if turn == CHANCE:
+                if len(self.moves) < len(self._opening):
+                    move = self._opening[len(self.moves)]
+                elif turn == CHANCE:
                     move = draw_chance_move(game, legal, self._dice)
                 else:
                     move = self._dice.choice(legal)
