@@ -110,3 +110,43 @@ class Kingmaker:
 
     def payoff(self, player):
         return int(self.end in ("share", ("first", "nobody", "third")[player]))
+
+
+class Corridor:
+    """Alone: walk either way until the far end."""
+
+    players = 1
+
+    def __init__(self, length=3, prize=1):
+        self.player, self.at, self.length, self.prize = 0, 0, length, prize
+
+    def legal_moves(self):
+        return [1, -1] if self.at else [1]
+
+    def play(self, move):
+        self.at += move
+
+    def is_over(self):
+        return self.at == self.length
+
+    def payoff(self, player):
+        return self.prize
+
+
+class Patience:
+    """Player 0 wins by 1 at once, or by 3 a move later."""
+
+    def __init__(self):
+        self.player, self.won = 0, 0
+
+    def legal_moves(self):
+        return ["resign"] if self.player else ["grab", "wait"]
+
+    def play(self, move):
+        self.player, self.won = 1, {"grab": 1, "wait": 0, "resign": 3}[move]
+
+    def is_over(self):
+        return self.won > 0
+
+    def payoff(self, player):
+        return 0 if player else self.won

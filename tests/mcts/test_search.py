@@ -1,4 +1,6 @@
 import copy
+import itertools
+import math
 import pickle
 import random
 import traceback
@@ -6,11 +8,14 @@ import traceback
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from mcts.small_games import Coin, Combination, Kingmaker, Loop, Race
+from mcts.small_games import Coin, Combination, Corridor, Kingmaker, Loop, Patience, Race
 
 import outplay
-from outplay import CHANCE, MCTS, OptionError, RulesError
+from outplay import CHANCE, MCTS, OptionError, RulesError, prepare
+from outplay.engine.line import Line
 from outplay.mcts.policies import POLICIES
+from outplay.mcts.walk import Walk
+from outplay.rules.table import Feature
 
 SWITCHES = [{}, {"rave": True}, {"proofs": True}, {"take_wins": True}]
 VARIANTS = [*SWITCHES, *({"policy": name} for name in POLICIES if name != "random")]
@@ -88,6 +93,38 @@ def test_a_puzzle_is_played_for_points(options):
         promised = analysis.value if analysis.value_kind == "margin" else promised
         game.play(analysis.best)
     assert game.payoff(0) >= max(promised, 1110)  # 20,000 random games get about 9 digits
+
+
+@pytest.mark.parametrize("compile", [True, False])  # only compiled payoffs have a known range
+@pytest.mark.parametrize("prize", [1, 0.1, -1])
+@pytest.mark.parametrize(
+    ("kind", "options"),
+    [(MCTS, {}), (MCTS, {"threads": 2, "rave": True}), (MCTS, {"cutoff": 14}), (outplay.Auto, {})],
+)
+def test_a_kept_player_nears_the_end_of_a_puzzle_with_cycles(kind, options, prize, compile):
+    for seed, length in itertools.product(range(4), [3, 6]):
+        game, promised = Corridor(length, prize), math.inf
+        player = kind(playouts=60, memory=2, seed=seed, compile=compile, **options)
+        while not game.is_over():
+            analysis = player.analyze(game)
+            assert (analysis.value_kind, analysis.value) == ("margin", prize)
+            assert analysis.plies < promised
+            promised = analysis.plies
+            game.play(analysis.best)
+
+
+def test_a_win_that_could_be_wider_is_not_exact():
+    analysis = MCTS(playouts=1000, proofs=True).analyze(Patience())
+    assert (analysis.value, analysis.value_kind, analysis.exact) == (1, "margin", False)
+
+
+@pytest.mark.parametrize("end", ["lowest_payoff", "highest_payoff"])
+def test_a_range_with_one_end_is_not_used(end, monkeypatch):
+    rules = prepare.run(Combination(), lambda rules: rules, compile=False)
+    monkeypatch.setattr(rules.table, "features", Feature.POINTS)
+    monkeypatch.setattr(rules.table, end, 1000)
+    walk = Walk(Line(rules), by_points=True, seed=0)
+    assert (walk.lowest, walk.highest, walk.best_possible) == (math.inf, -math.inf, math.inf)
 
 
 def test_nothing_is_proven_on_a_kingmakers_whim():

@@ -35,8 +35,8 @@ class Forest:
         self.is_open = False
         """Whether every tree has a root for the present position."""
         self.reused = 0
-        self.chosen: int | None = None
-        """The move that the last search found best."""
+        self.chosen: tuple[int, Search] | None = None
+        """The move that the last search found best, and the search that knows most about it."""
         self._settings = settings
         share = max(settings.memory // len(self.crew.lines), _LEAST_BYTES)
         self.searches = [
@@ -60,20 +60,25 @@ class Forest:
 
     def open(self, turn: int) -> None:
         """Keep what is known about the position, and give each tree a root."""
-        path, expected, self.chosen = None, self.chosen, None
-        if self._previous is not None and expected is not None:
-            path = self._finders[0].path_to(self._previous, self._game, expected)
+        path, chosen, self.chosen = None, self.chosen, None
+        if self._previous is not None and chosen is not None:
+            expected, guide = chosen
+            finder = self._finders[self.searches.index(guide)]
+            path = finder.path_to(self._previous, self._game, expected)
         for search, finder in zip(self.searches, self._finders, strict=True):
             finder.move_on(path)
             search.walk.start(turn)
             search.walk.line.context.call(KERNEL[Search.open_root], search.address, path != [])
+        self.is_open = True  # with slow rules time may run out below, and a legal move is due
         try:
             for search in self.searches:
                 search.walk.line.context.call(KERNEL[Search.take_win_at_root], search.address)
-        finally:  # with very slow rules time may run out here, and a legal move is still due
-            if all(search.tree.root.address for search in self.searches):
-                self.reused = sum(search.tree.root.visits for search in self.searches)
-                self.is_open = True
+        finally:
+            self.reused = sum(search.tree.root.visits for search in self.searches)
+
+    @property
+    def playouts(self) -> int:
+        return sum(search.playouts for search in self.searches)
 
     def grow(self, playouts: int | None, nodes: int | None) -> None:
         count = len(self.searches)

@@ -22,6 +22,7 @@ from outplay.values import margin_of, tidy
 _DEFAULT_MEGABYTES = 1024
 _COLDEST = 0.005  # colder, and every move's weight could round to zero
 _EXPLORATION, _EXPLORATION_WITH_RAVE = 0.6, 0.1
+_FIRST_PLAYOUT_SECONDS = 0.02  # however short the time; one playout isn't worth a longer wait
 
 
 class MCTS(Searcher):
@@ -140,14 +141,15 @@ class MCTS(Searcher):
                 forest.grow(self._playouts, self._nodes)
 
         def tick() -> None:
-            if progress and forest.is_open:
+            if progress and forest.playouts:  # until then a root may be replaced
                 verdict = judge(forest)
                 progress(_analysis(game, forest, verdict, [verdict.best.move], clock, True))
 
         def ready() -> bool:
-            return forest.is_open and any(search.playouts for search in forest.searches)
+            return forest.is_open and (forest.playouts > 0 or grace.remaining() <= 0)
 
         forest.start(game)
+        grace = Clock(_FIRST_PLAYOUT_SECONDS, stoppable=False)
         forest.crew.supervise(work, clock, tick=tick, ready=ready)
         if payoffs:
             margin, compiled = tidy(margin_of(payoffs, 0)), forest.crew.rules.compiled
@@ -155,7 +157,7 @@ class MCTS(Searcher):
         if not forest.is_open:
             raise OutplayError("time ran out before the rules had even listed the legal moves")
         verdict = judge(forest)
-        forest.chosen = verdict.best.move
+        forest.chosen = verdict.best.move, verdict.best.search
         pv = [verdict.best.move] if only_to_choose else verdict.line()
         return _analysis(game, forest, verdict, pv, clock, not only_to_choose)
 
@@ -185,7 +187,7 @@ def _analysis(
         pv=pv,
         depth=max(search.deepest for search in searches),
         nodes=forest.crew.nodes,
-        playouts=sum(search.playouts for search in searches),
+        playouts=forest.playouts,
         seconds=clock.elapsed(),
         compiled=rules.compiled,
         stats={

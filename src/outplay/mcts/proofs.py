@@ -1,9 +1,23 @@
-"""Proofs in the tree: a node whose result is certain needs no more playouts."""
+"""Proofs in the tree (MCTS-Solver): a node whose result is certain needs no more playouts.
 
+What is proven is the rewards. The margins come from the same line of play, which need not be the
+best for the margin, so each node also records whether they are bounds on the true ones.
+"""
+
+from outplay.engine.search import AT_LEAST, AT_MOST, EXACTLY
 from outplay.game import CHANCE
 from outplay.mcts.tree import UNKNOWN_LENGTH, Edge, Node, edges_of, exists, results_of
 from outplay.mcts.walk import Walk
 from outplay.native.language import native
+
+_ALL_EXACT = -1
+
+
+@native
+def sure_of(node: Node, player: int) -> int:
+    """Of a proven node: `AT_LEAST` if the player can force its margin in as many plies, and
+    `AT_MOST` if the others together can hold it to that."""
+    return (node.sure >> 2 * player) & EXACTLY
 
 
 @native
@@ -13,7 +27,7 @@ def prove_ending(node: Node, walk: Walk) -> None:
     for player in range(walk.players):
         results[player] = walk.rewards[player]
         results[walk.players + player] = walk.margins[player]
-    node.proven = node.exact = True
+    node.sure, node.proven = _ALL_EXACT, True
 
 
 @native
@@ -66,10 +80,27 @@ def _prefers(mover: int, one: Node, other: Node, players: int) -> bool:
     for item in (mover, players + mover):
         if ours[item] != theirs[item]:
             return ours[item] > theirs[item]
-    if one.plies == UNKNOWN_LENGTH or other.plies == UNKNOWN_LENGTH:
-        return one.plies > other.plies
     hurries = players == 1 or ours[players + mover] > 0
-    return one.plies < other.plies if hurries else one.plies > other.plies
+    return _is_shorter(one, other) if hurries else _is_shorter(other, one)
+
+
+@native
+def _is_shorter(one: Node, other: Node) -> bool:
+    """A line with dice counts as the longest."""
+    return one.plies != UNKNOWN_LENGTH and (
+        other.plies == UNKNOWN_LENGTH or one.plies < other.plies
+    )
+
+
+@native
+def _has_higher_value(player: int, one: Node, other: Node, players: int) -> bool:
+    """In the order of `Value`, which knows nothing of rewards."""
+    ours, theirs = results_of(one)[players + player], results_of(other)[players + player]
+    if ours != theirs:
+        return ours > theirs
+    if players == 1 or ours > 0:
+        return _is_shorter(one, other)
+    return ours < 0 and _is_shorter(other, one)
 
 
 @native
@@ -91,19 +122,29 @@ def _inherit(node: Node, best: Node, walk: Walk) -> None:
     for item in range(2 * players):
         results_of(node)[item] = results_of(best)[item]
     node.plies = UNKNOWN_LENGTH if best.plies == UNKNOWN_LENGTH else best.plies + 1
-    margin = results_of(node)[players + node.turn]
-    unbeatable = node.plies == 1 and margin >= walk.line.highest_margin
-    node.exact = unbeatable or (players <= 2 and _has_no_better_margin(node, margin, players))
+    unbeatable = node.plies == 1 and results_of(node)[players + node.turn] >= walk.highest_margin
+    for player in range(players):
+        # One move is enough for the bound in the mover's favour. The other bound takes them all.
+        by_one = AT_LEAST if player == node.turn else AT_MOST
+        sure = sure_of(best, player) & by_one
+        if unbeatable and (player == node.turn or players == 2):
+            sure = EXACTLY
+        elif _bounds_every_move(node, best, player, players):
+            sure |= EXACTLY ^ by_one
+        node.sure |= sure << 2 * player
     node.proven = True
 
 
 @native
-def _has_no_better_margin(node: Node, margin: float, players: int) -> bool:
+def _bounds_every_move(node: Node, best: Node, player: int, players: int) -> bool:
+    """Whether no move can be better than `best` for the mover, or worse for another player."""
     if node.unproven:
         return False
+    bound = AT_MOST if player == node.turn else AT_LEAST
     for index in range(node.count):
         child = edges_of(node).at(index).child
-        if not child.exact or results_of(child)[players + node.turn] > margin:
+        lower, higher = (child, best) if player == node.turn else (best, child)
+        if not sure_of(child, player) & bound or _has_higher_value(player, lower, higher, players):
             return False
     return True
 
@@ -111,7 +152,7 @@ def _has_no_better_margin(node: Node, margin: float, players: int) -> bool:
 @native
 def _average(node: Node, players: int) -> None:
     results = results_of(node)
-    node.exact = True
+    node.sure = _ALL_EXACT
     for item in range(2 * players):
         # Summing the differences keeps a result that every outcome shares free of rounding.
         first = results_of(edges_of(node).child)[item]
@@ -119,6 +160,6 @@ def _average(node: Node, players: int) -> None:
         for index in range(node.count):
             edge = edges_of(node).at(index)
             shift += edge.mean * (results_of(edge.child)[item] - first)
-            node.exact = node.exact and edge.child.exact
+            node.sure &= edge.child.sure
         results[item] = first + shift
     node.plies, node.proven = UNKNOWN_LENGTH, True

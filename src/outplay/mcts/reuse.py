@@ -2,7 +2,7 @@
 
 import itertools
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 from outplay.engine.line import Line
 from outplay.game import AnyGame
@@ -45,7 +45,7 @@ class Finder(Struct):
         self._call(Finder.take_key)
         line.start(old)
         try:
-            paths = itertools.chain([[]], [[expected]] * line.alone, self._matches(expected))
+            paths = self._paths(expected)
             wanted = freeze(new)
             # Equal keys aren't enough: a game's key may fold symmetries, or drop counters.
             return next((path for path in paths if self._frozen(old, path) == wanted), None)
@@ -72,15 +72,27 @@ class Finder(Struct):
     def _call(self, method: Callable[["Finder"], object]) -> int:
         return self._line.context.call(self._kernel[method], self.address)
 
-    def _matches(self, expected: int) -> Iterator[list[int]]:
-        self._expected = expected
-        for only_expected in True, False:
-            self._steps_left = _STEPS if self._line.rules.compiled else _BRIDGED_STEPS
-            for skip in range(_MOST_MATCHES):
-                self._only_expected, self._skip = only_expected, skip
-                if not self._call(Finder.find):
-                    break
-                yield self._path.read(self._length)
+    def _paths(self, expected: int) -> Iterable[list[int]]:
+        """In the order in which to try them."""
+        at_once = [[expected]] * self._line.alone
+        after_replies = self._matches(expected, only_expected=True)
+        others = self._matches(expected, only_expected=False)
+        # A proof or a plan may pass through its own root again, and must go on from there: to
+        # start it afresh each time would never end the game.
+        if self._tree.root.proven:
+            return itertools.chain(at_once, after_replies, [[]], others)
+        if self._search.plan_length:
+            return itertools.chain(at_once, [[]], after_replies, others)
+        return itertools.chain([[]], at_once, after_replies, others)
+
+    def _matches(self, expected: int, only_expected: bool) -> Iterator[list[int]]:
+        self._expected, self._only_expected = expected, only_expected
+        self._steps_left = _STEPS if self._line.rules.compiled else _BRIDGED_STEPS
+        for skip in range(_MOST_MATCHES):
+            self._skip = skip
+            if not self._call(Finder.find):
+                break
+            yield self._path.read(self._length)
 
     def _frozen(self, start: AnyGame, path: list[int]) -> bytes:
         reached = copy_game(start)

@@ -114,6 +114,7 @@ class Search(Struct):
             if winner != NO_WIN:
                 self.tree.clear()
                 self.tree.root = self._add_choice(count, winner)
+                self.plan_length, self.plan_payoff = 0, -math.inf
 
     @native
     def run(self) -> int:

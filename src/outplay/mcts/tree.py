@@ -20,7 +20,7 @@ class Node(Struct):
     visits: int
     unproven: int  # edges
     proven: bool
-    exact: bool  # nothing could change its margins or its length
+    sure: int  # two bits for each player; see `proofs.sure_of`
     plies: int  # to the end of its proof; `UNKNOWN_LENGTH` if that has dice in it
     blind: bool  # its mover doesn't know the choice that led here
     # The address of a node without children, or 0. Where the next mover is blind, its statistics
@@ -153,8 +153,8 @@ class Tree(Struct):
         self._top += self._bytes_for(count)
         node.turn = turn
         node.count = node.unproven = count
-        node.tried = node.visits = node.plies = node.partner = node._link = 0
-        node.proven = node.exact = node.blind = False
+        node.tried = node.visits = node.sure = node.plies = node.partner = node._link = 0
+        node.proven = node.blind = False
         for index in range(count):
             edge = edges_of(node).at(index)
             edge.move, edge.visits, edge.child = moves[index], 0, node_at(0)

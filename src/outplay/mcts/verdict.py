@@ -1,15 +1,19 @@
 """Reading the trees: each root move's statistics, the move to play, and the position's value."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
+from outplay.engine.search import AT_LEAST, AT_MOST, EXACTLY
 from outplay.game import CHANCE
 from outplay.mcts.forest import KERNEL, Forest
+from outplay.mcts.proofs import sure_of
 from outplay.mcts.search import Search
 from outplay.mcts.tree import UNKNOWN_LENGTH, Node, edges_of, results_of
 from outplay.mcts.walk import Walk
 from outplay.values import tidy
+
+_ROUNDING = 1e-14
 
 
 @dataclass(frozen=True)
@@ -17,17 +21,24 @@ class Proof:
     reward: float
     margin: float
     plies: int | None
-    exact: bool
+    sure: int
+    """Whether the true value is `AT_LEAST` this margin in these plies, `AT_MOST` that, or both."""
 
     @classmethod
     def of(cls, node: Node, player: int, players: int, extra_plies: int = 0) -> "Proof":
         results = results_of(node)
         plies = None if node.plies == UNKNOWN_LENGTH else node.plies + extra_plies
-        return cls(results[player], results[players + player], plies, node.exact)
+        return cls(results[player], results[players + player], plies, sure_of(node, player))
+
+    @property
+    def exact(self) -> bool:
+        return self.sure == EXACTLY
 
     def rank(self, alone: bool) -> tuple[float, ...]:
         plies = math.inf if self.plies is None else self.plies
-        return self.reward, self.margin, -plies if alone or self.margin > 0 else plies
+        haste = -plies if alone or self.margin > 0 else plies
+        # Of two moves with the same line's result, perhaps only one can force it.
+        return self.reward, self.margin, haste, self.sure & AT_LEAST
 
 
 @dataclass
@@ -70,29 +81,53 @@ class Verdict:
 def judge(forest: Forest) -> Verdict:
     searches = forest.searches
     walk, turn = searches[0].walk, searches[0].tree.root.turn
-    player, alone = max(turn, 0), walk.players == 1
     candidates = _candidates(searches, turn)
-    proven = [search.tree.root for search in searches if search.tree.root.proven]
-    best = _best(candidates, walk, bool(proven), turn)
-    if proven:
-        proofs = [Proof.of(root, player, walk.players) for root in proven]
-        proof = next((p for p in proofs if p.exact), best.proof if turn != CHANCE else proofs[0])
-        assert proof is not None
-        if proof.exact or _holds_against_any_play(proof, walk):
-            plies = proof.plies if proof.margin or alone else None
-            exact = proof.exact or (proof.margin == 0 and not alone)
-            return Verdict(best, candidates, tidy(proof.margin), "margin", plies, exact)
-        return Verdict(best, candidates, scaled(searches, proof.reward), "reward")
+    if proven := [search for search in searches if search.tree.root.proven]:
+        return _by_proof(proven, searches, candidates)
+    if verdict := _by_plan(searches, candidates):
+        return verdict
+    best = _best(candidates, walk, False, turn)
+    playouts = forest.playouts
+    if not (playouts if turn == CHANCE else best.visits or best.proof):  # none has ended in time
+        return Verdict(best, candidates, even_reward(walk.players, walk.by_points), "reward")
+    reward = best.reward
     if turn == CHANCE:
-        playouts = max(sum(search.playouts for search in searches), 1)
-        mean = sum(search.first_players_total for search in searches) / playouts
-        return Verdict(best, candidates, scaled(searches, mean), "reward")
+        reward = sum(search.first_players_total for search in searches) / playouts
+    return Verdict(best, candidates, scaled(searches, reward), "reward")
+
+
+def _by_proof(proven: list[Search], searches: list[Search], candidates: list[Candidate]) -> Verdict:
+    """The value, the move and the line all come from one root, since trees' proofs may differ."""
+    walk, turn = proven[0].walk, proven[0].tree.root.turn
+    alone = walk.players == 1
+    proofs = [(Proof.of(s.tree.root, max(turn, 0), walk.players), s) for s in proven]
+    proof, search = max(proofs, key=lambda pair: (pair[0].exact, pair[0].rank(alone)))
+    best = _best(_candidates([search], turn), walk, True, turn)
+    if not (proof.exact or _is_forced(proof, walk)):
+        return Verdict(best, candidates, scaled(searches, proof.reward), "reward")
+    plies = proof.plies if proof.margin or alone else None
+    return Verdict(best, candidates, tidy(proof.margin), "margin", plies, proof.exact)
+
+
+def _by_plan(searches: list[Search], candidates: list[Candidate]) -> Verdict | None:
+    """A plan may be older than the tree, so its first move may have no visits, or no edge."""
     planner = max(searches, key=lambda search: (search.plan_payoff, -search.plan_length))
-    if planner.plan_length and planner.plan_payoff >= max(c.reward for c in candidates if c.visits):
-        plan = planner.plan.read(planner.plan_length)
-        best = next(candidate for candidate in candidates if candidate.move == plan[0])
-        return Verdict(best, candidates, tidy(planner.plan_payoff), "margin", len(plan), plan=plan)
-    return Verdict(best, candidates, scaled(searches, best.reward), "reward")
+    plan, payoff = planner.plan.read(planner.plan_length), planner.plan_payoff
+    first = next((c for c in candidates if [c.move] == plan[:1]), None)
+    if first is None:
+        return None
+    # Rounding, or playouts that were cut off, can lift a mean above every payoff that there is.
+    best_mean = max((c.reward for c in candidates if c.visits), default=-math.inf)
+    hope = min(best_mean, max(search.walk.highest for search in searches))
+    if hope > payoff and not math.isclose(hope, payoff, rel_tol=_ROUNDING):
+        return None
+    best = replace(first, search=planner)
+    return Verdict(best, candidates, tidy(payoff), "margin", len(plan), plan=plan)
+
+
+def even_reward(players: int, by_points: bool) -> float:
+    """From 0 to 1: what to expect before any playout."""
+    return 0.5 if by_points else 1 / players
 
 
 def scaled(searches: list[Search], reward: float) -> float:
@@ -102,10 +137,15 @@ def scaled(searches: list[Search], reward: float) -> float:
     return min(max((reward - lowest) / (highest - lowest), 0), 1) if highest > lowest else 0.5
 
 
-def _holds_against_any_play(proof: Proof, walk: Walk) -> bool:
-    """Otherwise it rests on dice, or on each of several players serving itself."""
+def _is_forced(proof: Proof, walk: Walk) -> bool:
+    """Whether the winner can force this margin. With dice or a crowd, the reward says more."""
+    if proof.plies is None:
+        return False
+    if walk.players == 1:
+        return True
+    winners_bound = AT_LEAST if proof.margin > 0 else AT_MOST if proof.margin < 0 else 0
     is_duel = walk.players == 2 and not walk.by_points
-    return proof.plies is not None and (is_duel or walk.players == 1 or proof.plies == 1)
+    return bool(proof.sure & winners_bound) and (is_duel or proof.plies == 1)
 
 
 def _candidates(searches: list[Search], turn: int) -> list[Candidate]:

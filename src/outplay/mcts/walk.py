@@ -22,6 +22,7 @@ class Walk(Struct):
     players: int
     by_points: bool
     best_possible: float
+    highest_margin: float
 
     turn: int
     length: int
@@ -40,14 +41,17 @@ class Walk(Struct):
 
     def __init__(self, line: Line, by_points: bool, seed: int) -> None:
         table, lowest, highest = line.rules.table, math.inf, -math.inf
-        if table.features & Feature.POINTS and math.isfinite(table.lowest_payoff):
+        is_bounded = math.isfinite(table.lowest_payoff) and math.isfinite(table.highest_payoff)
+        ceiling = table.highest_payoff if is_bounded else math.inf
+        if table.features & Feature.POINTS and is_bounded:
             lowest, highest = table.lowest_payoff, table.highest_payoff
         super().__init__(
             line=line,
             random=Stream(seed),
             players=table.players,
             by_points=by_points,
-            best_possible=table.highest_payoff if by_points else 1.0,
+            best_possible=ceiling if by_points else 1.0,
+            highest_margin=line.highest_margin if is_bounded else math.inf,
             movers=Ints.array(MAX_PLIES),
             played=Ints.array(MAX_PLIES),
             moves=Ints.array(MAX_MOVES),
@@ -113,6 +117,7 @@ class Walk(Struct):
         """Which listed move ends the game with the best reward possible, by the most."""
         best, widest = NO_WIN, -math.inf
         for index in range(0 if self.is_blind() else count):
+            self.line.poll()
             if self.look_ahead(self.moves[index]) == OVER:
                 self.score(AHEAD)
                 margin = self.margins[self.turn]
