@@ -6,12 +6,14 @@ from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 from outplay import prepare
+from outplay.analysis import Analysis
 from outplay.engine import options
 from outplay.engine.crew import Clock, limited_by
 from outplay.engine.search import MAX_DEPTH
 from outplay.errors import OutplayError, moves_before
 from outplay.game import CHANCE, AnyGame, has_method, player_count
 from outplay.mcts.player import MCTS
+from outplay.mcts.verdict import even_reward
 from outplay.notation import after_moves, line_names, named_moves
 from outplay.players import Scout
 from outplay.rules import checked
@@ -24,8 +26,10 @@ from outplay.values import Expectation, Value, margin_of, squash, tidy
 
 _DEFAULT_MEGABYTES = 256
 _WIDEST_FOR_SCOUT = 40
-_FIRST_ROUND, _LONGEST_ROUND = 0.1, 1.0  # seconds of playouts between reports
+_FIRST_ROUND, _LONGEST_ROUND = 0.1, 0.8  # seconds of playouts between reports
+_FEWEST_PLAYOUTS = 10  # in a round
 _SOLVERS_SHARE, _LEAST_TO_SOLVE = 0.5, 0.01
+_UNSEARCHED = "not searched"
 
 
 @dataclass(frozen=True)
@@ -50,9 +54,9 @@ class MoveValue:
 class MoveValues:
     player: int
     moves: list[MoveValue]
-    """The best first. A move that no search has reached yet is left out."""
+    """Every legal move, the best first. One that no search has reached is an even guess."""
     depth: int
-    """The plies to which every move was searched; 0 where playouts did the guessing."""
+    """The plies to which every move was searched; 0 if playouts guessed, or time ran out first."""
     playouts: int
     exact: bool
     """True if every move has its final value."""
@@ -96,10 +100,13 @@ class _Valuer:
         if self._player in (CHANCE, OVER):
             raise OutplayError("no player is to move here, so there are no moves to value")
         self._depth = self._playouts = 0
+        narrow = len(offered) <= _WIDEST_FOR_SCOUT
+        self._deepens = self._players <= 2 and narrow and has_method(game, "estimate")
         self._found: dict[int, tuple[Value, MoveValue]] = {}
         self._children = [_Child(name, move, copy_game(game)) for name, move in offered]
         self._own_moves = [own_moves(given, game, [move])[0] for _, move in offered]
         for index, child in enumerate(self._children):
+            self._note_unsearched(index)
             with after_moves([child.name]):
                 child.game.play(copy_move(child.move))
                 if child.game.is_over():
@@ -107,41 +114,49 @@ class _Valuer:
                     self._note(index, self._player, margin, proven=True, plies=0, exact=True)
 
     def unsettled(self) -> list[int]:
-        settled = {index for index, (_, found) in self._found.items() if found.exact}
-        return [index for index in range(len(self._children)) if index not in settled]
+        return [index for index, (_, found) in self._found.items() if not found.exact]
 
     def result(self) -> MoveValues:
-        ranked = sorted(self._found.values(), key=self._merit, reverse=True)
-        moves = [found for _, found in ranked]
-        return MoveValues(self._player, moves, self._depth, self._playouts, not self.unsettled())
+        exact = not self.unsettled()
 
-    def _merit(self, pair: tuple[Value, MoveValue]) -> Any:
-        # A share of wins and a margin have no scale in common but the standing.
-        return (pair[1].standing, pair[0]) if self._playouts else pair[0]
+        def merit(pair: tuple[Value, MoveValue]) -> Any:
+            value, found = pair
+            # A share of wins and a margin have no scale in common but the standing.
+            standing = 0 if self._deepens or exact else found.standing
+            return standing, value, found.text != _UNSEARCHED
+
+        moves = [found for _, found in sorted(self._found.values(), key=merit, reverse=True)]
+        return MoveValues(self._player, moves, self._depth, self._playouts, exact)
 
     def rounds(self) -> Iterator[None]:
-        narrow = len(self._children) <= _WIDEST_FOR_SCOUT
-        if self._players <= 2 and narrow and has_method(self._game, "estimate"):
-            return self._deepen()
-        return self._play_out()
+        return self._deepen() if self._deepens else self._play_out()
 
     def _deepen(self) -> Iterator[None]:
         """Every move to the same depth, since guesses from different depths don't compare."""
         for depth in range(1, MAX_DEPTH + 1):
             scout = Scout(depth=depth, time=self._time, memory=self._megabytes)
-            answers = {}
-            for index in self.unsettled():
-                answers[index] = self._search(index, scout.analyze)
-                if depth > 1 and self._clock.remaining() <= 0:
-                    return
-            for index, answer in answers.items():
-                plies, exact = answer.plies, answer.exact
-                # Short of an exact value, only a win or loss without dice is worth calling proven.
-                decided = answer.value != 0 and not self._dice and self._players == 2
-                proven = answer.value_kind == "margin" and (exact or decided)
-                self._note(index, answer.player, answer.value, proven, plies, exact, answer.pv)
+            answers, unsettled = {}, self.unsettled()
+            for index in unsettled:
+                answer = self._search(index, scout.analyze)
+                if answer.exact or answer.depth == depth or self._clock.remaining() > 0:
+                    answers[index] = answer
+                if self._clock.remaining() <= 0:
+                    break
+            is_complete = len(answers) == len(unsettled)
+            if is_complete or depth == 1:
+                for index, answer in answers.items():
+                    self._note_analysis(index, answer)
+            if not is_complete:
+                return
             self._depth = depth + 1
             yield
+
+    def _note_analysis(self, index: int, answer: Analysis) -> None:
+        plies, exact = answer.plies, answer.exact
+        # Short of an exact value, only a win or loss without dice is worth calling proven.
+        decided = answer.value != 0 and not self._dice and self._players == 2
+        proven = answer.value_kind == "margin" and (exact or decided)
+        self._note(index, answer.player, answer.value, proven, plies, exact, answer.pv)
 
     def _play_out(self) -> Iterator[None]:
         """Playouts guess, and the solver replaces what guesses it can."""
@@ -149,20 +164,25 @@ class _Valuer:
         solver = Solver(memory=self._megabytes / 2) if self._players <= 2 else None
         seconds, finished = _FIRST_ROUND, False
         while solver or not finished:
+            before = self._playouts
             if not finished:
                 finished = self._guess(mcts, seconds)
                 yield
             if solver:
                 self._prove(solver, seconds if finished else seconds * _SOLVERS_SHARE)
                 yield
-            seconds = 2 * seconds if finished else min(2 * seconds, _LONGEST_ROUND)
+            # The end of a round drops the playout in progress, so long playouts need long rounds.
+            if seconds < _LONGEST_ROUND or self._playouts - before < _FEWEST_PLAYOUTS:
+                seconds *= 2
 
     def _guess(self, mcts: MCTS, seconds: float) -> bool:
         """Whether more playouts would add nothing."""
-        with limited_by(Clock(seconds).remaining):
+        clock = Clock(seconds)
+        with limited_by(clock.remaining):
             analysis = mcts.analyze(self._game)
+        ended_early = clock.remaining() > 0
         assert analysis.learnt is not None
-        self._playouts += max(analysis.playouts, 1)
+        self._playouts += analysis.playouts
         roots = {root.name: root for root in analysis.learnt.root_moves}
         best_line = line_names(self._game, analysis.pv)
         for index in self.unsettled():
@@ -170,30 +190,23 @@ class _Valuer:
             root = roots.get(child.name)
             if root and root.reward is not None and (root.visits or root.proven):
                 line = best_line if best_line[0] == child.name else [child.name]
+                value, found = self._found[index]
                 share, text = root.reward, f"{root.reward:.0%}"
-                found = MoveValue(
-                    self._own_moves[index],
-                    child.name,
-                    share,
-                    "reward",
-                    None,
-                    False,
-                    text,
-                    share,
-                    line,
-                )
-                self._found[index] = (Value.guess(0, alone=self._players == 1), found)
-        return analysis.exact or not analysis.playouts
+                found = replace(found, value=share, value_kind="reward", standing=share)
+                self._found[index] = value, replace(found, text=text, line=line)
+        return ended_early
 
     def _prove(self, solver: Solver, seconds: float) -> None:
         clock, unsettled = Clock(seconds), self.unsettled()
-        unsettled.sort(key=lambda i: -self._found[i][1].standing if i in self._found else math.inf)
+        unsettled.sort(key=lambda i: -self._found[i][1].standing)
         for index in unsettled:
             if clock.remaining() <= 0:
                 return
             with limited_by(Clock(max(seconds / len(unsettled), _LEAST_TO_SOLVE)).remaining):
                 found = self._search(index, solver.solve)
-            if found.plies is not None or found.outcome in ("draw", "solved"):
+            if found.outcome == "draw" and found.margin is None:
+                self._note_endless(index, found.pv)
+            elif found.plies is not None or found.outcome in ("draw", "solved"):
                 self._note(index, found.player, found.margin, True, found.plies, True, found.pv)
 
     def _search(self, index: int, search: Callable[[AnyGame], Any]) -> Any:
@@ -204,6 +217,30 @@ class _Valuer:
             if moves_before(error) is not None:
                 error.add_note(f"Those moves followed the move {child.name}")
             raise
+
+    def _note_unsearched(self, index: int) -> None:
+        child, alone = self._children[index], self._players == 1
+        kind = Expectation if self._dice else Value
+        self._found[index] = (
+            kind.guess(0, alone=alone),
+            MoveValue(
+                move=self._own_moves[index],
+                name=child.name,
+                value=0,
+                value_kind="guess",
+                plies=None,
+                exact=False,
+                text=_UNSEARCHED,
+                standing=even_reward(self._players, by_points=alone),
+                line=[child.name],
+            ),
+        )
+
+    def _note_endless(self, index: int, pv: list[Any]) -> None:
+        """To a player alone, any ending is better than none."""
+        self._note(index, 0, 0, True, None, True, pv)
+        found = replace(self._found[index][1], text="never ends", standing=0.0)
+        self._found[index] = Value.guess(-math.inf, alone=True), found
 
     def _note(
         self,
