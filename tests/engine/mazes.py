@@ -5,6 +5,10 @@ Positions recur at different depths, players often move twice, and payoffs are f
 """
 
 import copy
+import graphlib
+import itertools
+
+import numpy
 
 from outplay.game import CHANCE
 from outplay.values import Value, margin_of
@@ -187,6 +191,10 @@ class LoopDiceMaze(DiceMaze):
         return self.room % ROOMS > 0 and noise(self.room, 3) % 4 == 0
 
 
+class LoneLoopDiceMaze(LoopDiceMaze):
+    players = 1
+
+
 def after(game, *moves):
     child = copy.deepcopy(game)
     for move in moves:
@@ -233,6 +241,61 @@ def move_values(game):
             root = children[name(game)]
             return dict(zip(game.legal_moves(), (worth(c, game.player) for c in root), strict=True))
         values = newer
+
+
+def expected_margin(game, player, worth=float):
+    """The mean `worth` of its margin that a player can force against all the others.
+
+    For mazes whose room is the whole position. Endless play pays 0.
+    """
+    rooms, children, waiting = {}, {}, [game]
+    while waiting:
+        position = waiting.pop()
+        if rooms.setdefault(position.room, position) is position:
+            moves = [] if position.is_over() else position.legal_moves()
+            followers = [after(position, move) for move in moves]
+            children[position.room] = [child.room for child in followers]
+            waiting += followers
+
+    number = {room: index for index, room in enumerate(rooms)}
+    fixed, values = numpy.zeros((len(rooms),) * 2), numpy.zeros(len(rooms))
+    own, others = {}, {}
+    for room, position in rooms.items():
+        here = number[room]
+        if not children[room]:
+            fixed[here, here], values[here] = 1, worth(final_value(position, player).number)
+        elif position.player == CHANCE:
+            for move, child in enumerate(children[room]):
+                fixed[here, number[child]] += position.chance_weight(move)
+            fixed[here] /= fixed[here].sum()
+        else:
+            side = own if position.player == player else others
+            side[here] = sorted({number[child] for child in children[room]})
+
+    try:
+        order = list(graphlib.TopologicalSorter(children).static_order())
+    except graphlib.CycleError:
+        return _best_of_all_strategies(fixed, values, own, others)
+    for here in map(number.get, order):
+        if here in own or here in others:
+            values[here] = max(values[own[here]]) if here in own else min(values[others[here]])
+        else:
+            values[here] = fixed[here] @ values
+    return values[0]
+
+
+def _best_of_all_strategies(fixed, endings, own, others):
+    """Stationary ones, each a choice of one child for every position."""
+
+    def value(choices):
+        steps = fixed.copy()
+        steps[[*own, *others], list(choices)] = 1
+        return numpy.linalg.matrix_power(steps, 1 << 14)[0] @ endings
+
+    return max(
+        min(value(ours + theirs) for theirs in itertools.product(*others.values()))
+        for ours in itertools.product(*own.values())
+    )
 
 
 def value_in(game, report):

@@ -1,12 +1,10 @@
 """The solver for games with dice."""
 
 import functools
-import itertools
 from fractions import Fraction
 
-import numpy
 import pytest
-from engine.mazes import CrowdedMaze, DiceMaze, LoneDiceMaze, LoopDiceMaze, after
+from engine.mazes import CrowdedMaze, DiceMaze, LoneDiceMaze, LoopDiceMaze, after, expected_margin
 from engine.sketches import Sketch
 
 import outplay
@@ -62,50 +60,12 @@ def test_pig_repeats_and_is_solved():
     assert solution.margin / 4 + 0.5 == pytest.approx(0.7094, abs=1e-4)
 
 
-def best_of_all_strategies(game):
-    """Player 0's value, from every pair of stationary strategies. Endless play pays 0."""
-    rooms, waiting = {}, [game]
-    while waiting:
-        position = waiting.pop()
-        if position.room not in rooms:
-            moves = [] if position.is_over() else position.legal_moves()
-            children = [after(position, move) for move in moves]
-            rooms[position.room] = position, [child.room for child in children]
-            waiting += children
-
-    number = {room: index for index, room in enumerate(rooms)}
-    fixed, margins = numpy.zeros((len(rooms),) * 2), numpy.zeros(len(rooms))
-    choices = [], []
-    for room, (position, children) in rooms.items():
-        if not children:
-            fixed[number[room], number[room]] = 1
-            margins[number[room]] = position.payoff(0) - position.payoff(1)
-        elif position.player == CHANCE:
-            for move, child in enumerate(children):
-                fixed[number[room], number[child]] += position.chance_weight(move)
-            fixed[number[room]] /= fixed[number[room]].sum()
-        else:
-            choices[position.player].append({(number[room], number[c]) for c in children})
-
-    def value(strategies):
-        steps = fixed.copy()
-        for step in strategies:
-            steps[step] = 1
-        return numpy.linalg.matrix_power(steps, 1 << 14)[0] @ margins
-
-    return max(
-        min(value(own + other) for other in itertools.product(*choices[1]))
-        for own in itertools.product(*choices[0])
-    )
-
-
 def test_loops_against_every_pair_of_strategies():
     solver, iterated = Solver(memory=8), 0
     for seed in range(50):
         game = LoopDiceMaze(seed)
         solution = solver.solve(game)
-        sign = -1 if solution.player else 1
-        assert sign * solution.margin == pytest.approx(best_of_all_strategies(game), abs=1e-8)
+        assert solution.margin == pytest.approx(expected_margin(game, solution.player), abs=1e-8)
         iterated += solution.note is not None
     assert iterated > 15
 
