@@ -137,7 +137,7 @@ def test_mcts(kind):
 @pytest.mark.parametrize("threads", [1, 2])
 def test_a_kept_player_makes_good_its_claim_though_positions_recur(kind, threads):
     promises = 0
-    for seed in range(4 * SEEDS):
+    for seed in range(6 * SEEDS):
         game, chooser = kind(seed), random.Random(seed)
         player = MCTS(playouts=200, proofs=True, cutoff=30, threads=threads, memory=1, seed=seed)
         seat, promise = game.player, value_in(game, player.analyze(game))

@@ -118,6 +118,9 @@ class Finder(Struct):
         if ply == self._length:
             self._skip -= 1 if line.key(ply) == self._wanted and not node.blind else 0
             return self._skip < 0
+        root = self._tree.root
+        if self._only_expected and root.proven and ply > 0 and node.turn == root.turn:
+            return False  # a second move by the same player might leave the proof
         for index in range(node.count):
             edge = edges_of(node).at(index)
             allowed = ply > 0 or not self._only_expected or edge.move == self._expected

@@ -82,10 +82,12 @@ def judge(forest: Forest) -> Verdict:
     searches = forest.searches
     walk, turn = searches[0].walk, searches[0].tree.root.turn
     candidates = _candidates(searches, turn)
+    planned = _by_plan(searches, candidates)
     if proven := [search for search in searches if search.tree.root.proven]:
-        return _by_proof(proven, searches, candidates)
-    if verdict := _by_plan(searches, candidates):
-        return verdict
+        proved = _by_proof(proven, searches, candidates)
+        return planned if planned and _is_shortcut(planned, proved) else proved
+    if planned:
+        return planned
     best = _best(candidates, walk, False, turn)
     playouts = forest.playouts
     if not (playouts if turn == CHANCE else best.visits or best.proof):  # none has ended in time
@@ -123,6 +125,11 @@ def _by_plan(searches: list[Search], candidates: list[Candidate]) -> Verdict | N
         return None
     best = replace(first, search=planner)
     return Verdict(best, candidates, tidy(payoff), "margin", len(plan), plan=plan)
+
+
+def _is_shortcut(planned: Verdict, proved: Verdict) -> bool:
+    """A proof ends at the first line with the best payoff, and a plan may know a shorter one."""
+    return planned.value == proved.value and (planned.plies or 0) < (proved.plies or 0)
 
 
 def even_reward(players: int, by_points: bool) -> float:
