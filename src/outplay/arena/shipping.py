@@ -4,6 +4,7 @@ A user's classes and functions travel by value, wherever they were defined: the 
 then runs no script or file again, and sees the rules as they are now, whatever is on disk.
 """
 
+import dataclasses
 import functools
 import io
 import linecache
@@ -65,6 +66,8 @@ class _Packer(cloudpickle.Pickler):  # type: ignore[misc]
         if isinstance(obj, types.CodeType):
             self.code.append(obj)
             return marshal.loads, (marshal.dumps(obj),)  # cloudpickle may leave out the file's name
+        if obj is dataclasses.MISSING:
+            return getattr, (dataclasses, "MISSING")  # a copy would pass for a field's default
         if isinstance(obj, types.ModuleType):
             self._send_by_value_if_users(obj.__name__)
         elif isinstance(obj, type | types.FunctionType):
