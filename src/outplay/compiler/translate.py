@@ -137,7 +137,7 @@ def _interface(c: Emitter, predicates: entries.Predicates | None) -> Interface:
         _fields(c),
         any(SHUFFLED in box.facts for box in boxes_in(Ref(c.state.box))),
         {code: site for site, code in c.trap_sites.items()},
-        payoff_range(c.state.root),
+        payoff_range(c.state.root, c.inference.sightings),
         predicates,
     )
 

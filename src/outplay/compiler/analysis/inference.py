@@ -13,6 +13,7 @@ from types import ModuleType
 from typing import Any, TypeVar
 
 from outplay.compiler.analysis import ranges
+from outplay.compiler.analysis.payoff_range import Sightings
 from outplay.compiler.analysis.readings import Readings
 from outplay.compiler.analysis.types import (
     MUTATED,
@@ -53,7 +54,7 @@ class Inference:
         self.lasting = {id(item): item for item in lasting}
         self.volatile = {name.rpartition(".")[2] for name in volatile}
         """The names of outside data that the fingerprint leaves out."""
-        self.readings = Readings()
+        self.readings, self.sightings = Readings(), Sightings()
         self.changes = 0
         """Counts all that has been learnt."""
         self._changes_before_pass = 0

@@ -1,17 +1,19 @@
-"""Bounds on a game's payoffs, read from the source of `payoff` alone.
+"""Bounds on a game's payoffs, read from the source of `payoff`.
 
 A search cuts off at them, so they must hold in positions that it never visits. The ranges that the
 compiler infers won't do: they rest on guesses about the state that are checked only on a visit.
+So it is asked only which values are booleans, and which functions a call reaches.
 """
 
 import ast
 import inspect
 import math
 import types
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from typing import Any
 
-from outplay.game import AnyGame, Proxy
+from outplay.game import AnyGame, player_count
 from outplay.rules.objects import attributes
 from outplay.rules.references import variables
 from outplay.rules.syntax import find_syntax
@@ -23,21 +25,27 @@ _TRUTH: Range = 0.0, 1.0
 _DEEPEST_CALL = 6
 
 
-def payoff_range(game: AnyGame) -> Range:
-    return _of_method(game, "payoff", 0)
+class Sightings:
+    """What the compiler has seen of the expressions in the user's code."""
+
+    def __init__(self) -> None:
+        self.is_boolean: dict[ast.expr, bool] = {}
+        self.callees: dict[ast.Call, set[tuple[Any, bool]]] = defaultdict(set)
+        """Each function, and whether it was bound. None stands for one that varies."""
 
 
-def _of_method(owner: Any, name: str, depth: int) -> Range:
-    is_replaced = name in attributes(owner)
-    method = None if is_replaced else inspect.getattr_static(type(owner), name, None)
-    return _of_function(method, owner, depth)
+def payoff_range(game: AnyGame, seen: Sightings) -> Range:
+    is_replaced = "payoff" in attributes(game)
+    method = None if is_replaced else inspect.getattr_static(type(game), "payoff", None)
+    return _of_function(method, [_ANY, (0.0, player_count(game) - 1.0)], seen, 0)
 
 
-def _of_function(function: Any, owner: Any, depth: int) -> Range:
+def _of_function(function: Any, arguments: Sequence[Range], seen: Sightings, depth: int) -> Range:
     if not isinstance(function, types.FunctionType) or depth > _DEEPEST_CALL:
         return _ANY
-    syntax = find_syntax(function.__code__)
-    return _Function(function, syntax, owner, depth + 1).result() if syntax else _ANY
+    if (syntax := find_syntax(function.__code__)) is None:
+        return _ANY
+    return _Function(function, syntax, arguments, seen, depth + 1).result()
 
 
 def _hull(ranges: Iterable[Range]) -> Range:
@@ -51,24 +59,33 @@ def _of_number(value: Any) -> Range:
 
 
 class _Function:
-    def __init__(self, function: types.FunctionType, syntax: Any, owner: Any, depth: int) -> None:
-        self._syntax, self._owner, self._depth = syntax, owner, depth
+    def __init__(
+        self,
+        function: types.FunctionType,
+        syntax: Any,
+        arguments: Sequence[Range],
+        seen: Sightings,
+        depth: int,
+    ) -> None:
+        self._syntax, self._seen, self._depth = syntax, seen, depth
         self._nodes = list(ast.walk(syntax))
-        arguments = [node.arg for node in self._nodes if isinstance(node, ast.arg)]
-        self._self = function.__code__.co_varnames[0] if owner is not None and arguments else None
-        self._assigned: dict[str, list[ast.expr | None]] = {name: [None] for name in arguments}
+        given = dict(zip((*syntax.args.posonlyargs, *syntax.args.args), arguments, strict=False))
         simple = {
             node.targets[0]: node.value
             for node in self._nodes
             if isinstance(node, ast.Assign) and len(node.targets) == 1
         }
+        self._assigned: dict[str, list[ast.expr | Range]] = defaultdict(list)
         for node in self._nodes:
-            if isinstance(node, ast.Name) and not isinstance(node.ctx, ast.Load):
-                self._assigned.setdefault(node.id, []).append(simple.get(node))
+            if isinstance(node, ast.arg):
+                self._assigned[node.arg].append(given.get(node, _ANY))
+            elif isinstance(node, ast.Name) and not isinstance(node.ctx, ast.Load):
+                self._assigned[node.id].append(simple.get(node, _ANY))
             elif isinstance(name := getattr(node, "name", None), str) and node is not syntax:
-                self._assigned.setdefault(name, []).append(None)
+                self._assigned[name].append(_ANY)
             elif isinstance(node, ast.Global | ast.Nonlocal):
-                self._assigned |= {name: [None] for name in node.names}
+                for name in node.names:
+                    self._assigned[name].append(_ANY)
         self._outside = {n: value for n, value in variables(function) if n not in self._assigned}
         self._following: set[str] = set()
 
@@ -77,15 +94,15 @@ class _Function:
             return self._range(self._syntax.body)
         return _hull(self._range(n.value) for n in self._nodes if isinstance(n, ast.Return))
 
-    def _range(self, node: ast.expr | None) -> Range:
+    def _range(self, node: ast.expr | Range | None) -> Range:
+        if isinstance(node, tuple):
+            return node
         match node:
             case ast.Constant(value=value):
                 return _of_number(value)
             case ast.Name(id=name):
-                return self._of_name(name)
-            case ast.UnaryOp(op=ast.Not()):
-                return _TRUTH
-            case ast.Compare():  # of arrays, it gives an array, which `sum` alone would make use of
+                range_ = self._of_name(name)
+            case ast.UnaryOp(op=ast.Not()) | ast.Compare():
                 return _TRUTH
             case ast.UnaryOp(op=ast.USub(), operand=operand):
                 low, high = self._range(operand)
@@ -94,15 +111,16 @@ class _Function:
                 return _hull([self._range(first), self._range(second)])
             case ast.BoolOp(values=values):
                 return _hull(map(self._range, values))
-            case ast.Subscript(value=ast.Tuple(elts=items) | ast.List(elts=items)):
-                return _hull(map(self._range, items))
-            case ast.Subscript(value=ast.Dict(keys=keys, values=items)) if all(keys):
-                return _hull(map(self._range, items))
             case ast.BinOp(left=left, op=operator, right=right):
                 return _combined(operator, self._range(left), self._range(right))
+            case ast.Subscript(value=table):
+                range_ = self._of_items(table)
             case ast.Call(keywords=[]):
-                return self._of_call(node)
-        return _ANY
+                range_ = self._of_call(node)
+            case _:
+                range_ = _ANY
+        is_boolean = isinstance(node, ast.expr) and self._seen.is_boolean.get(node)
+        return _TRUTH if range_ == _ANY and is_boolean else range_
 
     def _of_name(self, name: str) -> Range:
         if name not in self._assigned or name in self._following:
@@ -112,32 +130,40 @@ class _Function:
         self._following.remove(name)
         return range_
 
-    def _of_call(self, node: ast.Call) -> Range:
-        is_self = len(self._assigned.get(self._self or "", ())) == 1
-        match node.func:
-            case ast.Attribute(value=ast.Name(id=self._self), attr=name) if is_self:
-                return _of_method(self._owner, name, self._depth)
-            case ast.Attribute(ast.Attribute(ast.Name(id=self._self), "game"), name) if is_self:
-                is_proxy = isinstance(self._owner, Proxy)
-                return _of_method(self._owner.game, name, self._depth) if is_proxy else _ANY
-            case ast.Name(id=name):
-                return self._of_named_call(self._outside.get(name), node.args)
+    def _of_items(self, table: ast.expr) -> Range:
+        match table:
+            case ast.Tuple(elts=items) | ast.List(elts=items):
+                return _hull(map(self._range, items))
+            case ast.Dict(keys=keys, values=items) if all(keys):
+                return _hull(map(self._range, items))
+            case ast.Name(id=name) if type(found := self._outside.get(name)) in (list, tuple, dict):
+                constant: Any = found
+                return _hull(
+                    map(_of_number, constant.values() if type(found) is dict else constant)
+                )
         return _ANY
 
-    def _of_named_call(self, function: Any, arguments: list[ast.expr]) -> Range:
+    def _of_call(self, node: ast.Call) -> Range:
+        if any(isinstance(argument, ast.Starred) for argument in node.args):
+            return _ANY
+        callees = list(self._seen.callees.get(node, ()))
+        if isinstance(node.func, ast.Name) and node.func.id in self._outside:
+            callees = [(self._outside[node.func.id], False)]
+        arguments = list(map(self._range, node.args))
+        return _hull(self._called(callee, [_ANY] * bound + arguments) for callee, bound in callees)
+
+    def _called(self, function: Any, arguments: list[Range]) -> Range:
         if function is bool or function is len:
             return _TRUTH if function is bool else (0.0, math.inf)
-        if any(isinstance(argument, ast.Starred) for argument in arguments):
-            return _ANY
         if (function is min or function is max) and len(arguments) > 1:
-            lows, highs = zip(*map(self._range, arguments), strict=True)
+            lows, highs = zip(*arguments, strict=True)
             return function(lows), function(highs)
         if (function is float or function is int or function is abs) and len(arguments) == 1:
-            low, high = self._range(arguments[0])
+            low, high = arguments[0]
             if function is abs:
                 return 0.0, max(-low, high)
             return (low, high) if function is float else _hull([(low, high), (0.0, 0.0)])
-        return _of_function(function, None, self._depth)
+        return _of_function(function, arguments, self._seen, self._depth)
 
 
 def _combined(operator: ast.operator, left: Range, right: Range) -> Range:

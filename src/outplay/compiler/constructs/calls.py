@@ -76,6 +76,11 @@ def _call(c: Emitter, node: ast.Call) -> Value:
     if is_users and output.writes_to_console(c, node):
         return output.skip(c, node)
     callee = evaluate(c, node.func)
+    if is_users:
+        is_bound = isinstance(callee.type, Tuple) and callee.type.cls is types.MethodType
+        function = known(callee.items[0] if is_bound else callee)
+        is_written = isinstance(function, types.FunctionType)
+        c.inference.sightings.callees[node].add((function if is_written else None, is_bound))
     if copied := serial.round_trip(c, callee, node):
         return copied
     if is_users and output.is_output(c, callee, node):

@@ -6,6 +6,7 @@ import ast
 from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 
+from outplay.compiler.analysis.types import BOOL
 from outplay.compiler.codegen.emitter import Dead, Emitter
 from outplay.compiler.codegen.values import Value
 from outplay.compiler.problems import Place, Unsupported, tripped
@@ -73,6 +74,9 @@ def _refuse(c: Emitter, node: ast.AST) -> None:
 
 def evaluate(c: Emitter, node: ast.expr) -> Value:
     value: Value = located(c, node, _SYNTAX.get(type(node), _refuse))
+    if not c.frame.is_prelude:
+        is_boolean = c.inference.sightings.is_boolean
+        is_boolean[node] = value.type is BOOL and is_boolean.get(node, True)
     return value
 
 
