@@ -274,7 +274,7 @@ class _FullPainter(_Painter):
             return False
         if not isinstance(code, type):
             return name in self._wanted and not (name.startswith("_") and name.endswith("_"))
-        if _is_written(name, value) or isinstance(value, types.MemberDescriptorType):
+        if name[0] != "_" or _is_written(name, value) or inspect.ismemberdescriptor(value):
             return False
         if hasattr(value, "cache_info") or isinstance(value, property):
             return True

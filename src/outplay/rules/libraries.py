@@ -41,25 +41,26 @@ def is_library_class(cls: type) -> bool:
 def is_rules_code(thing: Any) -> bool:
     """Whether it is a function, class or module that an edit to the rules could change."""
     if isinstance(thing, type):
-        return not (is_library_class(thing) or _is_outplay(thing.__module__))
+        return not (is_library_class(thing) or is_outplay(thing.__module__))
     if isinstance(thing, types.FunctionType):
         name = thing.__globals__.get("__name__")
     elif isinstance(thing, types.ModuleType):
         name = thing.__name__
     else:
         return False
-    return not (is_library(name) or _is_outplay(name))
+    return not (is_library(name) or is_outplay(name))
 
 
 @per_class
 def is_machinery(cls: type) -> bool:
     """Whether its instances, like loggers and searches, keep changing and hold no rules."""
     module = str(cls.__module__)
-    if _is_outplay(module):
+    if is_outplay(module):
         return not issubclass(cls, tuple | int | str)
     return is_library(module) and any(f"{module}.".startswith(f"{top}.") for top in _MACHINERY)
 
 
-def _is_outplay(module_name: str | None) -> bool:
+def is_outplay(module_name: str | None) -> bool:
+    """Apart from its games and wrappers, which count as rules."""
     name = str(module_name)
     return name.startswith("outplay.") and not name.startswith(_OWN_RULES)

@@ -14,7 +14,7 @@ from typing import Any
 from outplay.rules import bytecode
 from outplay.rules.closures import ABSENT, captured
 from outplay.rules.imports import imported_by
-from outplay.rules.libraries import is_library_class, is_rules_code
+from outplay.rules.libraries import is_library_class, is_outplay, is_rules_code
 from outplay.rules.objects import attributes, is_plain_class, per_class
 
 Reference = tuple[str, Any]
@@ -66,6 +66,8 @@ def references(thing: Any) -> list[Reference]:
     """
     if isinstance(thing, types.FunctionType) and is_rules_code(thing):
         return [*variables(thing), *_own(thing, thing.__name__), ("", thing.__code__)]
+    if isinstance(thing, types.FunctionType) and is_outplay(thing.__globals__.get("__name__")):
+        return [("", value) for _, value in captured(thing)]  # such as a user's estimate
     if isinstance(thing, type):
         return _of_class(thing) if is_rules_code(thing) else []
     if isinstance(thing, types.ModuleType):

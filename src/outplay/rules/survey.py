@@ -142,7 +142,7 @@ class Survey(Freezer):
             elif name in self.volatile:
                 self.add(type(value) if callable(value) else None)
             elif known := [n for n, other in enumerate(self.data.get(name, ())) if other is value]:
-                self.tokens.append(known)
+                self.tokens.append(value if type(value) in SCALARS else known)
             else:
                 self.data[name] = *self.data.get(name, ()), value
                 self.add_table(value)
