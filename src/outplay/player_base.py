@@ -4,6 +4,8 @@ import hashlib
 import inspect
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
+from outplay import signatures
+
 
 def mix_seed(*parts: object) -> int:
     """31 bits that depend on every part, and are the same in every process."""
@@ -23,7 +25,7 @@ class BuiltInPlayer:
 
     def __init_subclass__(cls) -> None:
         # Otherwise `inspect` would report the signature of `__new__`.
-        signature = inspect.signature(cls.__init__)
+        signature = signatures.signature(cls.__init__)
         cls.__signature__ = signature.replace(parameters=[*signature.parameters.values()][1:])
 
     if not TYPE_CHECKING:  # type checkers should go by `__init__`

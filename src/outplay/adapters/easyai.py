@@ -1,12 +1,12 @@
 """An easyAI `TwoPlayerGame` as an Outplay game. It compiles like any other, if its rules do."""
 
 import contextlib
-import inspect
 import io
 import marshal
 from collections.abc import Callable
 from typing import Any
 
+from outplay import signatures
 from outplay.adapters.libraries import require
 from outplay.adapters.wrapping import subclass_for
 from outplay.errors import RulesError
@@ -127,7 +127,7 @@ def _old_style(cls: type) -> Any:
 
 def maker(cls: type) -> Callable[..., Any]:
     """The constructor, with `players` filled in, so that the rest are the game's options."""
-    signature = inspect.signature(cls)
+    signature = signatures.signature(cls)
     parameters = list(signature.parameters.values())
     # By easyAI's convention they come first, whatever their name.
     first = [p.name for p in parameters[:1] if p.default is p.empty and p.kind < p.VAR_POSITIONAL]

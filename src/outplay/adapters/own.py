@@ -1,8 +1,8 @@
 """The kinds of game that are written to Outplay's own interface."""
 
-import inspect
 from typing import Any
 
+from outplay import signatures
 from outplay.game import REQUIRED_METHODS, AnyGame, has_method
 from outplay.rules.kinds import Kind, Portray
 
@@ -16,7 +16,7 @@ class BuiltIn(Kind):
 
     def identify(self, game: AnyGame, portray: Portray) -> Any:
         """Releases may rewrite a built-in game, so it goes by what a player can see of it."""
-        options = inspect.signature(type(game)).parameters
+        options = signatures.signature(type(game)).parameters
         cells = [[str(cell) for cell in row] for row in game.board_rows()]
         return [type(game).__name__, [getattr(game, name, None) for name in options], cells]
 

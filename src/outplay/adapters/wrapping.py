@@ -11,6 +11,7 @@ import sys
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any, ClassVar
 
+from outplay import signatures
 from outplay.board import text_of
 from outplay.game import AnyGame
 from outplay.rules.kinds import Kind
@@ -48,7 +49,7 @@ def defines(owner: Any, name: str, arguments: int) -> bool:
         inspect.getattr_static(owner, name, None), staticmethod | classmethod
     )
     try:
-        inspect.signature(function).bind(*[None] * (arguments + is_method))
+        signatures.signature(function).bind(*[None] * (arguments + is_method))
     except (TypeError, ValueError):
         return False
     return True

@@ -13,7 +13,7 @@ import os
 import pickle
 import sys
 import types
-from typing import Any
+from typing import Any, ForwardRef
 
 import cloudpickle
 
@@ -68,6 +68,8 @@ class _Packer(cloudpickle.Pickler):  # type: ignore[misc]
             return marshal.loads, (marshal.dumps(obj),)  # cloudpickle may leave out the file's name
         if obj is dataclasses.MISSING:
             return getattr, (dataclasses, "MISSING")  # a copy would pass for a field's default
+        if isinstance(obj, ForwardRef):
+            return ForwardRef, (obj.__forward_arg__,)  # without the scopes that it may hold
         if isinstance(obj, types.ModuleType):
             self._send_by_value_if_users(obj.__name__)
         elif isinstance(obj, type | types.FunctionType):
@@ -78,7 +80,12 @@ class _Packer(cloudpickle.Pickler):  # type: ignore[misc]
             return _cached, (obj.__wrapped__, obj.cache_parameters())
         elif "original_class" in vars(type(obj)):
             return obj.__reduce_ex__(pickle.HIGHEST_PROTOCOL)  # its class travels by value too
-        reduced = super().reducer_override(obj)
+        try:
+            reduced = super().reducer_override(obj)
+        except NameError:  # from Python 3.14, reading a function's annotations evaluates them
+            if not isinstance(obj, types.FunctionType):
+                raise
+            return super().reducer_override(_without_annotations(obj))
         if isinstance(obj, type) and reduced is not NotImplemented:
             return _keeping_layout(obj, reduced)
         return reduced
@@ -99,6 +106,14 @@ class _Packer(cloudpickle.Pickler):  # type: ignore[misc]
 
 def _cached(function: Any, parameters: dict[str, Any]) -> Any:
     return functools.lru_cache(**parameters)(function)
+
+
+def _without_annotations(function: types.FunctionType) -> types.FunctionType:
+    bare = types.FunctionType(function.__code__, function.__globals__, closure=function.__closure__)
+    about = "__name__", "__qualname__", "__module__", "__doc__"
+    for name in (*about, "__defaults__", "__kwdefaults__", "__dict__"):
+        setattr(bare, name, getattr(function, name))
+    return bare
 
 
 def _keeping_layout(cls: type, reduced: tuple[Any, ...]) -> tuple[Any, ...]:

@@ -1,13 +1,13 @@
 """GAME: a built-in name or a rules file, with options, and a position in it."""
 
 import importlib
-import inspect
 import os
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
+from outplay import signatures
 from outplay.errors import OptionError, OutplayError, suggestion
 from outplay.game import AnyGame, has_method, unwrapped
 from outplay.games import BUILT_IN
@@ -59,7 +59,7 @@ class GameMaker:
 
     def _from_text(self, cls: Any, text: str) -> AnyGame:
         try:
-            inspect.signature(cls.from_text).bind(text, **self.arguments)
+            signatures.signature(cls.from_text).bind(text, **self.arguments)
         except TypeError:
             # Dropping the options would quietly set up some other game.
             parameters = "".join(f", {name}" for name in self.arguments)

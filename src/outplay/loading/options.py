@@ -8,6 +8,7 @@ from collections.abc import Callable, Mapping
 from decimal import Decimal
 from typing import Any
 
+from outplay import signatures
 from outplay.errors import OptionError, suggestion
 
 Converter = Callable[[str], Any]
@@ -39,7 +40,7 @@ def arguments_for(
     converters: Mapping[str, Converter] | None = None,
 ) -> dict[str, Any]:
     """Keyword arguments for `make`, from options `written` as text and `given` as values."""
-    parameters = inspect.signature(make).parameters.values()
+    parameters = signatures.signature(make).parameters.values()
     named = {p.name: p for p in parameters if p.kind in (p.POSITIONAL_OR_KEYWORD, p.KEYWORD_ONLY)}
     given = given or {}
     if not any(p.kind is p.VAR_KEYWORD for p in parameters):

@@ -7,6 +7,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any, NamedTuple
 
+from outplay import signatures
 from outplay.adapters.wrapping import defines
 from outplay.errors import RulesError
 from outplay.game import REQUIRED_METHODS, AnyGame, has_method, require_game
@@ -151,7 +152,7 @@ def _attribute_names(owner: Any) -> list[str]:
     """Those that a class declares, or that its methods set."""
     if not isinstance(owner, type):
         return []
-    names = [name for cls in owner.__mro__ for name in vars(cls).get("__annotations__", ())]
+    names = [name for cls in owner.__mro__ for name in signatures.annotations_of(cls)]
     for cls in owner.__mro__[:-1]:
         names += re.findall(r"\bself\.(\w+)\s*(?::[^=\n]+)?=(?!=)", _source(cls))
     return names
@@ -167,7 +168,7 @@ def _source(thing: Any) -> str:
 def _parameters(owner: Any, name: str = "") -> list[str]:
     """Those of a method, or else of the constructor, that need an argument."""
     try:
-        signature = inspect.signature(getattr(owner, name) if name else owner)
+        signature = signatures.signature(getattr(owner, name) if name else owner)
     except (AttributeError, TypeError, ValueError):
         return []
     is_method = isinstance(owner, type) and inspect.isfunction(
@@ -242,5 +243,5 @@ def _returns_position(method: Callable[..., Any], cls: type) -> bool:
     builds = (
         rf"return\s+(?:{cls.__name__}\(|type\(self\)\(|self\.__class__\(|.*replace\(|new_?\w*$)"
     )
-    is_declared = cls.__name__ in str(getattr(method, "__annotations__", {}).get("return"))
+    is_declared = cls.__name__ in str(signatures.annotations_of(method).get("return"))
     return is_declared or bool(re.search(builds, _source(method), re.M))

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from outplay import signatures
 from outplay.engine.options import all_threads
 from outplay.errors import OptionError
 from outplay.game import AnyGame
@@ -101,7 +102,7 @@ class Catalogue:
         known_as = type(game).__name__ if inspect.isclass(maker.make) else Path(name).stem
         title = _title(known_as)
         if name in BUILT_IN and position is None and name not in self.games:
-            parameters = inspect.signature(maker.make).parameters.values()
+            parameters = signatures.signature(maker.make).parameters.values()
             options = {p.name: p.default for p in parameters} | maker.arguments
         else:
             name = _unused(known_as.lower(), [*BUILT_IN, *self.games])

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import dataclasses
-import inspect
 import sys
 import types
 from collections.abc import Sequence
 from typing import Any
 
+from outplay import signatures
 from outplay.compiler.analysis.records import BASE, container_base, record_fields
 from outplay.compiler.analysis.types import Atom, Const, Frozen, Tuple
 from outplay.compiler.codegen import conversion, flow, instances
@@ -170,7 +170,7 @@ def _field_values(
 ) -> tuple[Keywords, list[Value]]:
     """Those of the fields, and those of the InitVars."""
     stored = dataclasses.fields(cls)
-    parameters = inspect.signature(cls.__init__).parameters
+    parameters = signatures.signature(cls.__init__).parameters
     fields = [f for f in cls.__dataclass_fields__.values() if f in stored or f.name in parameters]
     settable = [field.name for field in fields if field.init]
     positional = [field.name for field in fields if field.init and not field.kw_only]
