@@ -16,6 +16,7 @@ from outplay.compiler.constructs import (  # noqa: F401
     functions,
     iteration,
     library,
+    matching,
     names,
     numbers,
     patterns,

@@ -156,6 +156,11 @@ def first_implemented(
         return otherwise()
     owner, name, other = attempts[0]
     method = attributes.class_member(python_class(owner.type).__mro__, name)
+    negates = name == "__ne__" and not attributes.has_own_method(owner, name)
+    if negates:
+        base = getattr(method, "__objclass__", object)
+        heir = python_class(owner.type) if base is object else base
+        method = attributes.class_member(heir.__mro__, "__eq__")
     is_default = getattr(method, "__objclass__", None) in (object, type(None))
     if (
         method is UNSET
@@ -167,10 +172,15 @@ def first_implemented(
     def settle(result: Value) -> Value:
         if known(result) is NotImplemented:
             return first_implemented(c, attempts[1:], otherwise)
-        return result
+        return call_builtin(c, operator.not_, result) if negates else result
 
     result = _call_object(c, method, [owner, other], {})
-    return flow.by_class(c, result, settle) if _may_decline(c, result) else result
+    return flow.by_class(c, result, settle) if _may_decline(c, result) else settle(result)
+
+
+def is_of_subclass(value: Value, other: Value) -> bool:
+    """If so, an operator asks `value` first, even on the right."""
+    return python_class(other.type) in python_class(value.type).__mro__[1:]
 
 
 def _may_decline(c: Emitter, result: Value) -> bool:

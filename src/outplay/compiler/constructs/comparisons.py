@@ -23,9 +23,10 @@ from outplay.compiler.codegen import conversion, floats, flow, integers, tables
 from outplay.compiler.codegen.emitter import Emitter
 from outplay.compiler.codegen.flow import Junction
 from outplay.compiler.codegen.values import FALSE, TRUE, Value, boolean, integer, python_class
-from outplay.compiler.constructs import attributes, calls, iteration, numbers
+from outplay.compiler.constructs import attributes, calls, iteration, matching, numbers
 from outplay.compiler.constructs.dispatch import evaluate, intrinsic, syntax
 from outplay.compiler.prelude import sequences as sequence_methods
+from outplay.compiler.prelude.hashing import has_own_eq
 from outplay.compiler.problems import Trap, Unsupported
 
 _SYMBOLS = {ast.Eq: "==", ast.NotEq: "!=", ast.Lt: "<", ast.LtE: "<=", ast.Gt: ">", ast.GtE: ">="}
@@ -135,7 +136,7 @@ def _alike(c: Emitter, symbol: str, left: Value, right: Value) -> Value:
         folded := tables.fold(c, function, function, [left, right])
     ):
         return folded
-    if symbol == "!=" and not any(attributes.has_own_method(v, "__ne__") for v in (left, right)):
+    if symbol == "!=" and _negates_eq(left) and _negates_eq(right):
         return boolean(integers.negate(c, truth(c, _alike(c, "==", left, right))))
     left, right = numbers.plain_number(c, left, method), numbers.plain_number(c, right, reflected)
     if numbers.is_number(left.type) and numbers.is_number(right.type):
@@ -153,12 +154,25 @@ def _alike(c: Emitter, symbol: str, left: Value, right: Value) -> Value:
         return _equal_tuples(c, left.items, right.items)
 
     def by_default() -> Value:
+        plain = [numbers.plain_number(c, value) for value in (left, right)]
+        if all(numbers.is_number(value.type) for value in plain):  # an IntEnum's method declined
+            return _alike(c, symbol, *plain)
         if symbol not in ("==", "!="):
             c.fail(TypeError)
         same = identical(c, left, right)
         return boolean(same if symbol == "==" else integers.negate(c, same))
 
-    return calls.first_implemented(c, [(left, method, right), (right, reflected, left)], by_default)
+    attempts = [(left, method, right), (right, reflected, left)]
+    if calls.is_of_subclass(right, left):
+        attempts.reverse()
+    return calls.first_implemented(c, attempts, by_default)
+
+
+def _negates_eq(value: Value) -> bool:
+    """Not so for a subclass of a builtin that overrides only `__eq__`."""
+    cls = python_class(value.type)
+    keeps_builtins = has_own_eq(cls) and cls.__ne__ is not object.__ne__
+    return not (keeps_builtins or attributes.has_own_method(value, "__ne__"))
 
 
 def _is_plain_tuple(value: Value) -> bool:
@@ -166,10 +180,20 @@ def _is_plain_tuple(value: Value) -> bool:
 
 
 def _equal_tuples(c: Emitter, first: list[Value], second: list[Value]) -> Value:
-    if len(first) != len(second):
-        return FALSE
-    each = [truth(c, compare(c, "==", a, b)) for a, b in zip(first, second, strict=True)]
-    return boolean(functools.reduce(lambda a, b: integers.both(c, a, b), each, "true"))
+    is_as_long = TRUE if len(first) == len(second) else FALSE
+    if all(matching.is_plain(item.type) for item in first + second):
+        pairs = zip(first, second, strict=True) if is_as_long is TRUE else ()
+        each = [matching.matches(c, a, b).ir for a, b in pairs]  # with no branch
+        return boolean(functools.reduce(lambda a, b: integers.both(c, a, b), each, is_as_long.ir))
+    after = Junction(c)
+
+    def in_turn() -> Value:
+        for a, b in zip(first, second, strict=False):
+            flow.leave_unless(c, matching.matches(c, a, b).ir, after, FALSE)
+        return is_as_long
+
+    after.add_path(in_turn)
+    return after.enter()
 
 
 def identical(c: Emitter, left: Value, right: Value) -> str:

@@ -25,7 +25,7 @@ from outplay.compiler.codegen.values import (
     python_class,
     tuple_of,
 )
-from outplay.compiler.constructs import calls, comparisons, iteration, names, numbers, subclasses
+from outplay.compiler.constructs import calls, iteration, matching, names, numbers, subclasses
 from outplay.compiler.constructs.dispatch import intrinsic
 from outplay.compiler.prelude import primitives
 
@@ -156,12 +156,12 @@ def _tuple(c: Emitter, items: Value | None = None) -> Value | None:
 @intrinsic(set.__contains__, frozenset.__contains__)
 def _in_small_set(c: Emitter, members: Value, item: Value) -> Value | None:
     is_small = isinstance(members.type, Const) and len(known(members)) <= _LONGEST_SEARCHED_SET
-    if not is_small or not isinstance(item.type, Int | Tuple):
+    if not is_small or not isinstance(item.type, Int | Tuple) or not matching.is_plain(item.type):
         return None
     found = "false"
     for member in sorted(known(members), key=repr):
-        same = comparisons.compare(c, "==", item, conversion.constant(c, member))
-        found = c.op(f"or i1 {found}, {comparisons.truth(c, same)}")
+        same = matching.matches(c, conversion.constant(c, member), item)
+        found = c.op(f"or i1 {found}, {same.ir}")
     return boolean(found)
 
 

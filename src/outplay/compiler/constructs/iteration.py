@@ -90,14 +90,14 @@ def _in_advance(c: Emitter, items: Value) -> Value:
         raise Unsupported(
             "storing or reusing an iterator that changes other data", "make a list of it first"
         )
-    with _watching(c, producer), c.within(handlers=()), names.pinning(c) as given:
+    with watching(c, producer), c.within(handlers=()), names.pinning(c) as given:
         made = calls.call_builtin(c, list, items)
 
     def check() -> None:
         existing = set(boxes_in(tuple_of(given).type))
-        if _touched(producer, "changes") & existing:
+        if touched(producer, "changes") & existing:
             c.inference.learn(key)
-        for box in _touched(producer, "reads") & existing:
+        for box in touched(producer, "reads") & existing:
             c.inference.note(box, READ_AHEAD)
 
     c.deferred_checks.append(check)
@@ -109,7 +109,7 @@ def _edits(c: Emitter) -> Value:
     return Value(INT64, (memory.edits(c),))
 
 
-def _touched(function: Function, *kinds: str) -> set[Box]:
+def touched(function: Function, *kinds: str) -> set[Box]:
     effects = [effect for effect in function.all_effects() if isinstance(effect, tuple)]
     return {box.find() for kind, box in effects if kind in kinds}
 
@@ -217,7 +217,7 @@ def _iterate_sequence(c: Emitter, sequence: Value, body: Callable[[Value, Value]
 
 
 @contextlib.contextmanager
-def _watching(c: Emitter, watched: Function) -> Iterator[None]:
+def watching(c: Emitter, watched: Function) -> Iterator[None]:
     """Record in `watched` the effects of the code generated meanwhile."""
     function = c.function
     effects, callees = function.effects, function.callees
@@ -245,19 +245,19 @@ def run_ahead(
     """Produce all items before using any, which is right only if neither side can tell."""
     producer, consumer = Function(""), Function("")
 
-    def touched(function: Function, *kinds: str) -> set[Box]:
+    def common(function: Function, *kinds: str) -> set[Box]:
         return {
             box
-            for box in _touched(function, *kinds)
+            for box in touched(function, *kinds)
             if shared is None or box in map(Box.find, shared)
         }
 
     def check() -> None:
-        changed = touched(producer, "changes")
+        changed = common(producer, "changes")
         if (
             (changed and must_only_read)
-            or changed & touched(consumer, "reads", "changes")
-            or touched(consumer, "changes") & touched(producer, "reads")
+            or changed & common(consumer, "reads", "changes")
+            or common(consumer, "changes") & common(producer, "reads")
         ):
             c.inference.learn(key)
 
@@ -267,9 +267,9 @@ def run_ahead(
             "make a list of it first",
         )
     c.deferred_checks.append(check)
-    with _watching(c, producer):
+    with watching(c, producer):
         items = produce()
-    with _watching(c, consumer):
+    with watching(c, consumer):
         use(items)
 
 

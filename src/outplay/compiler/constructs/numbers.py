@@ -113,8 +113,19 @@ def _binary_alike(c: Emitter, name: str, left: Value, right: Value, in_place: bo
     ):
         return looked_up
     attempts = [(left, f"__i{name}__", right)] if changes_left else []
-    attempts += [(left, f"__{name}__", right), (right, f"__r{name}__", left)]
+    attempts += _in_order_of_asking(left, f"__{name}__", right, f"__r{name}__")
     return calls.first_implemented(c, attempts, lambda: c.fail(TypeError))
+
+
+def _in_order_of_asking(
+    left: Value, method: str, right: Value, reflected: str
+) -> list[tuple[Value, str, Value]]:
+    mine, theirs = python_class(left.type), python_class(right.type)
+    attempts = [(left, method, right), (right, reflected, left)]
+    if mine is theirs:
+        return attempts[:1]
+    overrides = getattr(mine, reflected, None) is not getattr(theirs, reflected, None)
+    return attempts[::-1] if overrides and calls.is_of_subclass(right, left) else attempts
 
 
 def _register_in_place(op: ast.operator, *functions: Any) -> None:

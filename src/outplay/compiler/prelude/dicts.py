@@ -10,7 +10,7 @@ from typing import Any
 
 from outplay.compiler.prelude.hashing import code_of, first_place
 from outplay.compiler.prelude.lists import backwards, delete_range, insert_at
-from outplay.compiler.prelude.primitives import MISSING, assume, item, numbered, put
+from outplay.compiler.prelude.primitives import MISSING, assume, item, matches, numbered, put
 from outplay.compiler.prelude.registry import models, replaces
 
 
@@ -33,7 +33,7 @@ class _Values:
             if len(keys) != count:
                 raise RuntimeError
             # What CPython does then depends on the dict's history.
-            assume(item(keys, count - 1) == last, "replacing a key in a loop over the dict")
+            assume(matches(item(keys, count - 1), last), "replacing a key in a loop over the dict")
 
     def __reversed__(self) -> Any:
         return backwards(self.mapping._keys, self._entry)
@@ -93,7 +93,9 @@ class _Items(_Keys):
         return item(self.mapping._keys, position), item(self.mapping._values, position)
 
     def __contains__(self, pair: Any) -> bool:
-        return any(mine == pair for mine in self)
+        if not (isinstance(pair, tuple) and len(pair) == 2):
+            return False
+        return pair[0] in self.mapping and matches(self.mapping[pair[0]], pair[1])
 
 
 def _entries(source: Any) -> Any:
@@ -130,7 +132,7 @@ class Dict:
         place = first_place(codes, code)
         while place < len(codes) and item(codes, place) == code:
             position = item(self._positions, place)
-            if item(self._keys, position) == key:
+            if matches(item(self._keys, position), key):
                 return place, position
             place += 1
         return place, -1
@@ -185,7 +187,7 @@ class Dict:
         if not isinstance(other, dict):
             return NotImplemented
         return len(self) == len(other) and all(
-            k in other and other[k] == v for k, v in self.items()
+            k in other and matches(v, other[k]) for k, v in self.items()
         )
 
     def __or__(self, other: Any) -> Any:

@@ -6,7 +6,7 @@ import operator
 from dataclasses import dataclass
 from typing import Any
 
-from outplay.compiler.prelude.primitives import map_fixed
+from outplay.compiler.prelude.primitives import map_fixed, matches
 from outplay.compiler.prelude.registry import pure, replaces
 
 
@@ -89,7 +89,7 @@ replaces(operator.pow)(lambda a, b: a**b)
 replaces(operator.concat)(lambda a, b: a + b)
 replaces(operator.is_)(lambda a, b: a is b)
 replaces(operator.is_not)(lambda a, b: a is not b)
-replaces(operator.countOf)(lambda a, b: sum(1 for value in a if value == b))
+replaces(operator.countOf)(lambda a, b: sum(1 for value in a if matches(value, b)))
 replaces(operator.indexOf)(lambda a, b: list(a).index(b))
 
 

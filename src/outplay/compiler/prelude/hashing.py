@@ -12,6 +12,7 @@ from typing import Any
 
 from outplay.compiler.prelude.primitives import compared_fields, each_class, item, unsupported
 from outplay.compiler.prelude.registry import pure
+from outplay.rules.survey import is_library
 
 _MASK = 0x3FFFFFFF
 _PRIME = 0x3FFFFFDD
@@ -36,7 +37,19 @@ def is_hashed_by_fields(cls: Any) -> bool:
     return bool(cls.__eq__.__code__.co_filename == "<string>")
 
 
+@pure
+def has_own_eq(cls: Any) -> bool:
+    """Whether the user wrote it, so that it may mean anything."""
+    code = getattr(cls.__eq__, "__code__", None)
+    if code is None or code.co_filename == "<string>":
+        return False
+    module = cls.__eq__.__module__ or ""
+    return not (is_library(module) or module.startswith("outplay.compiler."))
+
+
 def _code_of_one(value: Any) -> Any:
+    if has_own_eq(type(value)) and type(value).__hash__ is not None:
+        return _NOT_A_NUMBER
     if isinstance(value, int):
         return value + 0 if -_MASK <= value <= _MASK else value % _PRIME
     if isinstance(value, float):

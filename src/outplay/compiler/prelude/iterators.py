@@ -14,6 +14,7 @@ from outplay.compiler.prelude.primitives import (
     is_sequence,
     item,
     map_fixed,
+    matches,
     numbered,
     poll,
     successor,
@@ -384,7 +385,7 @@ def _groupby(iterable: Any, key: Any = None) -> Iterator[Any]:
         start = 0
         while start < len(values):
             label, stop = item(values, start)[0], start + 1
-            while stop < len(values) and item(values, stop)[0] == label:
+            while stop < len(values) and matches(label, item(values, stop)[0]):
                 stop += 1
             yield label, (item(values, index)[1] for index in range(start, stop))
             start = stop

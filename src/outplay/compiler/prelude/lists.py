@@ -9,6 +9,8 @@ from outplay.compiler.prelude.primitives import (
     collect,
     is_sequence,
     item,
+    matches,
+    may_be_incomparable,
     numbered,
     put,
     truncate,
@@ -174,6 +176,19 @@ def _sort(items: list[Any], reverse: bool, is_keyed: bool) -> None:
                 put(items, index, item(runs, left))
                 left += 1
         width *= 2
+    if count > 1 and may_be_incomparable(_rank(item(items, 0), is_keyed)):
+        for index in range(1, count):
+            before, after = item(items, index - 1), item(items, index)
+            # Only a total order comes out the same from every stable sort.
+            assume(
+                _precedes(before, after, reverse, is_keyed)
+                or matches(_rank(before, is_keyed), _rank(after, is_keyed)),
+                "sorting NaN, or sets of which neither holds the other,",
+            )
+
+
+def _rank(entry: Any, is_keyed: bool) -> Any:
+    return entry[0] if is_keyed else entry
 
 
 @replaces(sorted)

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from outplay.compiler.prelude.primitives import MISSING, assume, unsupported
+from outplay.compiler.prelude.primitives import MISSING, assume, matches, unsupported
 from outplay.compiler.prelude.registry import replaces
 
 
@@ -49,7 +49,7 @@ class Namespace:
         if not isinstance(other, Namespace | dict):
             return NotImplemented
         return len(self) == len(other) and all(
-            name in other and other[name] == value for name, value in self.items()
+            name in other and matches(value, other[name]) for name, value in self.items()
         )
 
     def get(self, name: str, default: Any = None) -> Any:

@@ -66,6 +66,16 @@ def each_class(function: Callable[..., Any], value: Any, *others: Any) -> Any:
     return function(value, *others)
 
 
+def matches(mine: Any, theirs: Any) -> bool:
+    """How a container compares an item with another value."""
+    return mine is theirs or bool(mine == theirs)
+
+
+def may_be_incomparable(value: Any) -> bool:
+    """Whether the type can hold NaN or a set, for which `<` is only a partial order."""
+    return True
+
+
 def compared_fields(instance: Any) -> tuple[Any, ...]:
     return tuple(getattr(instance, f.name) for f in dataclasses.fields(instance) if f.compare)
 

@@ -2,21 +2,37 @@
 
 import dataclasses
 import enum
+import sys
 from typing import Any
 
 from outplay.compiler.prelude.primitives import (
     compared_fields,
+    assume,
     each_class,
     map_fixed,
     unsupported,
 )
 from outplay.compiler.prelude.registry import pure, replaces
 
+_COMPARES_FIELD_BY_FIELD = sys.version_info >= (3, 13)  # and so without trying `is` on each
+
 
 def _compare(first: Any, second: Any, test: Any) -> Any:
     if type(first) is not type(second):
         return NotImplemented
     return test(compared_fields(first), compared_fields(second))
+
+
+def _equal_fields(first: Any, second: Any) -> bool:
+    if first != second:
+        return False
+    if _COMPARES_FIELD_BY_FIELD:
+        assume(_each_equal(first, second), "comparing a field that doesn't equal itself")
+    return True
+
+
+def _each_equal(first: Any, second: Any) -> Any:
+    return len(first) == 0 or (first[0] == second[0] and _each_equal(first[1:], second[1:]))
 
 
 @pure
@@ -35,7 +51,7 @@ class Dataclass:
         )
 
     def __eq__(self, other: Any) -> Any:
-        return _compare(self, other, lambda a, b: a == b)
+        return _compare(self, other, _equal_fields)
 
     def __lt__(self, other: Any) -> Any:
         return _compare(self, other, lambda a, b: a < b)

@@ -4,11 +4,13 @@ import operator
 from collections.abc import Iterator
 from typing import Any
 
+from outplay.compiler.prelude.hashing import has_own_eq
 from outplay.compiler.prelude.primitives import (
     as_text,
     as_tuple,
     collect,
     item,
+    matches,
     numbered,
     successor,
 )
@@ -53,16 +55,16 @@ def _both(first: Any, second: Any) -> Iterator[Any]:
     yield from second
 
 
-def _comes_before(first: Any, second: Any, or_equal: bool) -> Any:
+def _ordered(first: Any, second: Any, compare: Any) -> Any:
     if not _alike(first, second):
         return NotImplemented
     for index, mine in numbered(first):
         if index >= len(second):
-            return False
+            break
         theirs = item(second, index)
-        if mine != theirs:
-            return mine <= theirs if or_equal else mine < theirs
-    return or_equal or len(first) < len(second)
+        if not matches(mine, theirs):
+            return compare(mine, theirs)
+    return compare(len(first), len(second))
 
 
 class Sequence:
@@ -91,33 +93,33 @@ class Sequence:
             return NotImplemented
         if len(self) != len(other):
             return False
-        return all(mine == item(other, index) for index, mine in numbered(self))
+        return all(matches(mine, item(other, index)) for index, mine in numbered(self))
 
     def __lt__(self: Any, other: Any) -> Any:
-        return _comes_before(self, other, False)
+        return _ordered(self, other, operator.lt)
 
     def __le__(self: Any, other: Any) -> Any:
-        return _comes_before(self, other, True)
+        return _ordered(self, other, operator.le)
 
     def __gt__(self: Any, other: Any) -> Any:
-        return _comes_before(other, self, False) if _alike(self, other) else NotImplemented
+        return _ordered(self, other, operator.gt)
 
     def __ge__(self: Any, other: Any) -> Any:
-        return _comes_before(other, self, True) if _alike(self, other) else NotImplemented
+        return _ordered(self, other, operator.ge)
 
     def __contains__(self: Any, value: Any) -> bool:
-        return any(mine == value for mine in self)
+        return any(matches(mine, value) for mine in self)
 
     def count(self: Any, value: Any) -> int:
         count = 0
         for mine in self:
-            if mine == value:
+            if matches(mine, value):
                 count = successor(count)
         return count
 
     def index(self: Any, value: Any, start: Any = None, stop: Any = None) -> int:
         for index in slice_range(slice(start, stop), len(self)):
-            if item(self, index) == value:
+            if matches(item(self, index), value):
                 return index
         raise ValueError
 
@@ -137,6 +139,10 @@ class _Slice:
         return indexes.start, indexes.stop, indexes.step
 
 
+def _is_plain_int(value: Any) -> bool:
+    return isinstance(value, int) and not has_own_eq(type(value))
+
+
 @methods_of(range)
 class _Range:
     def __len__(self: Any) -> Any:
@@ -145,7 +151,7 @@ class _Range:
         return max((self.start - self.stop - (self.step + 1)) // -self.step, 0)
 
     def __contains__(self: Any, value: Any) -> Any:
-        if not isinstance(value, int):
+        if not _is_plain_int(value):
             return any(number == value for number in self)
         inside = (
             self.start <= value < self.stop if self.step > 0 else self.stop < value <= self.start
@@ -172,9 +178,11 @@ class _Range:
         return list(self) == list(other) if isinstance(other, range) else NotImplemented
 
     def count(self: Any, value: Any) -> int:
-        return int(value in self)
+        return int(value in self) if _is_plain_int(value) else list(self).count(value)
 
-    def index(self: Any, value: int) -> Any:
+    def index(self: Any, value: Any) -> Any:
+        if not _is_plain_int(value):
+            return list(self).index(value)
         if value not in self:
             raise ValueError
         return (value - self.start) // self.step

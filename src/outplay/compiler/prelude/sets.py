@@ -13,7 +13,7 @@ from typing import Any
 
 from outplay.compiler.prelude.hashing import code_of, first_place
 from outplay.compiler.prelude.lists import delete_range, insert_at
-from outplay.compiler.prelude.primitives import is_known, item, numbered, successor
+from outplay.compiler.prelude.primitives import is_known, item, matches, numbered, successor
 from outplay.compiler.prelude.registry import models, replaces
 
 _PAST_EVERY_CODE = 1 << 30
@@ -45,7 +45,7 @@ def _find(members: Any, value: Any, code: int) -> tuple[int, bool]:
     codes = members._codes
     place = first_place(codes, code)
     while place < len(codes) and item(codes, place) == code:
-        if item(members._items, place) == value:
+        if matches(item(members._items, place), value):
             return place, True
         place += 1
     return place, False

@@ -13,7 +13,7 @@ from typing import Any, ClassVar
 
 from outplay.compiler.prelude.dicts import Dict
 from outplay.compiler.prelude.iterators import by_index
-from outplay.compiler.prelude.primitives import map_fixed, unsupported
+from outplay.compiler.prelude.primitives import map_fixed, matches, unsupported
 from outplay.compiler.prelude.registry import models, replaces
 
 
@@ -120,7 +120,7 @@ replaces(collections.Counter.__neg__)(lambda counts: collections.Counter() - cou
 
 _Sequence = collections.abc.Sequence
 replaces(_Sequence.__iter__)(by_index)
-replaces(_Sequence.__contains__)(lambda items, value: any(mine == value for mine in items))
+replaces(_Sequence.__contains__)(lambda items, value: any(matches(x, value) for x in items))
 replaces(_Sequence.__reversed__)(lambda items: (items[n] for n in reversed(range(len(items)))))
 replaces(_Sequence.count)(lambda items, value: list(items).count(value))
 replaces(_Sequence.index)(lambda items, value: list(items).index(value))
