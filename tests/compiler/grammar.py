@@ -1,9 +1,9 @@
 """The pieces of random programs. `<kind>` is a hole, and `$name` a variable that may be state.
 
-A set is only ever read in ways that don't depend on its order, which Python leaves open.
+A `<statement>` reads a set only in ways that don't depend on its order, so it should compile.
 """
 
-from compiler import grammar_arrays, grammar_library, grammar_objects
+from compiler import grammar_arrays, grammar_library, grammar_objects, grammar_protocols
 
 PREAMBLE = """\
 import bisect, copy, enum, functools, heapq, itertools, math, operator
@@ -313,7 +313,7 @@ match <key>:\n\tcase str(s):\n\t\t<statement>\n\tcase 1 | None:\n\t\t<statement>
 LEAVES = {kind: _options(text) for kind, text in LEAVES.items()}
 BRANCHES = {kind: _options(text) for kind, text in BRANCHES.items()}
 
-for _subject in (grammar_library, grammar_arrays, grammar_objects):
+for _subject in (grammar_library, grammar_arrays, grammar_objects, grammar_protocols):
     PREAMBLE += _subject.PREAMBLE
     VARIABLES |= _subject.VARIABLES
     for _own, _more in ((LEAVES, _subject.LEAVES), (BRANCHES, _subject.BRANCHES)):

@@ -87,9 +87,9 @@ class Program:
     """A variable, and an expression that holds it a second time."""
 
     @classmethod
-    def from_seed(cls, seed):
+    def from_seed(cls, seed, kind="statement", count=_STATEMENTS):
         chooser = random.Random(seed)
-        statements = [_filled("<statement>", chooser, 1.9) for _ in range(_STATEMENTS)]
+        statements = [_filled(f"<{kind}>", chooser, 1.9) for _ in range(count)]
         cases = [tuple(map(chooser.choice, grammar.ARGUMENTS.values())) for _ in range(_MOVES)]
         alias = None
         if seed % 4 > 1:

@@ -3,18 +3,39 @@
 import itertools
 from collections import Counter, defaultdict, deque
 
+import pytest
 from compiler.harness import agree, refusal
 
 PAIRS = list(itertools.product((0, 1, 3), (-1, 0, 2)))
 
 
-def test_small_numbers_leave_a_set_in_the_order_that_cpython_gives():
-    def order(numbers):
-        members = set(numbers)
-        seen = list(members), next(iter(members)), min(members, key=lambda n: n % 2)
-        return seen, members.pop(), members.pop()
+@pytest.mark.parametrize("direction", [iter, reversed])
+@pytest.mark.parametrize(
+    "change", [lambda q: q.rotate(), lambda q: q.append(q.popleft()), lambda q: q.reverse()]
+)
+def test_moving_the_items_of_a_deque_in_a_loop_over_it_stops(change, direction):
+    def total(numbers):
+        queue, result = deque(numbers), 0
+        for number in direction(queue):
+            result += number
+            change(queue)
+        return result
 
-    agree(order, [((5, 3, 7),), ((6, 0),), ((30, 4, 17, 9, 2, 11),)])
+    assert "changing a deque in a loop" in refusal(total, (1, 2, 3))
+
+
+def test_a_loop_over_a_deque_may_replace_its_items_or_leave_after_a_change():
+    def double(numbers):
+        queue = deque(numbers)
+        for index, number in enumerate(queue):
+            queue[index] = 2 * number
+        for number in queue:
+            if number == 4:
+                queue.rotate()
+                break
+        return list(queue)
+
+    agree(double, [((1, 2, 3),), ((5,),)])
 
 
 def test_a_huge_float_finds_the_equal_int():

@@ -173,6 +173,43 @@ def test_a_tuple_with_its_own_eq_is_one_key():
     agree(look_up, PAIRS)
 
 
+class Token:
+    def __init__(self, rank, name):
+        self.rank, self.name = rank, name
+
+    def __eq__(self, other):
+        return self.rank == getattr(other, "rank", other)
+
+    def __hash__(self):
+        return hash((self.rank, self.name)) if self.name else self.rank
+
+
+class Unique(Token):
+    __hash__ = object.__hash__
+
+
+def test_equal_keys_with_different_hashes_stay_apart():
+    def look_up(a, b):
+        one, names = Unique(a, ""), "xyz"
+        tokens = {Token(1, names[a]): 1, Token(1, names[b]): 2}
+        return len(tokens), one in {one}, Unique(a, "") in {one}, "pass" in {Token(a, "x")}
+
+    agree(look_up, PAIRS)
+
+
+@pytest.mark.parametrize(
+    "look_up",
+    [
+        lambda a: Token(a, "") in {a, 7},
+        lambda a: {Token(a, ""): 1}.get(a),
+        lambda a: {(a, 1)} <= {(Token(a, ""), 1)},
+        lambda a: len({a} | {Token(a, "")}),
+    ],
+)
+def test_a_key_that_equals_a_number_stops(look_up):
+    assert "equals one of another kind" in refusal(look_up, 1)
+
+
 def test_an_int_with_its_own_eq():
     def compare(a, b):
         wild = Wild.ANY if b else Wild.NONE
@@ -203,7 +240,7 @@ def test_nan_among_other_numbers_compiles():
         lambda x: x in [1.0, x],
         lambda x: [x].count(x),
         lambda x: (x, 1) == (x, 1),
-        lambda x: len({x, x}),  # noqa: B033
+        lambda x: len({x, x}),
         lambda x: {1: x} == {1: x},
     ],
 )

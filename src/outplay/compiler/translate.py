@@ -12,7 +12,7 @@ from outplay.compiler.analysis.inference import Inference
 from outplay.compiler.analysis.payoff_range import payoff_range
 from outplay.compiler.analysis.state import Attribute, GameState
 from outplay.compiler.analysis.streams import StreamForm
-from outplay.compiler.analysis.types import SHUFFLED, Ref, boxes_in
+from outplay.compiler.analysis.types import SCRAMBLED, SHUFFLED, Ref, boxes_in
 from outplay.compiler.budget import Budget
 from outplay.compiler.codegen import constants, moves
 from outplay.compiler.codegen.emitter import Emitter
@@ -42,7 +42,7 @@ class Interface:
     fields: dict[type, set[str]]
     """For each class in the state, the attributes that the bytes hold."""
     is_shuffled: bool
-    """Whether the state has a list whose order is random in CPython."""
+    """Whether the state has a list whose order is random in CPython, or that of a set."""
     traps: dict[int, TrapSite]
     payoff_range: tuple[float, float]
     predicates: entries.Predicates | None
@@ -135,7 +135,7 @@ def _interface(c: Emitter, predicates: entries.Predicates | None) -> Interface:
         constant_names := tuple(sorted(c.state.box.constants)),
         (*constant_names, *sorted(c.inference.readings.module_attributes)),
         _fields(c),
-        any(SHUFFLED in box.facts for box in boxes_in(Ref(c.state.box))),
+        any(box.facts & {SHUFFLED, SCRAMBLED} for box in boxes_in(Ref(c.state.box))),
         {code: site for site, code in c.trap_sites.items()},
         payoff_range(c.state.root, c.inference.sightings),
         predicates,

@@ -176,6 +176,6 @@ def _expect(member: str, agrees: bool) -> None:
         raise Unsupported(
             f"{member}{'()' * member.isidentifier()}, whose compiled result differs from "
             "CPython's in a sample game,",
-            "if it depends on the order of a set, sort the set first",
+            "please report it",
             hook=member if member in _HOOKS else "",
         )

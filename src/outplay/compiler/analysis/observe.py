@@ -47,6 +47,7 @@ from outplay.rules.objects import attributes, is_plain_class
 
 LONGEST_IN_REGISTERS = 8
 REORDERED = "some array may not be in row order"
+GIVEN_BY_COLUMNS = "an array in the state, or a constant, is held by columns"
 _MOST_WORDS = 48
 _MOST_SHAPES = 8
 _DEEPEST = 24
@@ -76,6 +77,8 @@ class Observer:
             self._models[id(value)] = value, to_model(value)
             if type(value).__name__ == "ndarray" and not value.flags.c_contiguous:
                 self._inference.learn(REORDERED)
+                if value.ndim > 1 and abs(value.strides[-1]) > min(map(abs, value.strides)):
+                    self._inference.learn(GIVEN_BY_COLUMNS)
         return self._models[id(value)][1]
 
     def attributes(self, instance: Any) -> dict[str, Any]:

@@ -236,7 +236,9 @@ WHOLE = "whole"  # CPython gets it back, so every attribute counts as read
 LOGGED = "logged"  # an append was left out, as nothing had looked into the list
 INSPECTED = "inspected"
 READ_AHEAD = "read ahead"  # by a stored iterator, which is a fault to use after any change
+MOVED_IN_LOOP = "moved in a loop"  # a deque's items, by the body of a loop over such a deque
 SHUFFLED = "shuffled"
+SCRAMBLED = "scrambled"  # filled in the order of a set, which may not be CPython's
 PICKED_FROM = "picked from"  # by position, so that its order matters
 
 

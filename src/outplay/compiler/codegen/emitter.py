@@ -11,15 +11,17 @@ from typing import TYPE_CHECKING, Any, NoReturn
 from outplay.compiler.analysis.inference import Inference
 from outplay.compiler.analysis.layout import Layout
 from outplay.compiler.analysis.state import GameState
-from outplay.compiler.analysis.types import Atom
+from outplay.compiler.analysis.types import Atom, Box
 from outplay.compiler.budget import Budget
 from outplay.compiler.codegen.ir import Block, Function, Module
 from outplay.compiler.codegen.values import Value
+from outplay.compiler.ordering import journal
 from outplay.compiler.problems import RAISED, Place, Trap, TrapSite, Unsupported
 from outplay.rules.context import Exit, Fields
 
 if TYPE_CHECKING:
     from outplay.compiler.codegen.flow import Binding, Junction
+    from outplay.compiler.ordering.loops import UnorderedLoop
 
 
 class Dead(Exception):
@@ -67,6 +69,8 @@ class Scope:
     """That class, inside the `except`."""
     constructing: tuple[tuple[Value, Frame], ...] = ()
     """Objects in their __init__, each with a frame that tracks the attributes set so far."""
+    any_order: tuple[Box, ...] = ()
+    """Scrambled containers whose positions this code may use all the same."""
 
 
 _MOST_FAILURES = 3
@@ -104,6 +108,9 @@ class Emitter:
         """These two are for `constructs/offering.py`."""
         self._round: Hashable = None
         self.variables_read: list[tuple[Variable, Value]] | None = None
+        self.keeps_journal = inference.knows(journal.WANTED)
+        self.unordered_loops: list[UnorderedLoop] = []
+        """Those whose rounds the current code is in."""
         self.loop_depth = 0
         self.copies = 1
         """How many times unrolling is repeating the current code."""
@@ -157,6 +164,7 @@ class Emitter:
     def in_function(self, function: Function) -> Iterator[None]:
         outer = self.function, self.block, self.variables, self.loop_depth, self.copies
         round_, self._round = self._round, None
+        loops, self.unordered_loops = self.unordered_loops, []
         self.module.functions.append(function)
         self.function, self.block, self.variables = function, function.blocks[0], {}
         self.loop_depth, self.copies = 0, 1
@@ -164,7 +172,7 @@ class Emitter:
             yield
         finally:
             self.function, self.block, self.variables, self.loop_depth, self.copies = outer
-            self._round = round_
+            self._round, self.unordered_loops = round_, loops
 
     def op(self, instruction: str) -> str:
         name = self.function.new_name()

@@ -42,7 +42,17 @@ class _Carried:
     untouched: bool = False
 
 
-Binding: TypeAlias = Value | _Merged | _Carried
+@dataclass(eq=False)
+class Watched:
+    """Tells whether anything reads the variable from here on."""
+
+    inner: Binding
+    variable: Variable
+    notify: Callable[[Variable, Type], None]
+    value: Value | None = None
+
+
+Binding: TypeAlias = Value | _Merged | _Carried | Watched
 
 
 def resolve(binding: Binding) -> Value:
@@ -51,6 +61,9 @@ def resolve(binding: Binding) -> Value:
     if binding.value is None:
         if isinstance(binding, _Carried):
             binding.loop.resolve(binding)
+        elif isinstance(binding, Watched):
+            binding.value = resolve(binding.inner)
+            binding.notify(binding.variable, binding.value.type)
         else:
             values = [resolve(source) if source else None for source in binding.sources]
             binding.value = binding.junction.merge(values)
@@ -62,6 +75,36 @@ def _simplified(binding: Binding) -> Binding:
     while isinstance(binding, _Carried) and binding.untouched:
         binding = binding.entering
     return binding
+
+
+def _origins(binding: Binding | None, stop: Binding | None) -> Iterator[Binding]:
+    """The assignments that a binding may stand for, going back no further than `stop`."""
+    pending, seen = [binding], set()
+    while pending:
+        if (one := pending.pop()) is None or id(one) in seen:
+            continue
+        seen.add(id(one))
+        if one is stop or isinstance(one, Value):
+            yield one
+        elif isinstance(one, _Merged):
+            pending += one.sources
+        elif isinstance(one, Watched):
+            pending.append(one.inner)
+        else:
+            pending += [one.entering, one.loop.at_end.get(one.variable)]
+
+
+def may_be(binding: Binding, earlier: Binding | None) -> bool:
+    """Whether a variable may still hold what it did."""
+    if earlier is None or binding is earlier:
+        return binding is earlier
+    earlier_ones = {id(earlier), id(_simplified(earlier))}
+    return any(id(origin) in earlier_ones for origin in _origins(binding, earlier))
+
+
+def is_still(binding: Binding | None, earlier: Binding) -> bool:
+    """Whether it must."""
+    return all(origin is earlier for origin in _origins(binding, earlier))
 
 
 @contextlib.contextmanager
@@ -112,13 +155,20 @@ class Junction:
 
     def __init__(self, c: Emitter) -> None:
         self._c = c
+        self.site, self._depth = c.site, len(c.unordered_loops)
         self._block = Block("")
         self._paths: list[tuple[Edge, dict[Variable, Binding], Value]] = []
 
     def add(self, result: Value | None = None) -> None:
         """End the current block with a jump here."""
         c = self._c
-        self._paths.append((Edge(c.block, self._block), dict(c.variables), result or NOTHING))
+        loops = c.unordered_loops[self._depth :]
+        if any(loop.diverts(self, result or NOTHING) for loop in reversed(loops)):
+            return
+        variables = dict(c.variables)
+        for loop in loops:
+            loop.left(self, variables)
+        self._paths.append((Edge(c.block, self._block), variables, result or NOTHING))
 
     def jump(self, result: Value | None = None) -> NoReturn:
         self.add(result)
@@ -196,7 +246,7 @@ class Loop:
         self.head = c.function.new_block()
         self.entry = Edge(c.block, self.head)
         self.back: Edge | None = None
-        self._at_end: dict[Variable, Binding] = {}
+        self.at_end: dict[Variable, Binding] = {}
         self._closed = False
         self._carried = {v: _Carried(self, v, _simplified(b)) for v, b in c.variables.items()}
         c.function.edges.append(self.entry)
@@ -211,13 +261,13 @@ class Loop:
             end.add_path(lambda: generate() and None)  # type: ignore[arg-type,return-value]
             if end.is_reached:
                 end.enter()
-                self.back, self._at_end = Edge(c.block, self.head), c.variables
+                self.back, self.at_end = Edge(c.block, self.head), c.variables
                 c.function.edges.append(self.back)
         finally:
             c.loop_depth -= 1
         self._closed = True
         for variable, carried in self._carried.items():
-            carried.untouched = _simplified(self._at_end.get(variable, carried)) is carried
+            carried.untouched = _simplified(self.at_end.get(variable, carried)) is carried
         for carried in [carried for carried in self._carried.values() if carried.value]:
             self._close(carried)
 
@@ -250,7 +300,7 @@ class Loop:
 
     def _carry(self, carried: _Carried, at_head: Value, back: Edge) -> None:
         inference = self._c.inference
-        at_end = resolve(self._at_end.get(carried.variable, carried))
+        at_end = resolve(self.at_end.get(carried.variable, carried))
         if carried.phis is None and (at_end.type, at_end.parts) == (at_head.type, at_head.parts):
             return
         joined = inference.join(at_head.type, at_end.type)

@@ -17,6 +17,7 @@ from outplay.compiler.analysis.types import (
 from outplay.compiler.codegen import conversion, flow, memory
 from outplay.compiler.codegen.emitter import Emitter, Frame
 from outplay.compiler.codegen.values import FALSE, TRUE, UNKNOWN, Value, known, origins_of
+from outplay.compiler.ordering import journal
 from outplay.rules.context import Fields
 
 
@@ -51,6 +52,7 @@ def get(c: Emitter, owner: Value, name: str) -> Value:
         if unfinished.type == owner.type:
             _allow_unset_unless_set(c, slot, progress, name)
     c.function.effects.add(("reads", box))
+    journal.access(c, owner, name)
     address = field_address(c, owner, name)
     if isinstance(slot.type, Ref) and c.layout.is_flat(slot.type.box) and c.layout.is_flat(box):
         return Value(slot.type, (address,))
@@ -68,6 +70,7 @@ def put(c: Emitter, owner: Value, name: str, value: Value) -> None:
     if not slot.stored:
         slot.stored = True
         c.inference.changes += 1
+    journal.access(c, owner, name, value)
     value, box = memory.fitted(c, slot, value), box_of(owner)
     if box is c.state.box:
         c.function.effects.add(("assigns", name))
@@ -84,6 +87,7 @@ def create(c: Emitter, box: Box) -> Value:
     """An object whose attributes are still to be written."""
     made = Value(Ref(box), (memory.allocate(c, c.layout.object_size(box) + 7 & -8),))
     c.store("i64", "0", c.at(made.ir, MARK), "mark")
+    c.function.new_objects.add(made.ir)
     return made
 
 

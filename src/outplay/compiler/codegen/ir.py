@@ -5,8 +5,13 @@ from __future__ import annotations
 import struct
 from collections.abc import Hashable
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
+from outplay.compiler.analysis.types import NEVER, Type
 from outplay.rules.context import Exit
+
+if TYPE_CHECKING:
+    from outplay.compiler.ordering.journal import Entry, Operands
 
 _TERMINATORS = ("br ", "ret ", "unreachable")
 # A path that was under way when its construct turned out not to compile.
@@ -51,6 +56,11 @@ class Function:
         self.callees: list[Function] = []
         self.calls: list[object] = []
         """What it takes to repeat each of its calls to a function that is compiled apart."""
+        self.journal: list[Entry] = []
+        self.new_objects: set[str] = set()
+        self.paths: dict[Operands, Operands] = {}
+        self.parameters: Type = NEVER
+        """These four are for `ordering/`."""
         self.size = 0
         self.is_entry = False
         self.new_block()

@@ -135,6 +135,10 @@ def edits(c: Emitter) -> str:
     return c.load("i64", c.at("%context", Fields.edits.offset), "edits")
 
 
+def count_edit(c: Emitter) -> None:
+    c.store("i64", c.op(f"add i64 {edits(c)}, 1"), c.at("%context", Fields.edits.offset), "edits")
+
+
 def about_to_change(c: Emitter, value: Value) -> Value:
     """Record that code changes this object, and return it as a reference."""
     if isinstance(value.type, Const):
@@ -149,9 +153,7 @@ def about_to_change(c: Emitter, value: Value) -> Value:
     c.inference.note(box, MUTATED)
     c.function.effects.add(("changes", box))
     if READ_AHEAD in box.facts:
-        c.store(
-            "i64", c.op(f"add i64 {edits(c)}, 1"), c.at("%context", Fields.edits.offset), "edits"
-        )
+        count_edit(c)
     if outside_name := min((o.outside for o in box.origins if o.outside), default=None):
         mark = c.load("i64", c.at(value.ir, MARK), "mark")
         is_constant = c.op(f"icmp eq i64 {mark}, {CONSTANT_MARK}")

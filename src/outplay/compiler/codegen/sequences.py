@@ -33,6 +33,7 @@ from outplay.compiler.analysis.types import (
 from outplay.compiler.codegen import conversion, flow, integers, memory
 from outplay.compiler.codegen.emitter import Emitter
 from outplay.compiler.codegen.values import UNKNOWN, Value, integer, known, layout_class
+from outplay.compiler.ordering import journal
 from outplay.compiler.problems import Trap
 
 OUT_OF_ROOM = "a container in the state that keeps growing"
@@ -89,6 +90,7 @@ def length(c: Emitter, sequence: Value) -> Value:
     type_ = sequence.type
     if isinstance(type_, Ref):
         c.function.effects.add(("reads", type_.box))
+        journal.access(c, sequence, "length")
     inspect(c, type_)
     if form := _flat_form(c, type_):
         if form.fixed:
@@ -101,6 +103,7 @@ def length(c: Emitter, sequence: Value) -> Value:
 
 def _set_length(c: Emitter, sequence: Value, count: str) -> None:
     alias = _alias(sequence.type, "length")
+    journal.access(c, sequence, "length", Value(LENGTH, (count,)))
     if form := _flat_form(c, sequence.type):
         if not form.fixed:
             memory.write(c, Value(Int(0, form.capacity), (count,)), sequence.ir, alias)
@@ -130,6 +133,8 @@ def get(c: Emitter, sequence: Value, index: str) -> Value:
             return conversion.constant(c, items[int(index)], sequence.type.origins)
     _require_sequence(c, sequence.type)
     sequence = conversion.in_memory(c, sequence)
+    require_order(c, sequence)
+    journal.access(c, sequence, ITEM)
     type_, address = item_type(sequence.type), _address(c, sequence, index)
     if isinstance(sequence.type, Ref):
         c.function.effects.add(("reads", sequence.type.box))
@@ -138,7 +143,19 @@ def get(c: Emitter, sequence: Value, index: str) -> Value:
     return memory.read(c, type_, address, _alias(sequence.type, ITEM))
 
 
+def require_order(c: Emitter, sequence: Value) -> None:
+    """Positions in a scrambled list aren't CPython's."""
+    if journal.is_scrambled(c, sequence):
+        journal.stop_unless(c, journal.is_single(c, length(c, sequence)))
+
+
 def put(c: Emitter, sequence: Value, index: str, item: Value) -> None:
+    require_order(c, sequence)
+    _put(c, sequence, index, item)
+
+
+def _put(c: Emitter, sequence: Value, index: str, item: Value) -> None:
+    journal.access(c, sequence, ITEM, item)
     slot = _slot(sequence.type)
     if not slot.stored:
         slot.stored = True
@@ -178,6 +195,7 @@ def create(c: Emitter, type_: Type, count: Value, capacity: Value | None = None)
     else:
         header, start = memory.allocate(c, LIST_HEADER), _allocate_items(c, capacity.ir, size)
     sequence = Value(type_, (header,))
+    c.function.new_objects.add(header)
     c.store("i64", "0", c.at(header, MARK), "mark")
     c.store("i64", count.ir, c.at(header, LENGTH_FIELD), _alias(type_, "length"))
     c.store("i64", capacity.ir, c.at(header, CAPACITY_FIELD), _alias(type_, "capacity"))
@@ -208,7 +226,7 @@ def new_list(c: Emitter, capacity: Value | None = None) -> Value:
 def list_from(c: Emitter, items: list[Value]) -> Value:
     made = new_list(c, integer(len(items) + _FIRST_ITEMS // 4) if items else None)
     for index, item in enumerate(items):
-        put(c, made, str(index), item)
+        _put(c, made, str(index), item)
     _set_length(c, made, str(len(items)))
     return made
 
@@ -226,12 +244,17 @@ def append(c: Emitter, sequence: Value, item: Value, *, has_room: bool = False) 
         c.inference.note(box, LOGGED)
         c.inference.widen(slot, c.inference.at_run_time(item.type))  # in case that changes
         return
-    count = length(c, sequence)
-    if not has_room:
-        _note(c, sequence, GROWN)
-        _make_room(c, sequence, count)
-    put(c, sequence, count.ir, item)
-    _set_length(c, sequence, c.op(f"add nsw i64 {count.ir}, 1"))
+    path = c.function.paths.get(sequence.parts, ())
+    manner = journal.Manner.APPEND
+    with journal.within(
+        c, journal.Operation(sequence, manner, path, item.parts, None, c.node, None)
+    ):
+        count = length(c, sequence)
+        if not has_room:
+            _note(c, sequence, GROWN)
+            _make_room(c, sequence, count)
+        _put(c, sequence, count.ir, item)
+        _set_length(c, sequence, c.op(f"add nsw i64 {count.ir}, 1"))
 
 
 def _make_room(c: Emitter, sequence: Value, count: Value) -> None:

@@ -22,6 +22,7 @@ from outplay.compiler.analysis.types import (
 from outplay.compiler.codegen import conversion, flow, instances, integers, sequences
 from outplay.compiler.codegen.emitter import Emitter
 from outplay.compiler.codegen.values import (
+    TRUE,
     UNKNOWN,
     Value,
     integer,
@@ -30,7 +31,7 @@ from outplay.compiler.codegen.values import (
     python_class,
     tuple_of,
 )
-from outplay.compiler.constructs import calls, iteration, numbers
+from outplay.compiler.constructs import array_guards, calls, iteration, numbers
 from outplay.compiler.constructs.dispatch import intrinsic
 from outplay.compiler.prelude.arrays import kinds, primitives
 from outplay.compiler.problems import Trap, Unsupported
@@ -56,12 +57,30 @@ def _model(c: Emitter, type_: Type) -> Any:
 
 @intrinsic(primitives.strided)
 def strided(
-    c: Emitter, kind: Value, cells: Value, offset: Value, shape: Value, strides: Value
+    c: Emitter,
+    kind: Value,
+    cells: Value,
+    offset: Value,
+    shape: Value,
+    strides: Value,
+    writable: Value = TRUE,
 ) -> Value:
     shape = tuple_of(_clipped(c, length, 0) for length in shape.items)
     strides = tuple_of(_clipped(c, stride) for stride in strides.items)
     cls = kinds.view_class(_one_kind(kind), len(shape.items))
-    return tuple_of([cells, _clipped(c, offset), shape, strides], cls)
+    return tuple_of([cells, _clipped(c, offset), shape, strides, writable], cls)
+
+
+def restrided(
+    c: Emitter,
+    array: Value,
+    offset: Value,
+    shape: Value,
+    strides: Value,
+    writable: Value | None = None,
+) -> Value:
+    kind = conversion.constant(c, _kind(c, array.type))
+    return strided(c, kind, array.items[0], offset, shape, strides, writable or array.items[4])
 
 
 def _one_kind(kind: Value) -> Any:
@@ -88,16 +107,20 @@ def view(c: Emitter, array: Value) -> Value:
             cells = conversion.constant(c, own, one.type.origins)
         else:
             cells = instances.get(c, one, "_cells")
+            if one.ir in c.function.new_objects:
+                c.function.new_objects.add(cells.ir)
         return strided(c, kind, cells, integer(0), shape, packed_strides(c, shape))
 
     made = flow.by_class(c, array, convert)
     if not isinstance(made.type, Tuple):
         raise Unsupported("an array whose dtype or number of axes varies", "give it one of each")
+    array_guards.note_operand(c, made)
     return made
 
 
 @intrinsic(primitives.fresh)
 def fresh(c: Emitter, kind: Value, cells: Value, shape: Value) -> Value:
+    array_guards.note_result(c, cells, shape)
     if known(shape) is not UNKNOWN:
         # An array that grows in a loop would otherwise have a new class in every pass.
         shapes: set[Any] = c.inference.remember(("shapes", c.site), set)
@@ -257,7 +280,7 @@ def place(c: Emitter, offset: Value, index: Value, strides: Value) -> Value:
 
 @intrinsic(primitives.at)
 def cell_at(c: Emitter, array: Value, index: Value) -> Value:
-    cells, offset, _, strides = array.items
+    cells, offset, _, strides, _ = array.items
     return sequences.get(c, cells, place(c, offset, index, strides).ir)
 
 
@@ -338,7 +361,7 @@ def get_simply(c: Emitter, array: Value, key: Value, *, as_view: bool = False) -
     """What the prelude would do for the commonest indexes, in a fraction of the compile time."""
     parts = key.items if isinstance(key.type, Tuple) and key.type.cls is tuple else [key]
     parts, whole = [unboxed(c, part) for part in parts], view(c, array)
-    cells, offset, shape, strides = whole.items
+    cells, offset, shape, strides, _ = whole.items
     if len(parts) > len(shape.items) or not all(map(_is_simple, parts)):
         return None
     kept, kind = [], _kind(c, whole.type)
@@ -352,7 +375,7 @@ def get_simply(c: Emitter, array: Value, key: Value, *, as_view: bool = False) -
     kept += [list(axis) for axis in zip(shape.items, strides.items, strict=True)][len(parts) :]
     if kept or as_view:
         shape, strides = (tuple_of(axis[n] for axis in kept) for n in (0, 1))
-        return strided(c, conversion.constant(c, kind), cells, offset, shape, strides)
+        return restrided(c, whole, offset, shape, strides)
     cell = sequences.get(c, cells, offset.ir)
     return tuple_of([cell], kind) if kind.is_boxed else cell
 
@@ -360,6 +383,7 @@ def get_simply(c: Emitter, array: Value, key: Value, *, as_view: bool = False) -
 @intrinsic(primitives.reorder)
 def _reorder(c: Emitter) -> Value:
     c.inference.learn(REORDERED)
+    array_guards.note_reordering(c)
     return conversion.constant(c, None)
 
 

@@ -40,6 +40,7 @@ from outplay.compiler.constructs import (
     functions,
     names,
     numbers,
+    ordering,
     output,
     serial,
     subclasses,
@@ -67,6 +68,7 @@ _MUTATORS = frozenset(
 )
 _MAKE_TEXT = (chr, str, repr, format, str.format)
 _BY_POSITION = (list.__getitem__, list.pop, list.index, next, iter, zip, enumerate)
+_SPELLING = ("__repr__", "__str__", "__format__", "__mod__")
 _LOOKUPS = frozenset({"__getitem__", "__contains__", "get"})
 
 
@@ -200,6 +202,31 @@ def _is_pure(function: Any, arguments: Sequence[Value]) -> bool:
     return function in _PURE_BUILTINS or function in PURE or in_pure_module
 
 
+def has_arbitrary_order(value: Value) -> bool:
+    """A constant set's order depends on its history, and on the process if it holds strings."""
+    return isinstance(members := known(value), set | frozenset) and len(members) > 1
+
+
+def holds_set(value: Any) -> bool:
+    if isinstance(value, list | tuple | dict):
+        return any(map(holds_set, value.items() if isinstance(value, dict) else value))
+    return isinstance(value, set | frozenset) and len(value) > 1
+
+
+def _shows_order(function: Any, operands: Sequence[Value]) -> bool:
+    """If so, it isn't folded, so that no code depends on how this process has laid out a set."""
+    if function in (*_MAKE_TEXT, ascii) or getattr(function, "__name__", "") in _SPELLING:
+        return any(holds_set(known(operand)) for operand in operands)
+    sets = [known(operand) for operand in operands if has_arbitrary_order(operand)]
+    if not sets or function in PURE or getattr(function, "__objclass__", None) in (set, frozenset):
+        return False
+    if function in (sorted, min, max, sum) and len(operands) == 1:
+        return set(map(type, sets[0])) not in ({int}, {str})
+    return function not in (len, bool, set, frozenset, any, all) and (
+        getattr(function, "__name__", "") not in _LOOKUPS
+    )
+
+
 def _is_bound_builtin(function: Any) -> bool:
     """Such as `lookup = TABLE.get`, at the top of a module."""
     return isinstance(function, types.BuiltinMethodType | types.MethodWrapperType) and not (
@@ -218,10 +245,20 @@ def _call_object(
         return call(c, attributes.get(c, owner, function.__name__), arguments, keywords)
     if arguments and (inherited := subclasses.call_inherited(c, function, arguments, keywords)):
         return inherited
+    if c.keeps_journal and len(arguments) > 1:
+        return ordering.as_operation(
+            c, function, arguments, lambda: _call_unbound(c, function, arguments, keywords)
+        )
+    return _call_unbound(c, function, arguments, keywords)
+
+
+def _call_unbound(
+    c: Emitter, function: Any, arguments: Sequence[Value], keywords: Keywords
+) -> Value:
     if function in _BY_POSITION and arguments and isinstance(arguments[0].type, Ref):
         arguments[0].type.box.facts.add(PICKED_FROM)
-    is_pure = _is_pure(function, arguments)
     operands = [*arguments, *keywords.values()]
+    is_pure = _is_pure(function, arguments) and not _shows_order(function, operands)
     key = (function, *keywords)
 
     def run(*values: Any) -> Any:

@@ -19,7 +19,7 @@ from outplay.compiler.codegen.values import (
     python_class,
     tuple_of,
 )
-from outplay.compiler.constructs import axes, calls, iteration, names
+from outplay.compiler.constructs import array_guards, axes, calls, iteration, names
 from outplay.compiler.constructs.dispatch import intrinsic
 from outplay.compiler.prelude.arrays import cells, elementwise, indexing, kinds
 from outplay.compiler.prelude.registry import REPLACEMENTS
@@ -107,8 +107,7 @@ def _restrided(
 ) -> Value | None:
     if not _is_view(array):
         return None
-    kind = conversion.constant(c, layout_class(array.type).kind)  # type: ignore[attr-defined]
-    return axes.strided(c, kind, array.items[0], offset, shape, strides)
+    return axes.restrided(c, array, offset, shape, strides)
 
 
 @intrinsic(cells.replaced)
@@ -153,12 +152,13 @@ def _set_simply(c: Emitter, array: Value, key: Value, value: Value) -> Value | N
     kind = layout_class(axes.view(c, array).type).kind  # type: ignore[attr-defined]
     if not kind.is_boxed or not (part := axes.get_simply(c, array, key, as_view=True)):
         return None
-    items, offset, shape, _ = part.items
+    items, offset, shape, *_ = part.items
     if shape.items:
         return calls.call_builtin(c, indexing.assign, part, value)
     if number is None:
         return None
     cell = calls.call_builtin(c, cells.cast, conversion.constant(c, kind), number)
+    array_guards.require_writable(c, part)
     sequences.put(c, memory.about_to_change(c, items), offset.ir, cell)
     return names.none(c)
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 import functools
 import operator
+from typing import Any
 
 from outplay.compiler.analysis.types import (
     BOOL,
@@ -38,6 +39,7 @@ _METHODS = {
     ">": ("__gt__", "__lt__"),
     ">=": ("__ge__", "__le__"),
 }
+TEXT_CELLS = "some strings are cells of an array, which NumPy makes afresh each time"
 _CACHED_INTEGERS = Int(-5, 256)
 
 
@@ -170,7 +172,7 @@ def _alike(c: Emitter, symbol: str, left: Value, right: Value) -> Value:
 
 def _negates_eq(value: Value) -> bool:
     """Not so for a subclass of a builtin that overrides only `__eq__`."""
-    cls = python_class(value.type)
+    cls: Any = python_class(value.type)
     keeps_builtins = has_own_eq(cls) and cls.__ne__ is not object.__ne__
     return not (keeps_builtins or attributes.has_own_method(value, "__ne__"))
 
@@ -206,6 +208,9 @@ def identical(c: Emitter, left: Value, right: Value) -> str:
 def _identical_members(c: Emitter, left: Value, right: Value) -> str:
     a, b = left.type, right.type
     if isinstance(a, Atom) and isinstance(b, Atom):
+        shares_text = any(type(symbol.value) is str for symbol in a.symbols & b.symbols)
+        if shares_text and not c.frame.is_prelude and c.inference.knows(TEXT_CELLS):
+            raise Unsupported("`is` on text that may be a numpy.str_", "compare with ==")
         return _same_atom(c, left, right)
     if isinstance(a, Atom) or isinstance(b, Atom):
         atom, other = (a, b) if isinstance(a, Atom) else (b, a)

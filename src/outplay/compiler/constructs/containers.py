@@ -221,6 +221,7 @@ def _as_text(c: Emitter, made: Value) -> Value:
 def _frozen(c: Emitter, made: Value, cls: type) -> Value:
     made = conversion.in_memory(c, made)
     sequences.inspect(c, made.type)
+    sequences.require_order(c, made)
     return Value(Frozen(cls, sequences.item_type(made.type)), made.parts)
 
 

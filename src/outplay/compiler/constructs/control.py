@@ -19,8 +19,10 @@ from outplay.compiler.constructs import (
     iteration,
     names,
     offering,
+    ordering,
 )
 from outplay.compiler.constructs.dispatch import evaluate, execute, located, syntax
+from outplay.compiler.ordering import loops as unordered_loops
 
 
 def test(c: Emitter, node: ast.expr) -> str:
@@ -92,7 +94,7 @@ def _expression_statement(c: Emitter, node: ast.Expr) -> None:
 def _loop_body(c: Emitter, body: list[ast.stmt], after: Junction) -> None:
     next_round, loops = Junction(c), c.frame.loops
     loops.append((after, next_round, len(c.frame.cleanups)))
-    next_round.add_path(lambda: execute(c, body))
+    next_round.add_path(lambda: execute(c, body, is_body=True))
     loops.pop()
     next_round.enter()
 
@@ -100,15 +102,24 @@ def _loop_body(c: Emitter, body: list[ast.stmt], after: Junction) -> None:
 @syntax(ast.While)
 def _while(c: Emitter, node: ast.While) -> None:
     after, finished = Junction(c), Junction(c)
+    worklist = ordering.worklist_of(c, node)
+    unordered = worklist and unordered_loops.UnorderedLoop(c, worklist[1], worklist[0])
 
     def one_round() -> None:
         go_on_if(c, node.test, finished)
-        _loop_body(c, node.body, after)
+        if worklist and unordered:
+            ordering.work_round(
+                c, unordered, worklist[0], lambda: _loop_body(c, node.body[1:], after)
+            )
+        else:
+            _loop_body(c, node.body, after)
         if not c.frame.is_prelude:
             c.poll_interrupt()
 
     def finish() -> None:
         finished.enter()
+        if unordered:
+            unordered.finish()
         execute(c, node.orelse)
 
     flow.Loop(c).run(one_round)

@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 from outplay.compiler.analysis.types import BOOL
 from outplay.compiler.codegen.emitter import Dead, Emitter
 from outplay.compiler.codegen.values import Value
+from outplay.compiler.ordering import idioms, journal
 from outplay.compiler.problems import Place, Unsupported, tripped
 
 Handler = TypeVar("Handler", bound=Callable[..., Any])
@@ -80,9 +81,34 @@ def evaluate(c: Emitter, node: ast.expr) -> Value:
     return value
 
 
-def execute(c: Emitter, statements: Sequence[ast.stmt]) -> None:
-    for statement in statements:
+def execute(c: Emitter, statements: Sequence[ast.stmt], *, is_body: bool = False) -> None:
+    """`is_body` says that the statements are all that is left of a loop's round, or of a call."""
+    if c.keeps_journal:
+        _execute_recorded(c, tuple(statements), 0, is_body)
+        return
+    for position in range(len(statements)):
+        statement = _statement_at(c, statements, position)
         located(c, statement, _handler_of(c, statement))
+
+
+def _statement_at(c: Emitter, block: Sequence[ast.stmt], position: int) -> ast.stmt:
+    if isinstance(block[position], ast.Expr) and c.inference.knows(journal.WANTED):
+        return idioms.as_sorted_copy(tuple(block), position) or block[position]
+    return block[position]
+
+
+def _execute_recorded(c: Emitter, block: tuple[ast.stmt, ...], start: int, is_body: bool) -> None:
+    for position in range(start, len(block)):
+        statement = _statement_at(c, block, position)
+        if not isinstance(statement, ast.Assign | ast.AugAssign | ast.If | ast.Expr):
+            located(c, statement, _handler_of(c, statement))
+            continue
+        rest = block[position + 1 :] if is_body and idioms.skips_the_rest(statement) else ()
+        with journal.within(c, journal.Statement(statement, rest, c.frame, dict(c.variables))):
+            located(c, statement, _handler_of(c, statement))
+            if rest:
+                _execute_recorded(c, block, position + 1, is_body)
+                return
 
 
 def _handler_of(c: Emitter, statement: ast.stmt) -> Callable[[Emitter, Any], Any]:

@@ -30,6 +30,7 @@ from outplay.compiler.codegen.values import UNKNOWN, Value, known, tuple_of
 from outplay.compiler.constructs import arguments as starred
 from outplay.compiler.constructs import calls, control, iteration, names, subroutines
 from outplay.compiler.constructs.dispatch import evaluate, execute, syntax
+from outplay.compiler.prelude.keys import have_equal_hashes
 from outplay.compiler.prelude.registry import APART, REPLACEMENTS
 from outplay.compiler.problems import Unsupported
 from outplay.rules.libraries import is_library, is_rules_code
@@ -188,6 +189,8 @@ def _is_recursive(c: Emitter, target: Target) -> bool:
 def _should_expand(c: Emitter, target: Target, bound: dict[str, Value]) -> bool:
     if target.function in APART:
         return False
+    if (c.scope.any_order and target.is_prelude) or have_equal_hashes in c.scope.calls:
+        return True
     if not _can_share(c, target, bound) or _reaches_unfinished(c, bound):
         return True
     if c.inference.knows(("returns an iterator", target.node)):
@@ -262,7 +265,7 @@ def expand(
 
     def body() -> None:
         if isinstance(node, ast.FunctionDef):
-            execute(c, node.body)
+            execute(c, node.body, is_body=True)
         control.give_back(c, node.body if isinstance(node, ast.Lambda) else None)
 
     names.open_frame(c, frame, bound)

@@ -15,11 +15,13 @@ from dataclasses import dataclass
 from outplay.compiler.analysis.types import (
     INT64,
     LENGTH,
+    MOVED_IN_LOOP,
     READ_AHEAD,
     Atom,
     Box,
     Const,
     Int,
+    Ref,
     Static,
     Tuple,
     Type,
@@ -37,8 +39,9 @@ from outplay.compiler.codegen.values import (
     python_class,
     tuple_of,
 )
-from outplay.compiler.constructs import attributes, calls, containers, names, numbers
+from outplay.compiler.constructs import attributes, calls, containers, names, numbers, ordering
 from outplay.compiler.constructs.dispatch import evaluate, intrinsic
+from outplay.compiler.ordering import journal
 from outplay.compiler.prelude import cursors, primitives
 from outplay.compiler.problems import Trap, Unsupported
 
@@ -136,6 +139,17 @@ def evaluate_iterable(c: Emitter, node: ast.expr) -> Value:
     """A list that is only looked through needn't be built."""
     if isinstance(node, ast.List) and not any(isinstance(e, ast.Starred) for e in node.elts):
         return tuple_of([evaluate(c, item) for item in node.elts])
+    match node:
+        case ast.Call(ast.Name("tuple") as name, [items], []) if (
+            c.keeps_journal
+            and not isinstance(items, ast.Starred)
+            and known(evaluate(c, name)) is tuple
+        ):
+            # Unlike a tuple, a list can be marked as being in the order of a set.
+            source = evaluate(c, items)
+            return calls.call_builtin(
+                c, tuple if python_class(source.type) is tuple else list, source
+            )
     return evaluate(c, node)
 
 
@@ -156,9 +170,15 @@ def _iterate_alike(c: Emitter, iterable: Value, body: Body) -> None:
         type_.thing.run(body, captured.items)
     elif cls is range:
         _iterate_range(c, iterable, body)
+    elif cls is list and journal.is_scrambled(c, iterable):
+        ordering.loop_over(c, iterable, body, may_grow=True)
     elif containers.is_indexable(type_):
         _iterate_sequence(c, iterable, lambda _, item: body(item))
-    elif isinstance(type_, Const | Atom) and (items := tables.fold(c, tuple, tuple, [iterable])):
+    elif (
+        isinstance(type_, Const | Atom)
+        and not calls.has_arbitrary_order(iterable)
+        and (items := tables.fold(c, tuple, tuple, [iterable]))
+    ):
         _iterate_alike(c, items, body)
     else:
         items = calls.call_special(c, iterable, "__iter__")
@@ -278,6 +298,47 @@ def _ahead(c: Emitter, produce: Value) -> Value:
     return iterator(
         c, lambda body: run_ahead(c, lambda: calls.call(c, produce, [], {}), body, None)
     )
+
+
+@intrinsic(primitives.moved)
+def _moved(c: Emitter, items: Value) -> Value:
+    if isinstance(items.type, Ref):
+        c.function.effects.add(("moves", items.type.box))
+        if MOVED_IN_LOOP in items.type.box.facts:
+            memory.count_edit(c)
+    return names.none(c)
+
+
+@intrinsic(primitives.while_unmoved)
+def _while_unmoved(c: Emitter, items: Value, values: Value) -> Value:
+    def run(body: Body, captured: list[Value]) -> None:
+        type_, loop = captured[0].type, Function("")
+        if not isinstance(type_, Ref):
+            iterate(c, captured[1], body)
+            return
+        before = memory.edits(c) if MOVED_IN_LOOP in type_.box.facts else None
+
+        def check_unmoved() -> None:
+            if before:
+                is_same = c.op(f"icmp eq i64 {memory.edits(c)}, {before}")
+                c.assume(
+                    is_same, Trap.FINAL, "changing a deque in a loop over it", "loop over a copy"
+                )
+
+        def one_round(item: Value) -> None:
+            check_unmoved()
+            body(item)
+
+        def check() -> None:
+            if type_.box in touched(loop, "moves"):
+                c.inference.note(type_.box, MOVED_IN_LOOP)
+
+        c.deferred_checks.append(check)
+        with watching(c, loop):
+            iterate(c, captured[1], one_round)
+        check_unmoved()
+
+    return generator(c, run, [items, values])
 
 
 @intrinsic(primitives.numbered)

@@ -6,22 +6,27 @@ changes the answer only for a value that doesn't equal itself, so it is left out
 
 from __future__ import annotations
 
+import itertools
+
 from outplay.compiler.analysis.types import (
     ITEM,
     Atom,
     Const,
+    Frozen,
     Ref,
+    Tuple,
     Type,
     boxes_in,
+    members_of,
     parts_of,
 )
-from outplay.compiler.codegen import flow
+from outplay.compiler.codegen import flow, sequences
 from outplay.compiler.codegen.emitter import Emitter
 from outplay.compiler.codegen.ir import Function
 from outplay.compiler.codegen.values import FALSE, TRUE, Value, boolean, python_class
 from outplay.compiler.constructs import comparisons, iteration
 from outplay.compiler.constructs.dispatch import intrinsic
-from outplay.compiler.prelude import hashing, primitives
+from outplay.compiler.prelude import hashing, keys, primitives
 from outplay.compiler.problems import Trap
 
 _IRREFLEXIVE = "an object that doesn't equal itself"
@@ -103,3 +108,38 @@ def _may_be_incomparable(c: Emitter, value: Value) -> Value:
     classes = set().union(*map(_classes, inside))
     is_partial = any(_may_be_nan(cls) or issubclass(cls, set | frozenset) for cls in classes)
     return TRUE if is_partial else FALSE
+
+
+@intrinsic(keys.runs_own_eq)
+def _runs_own_eq(c: Emitter, value: Value) -> Value:
+    return TRUE if any(map(hashing.has_own_eq, _classes(value.type))) else FALSE
+
+
+@intrinsic(keys.may_cross)
+def _may_cross(c: Emitter, items: Value, key: Value) -> Value:
+    stored = c.inference.at_run_time(items.type)
+    is_list = isinstance(stored, Ref)
+    types = [sequences.item_type(stored)] if is_list else _items(stored)
+    return TRUE if any(_cross(type_, key.type) for type_ in types) else FALSE
+
+
+def _items(type_: Type) -> tuple[Type, ...]:
+    return (type_.item,) if isinstance(type_, Frozen) else getattr(type_, "items", ())
+
+
+def _cross(first: Type, second: Type) -> bool:
+    both = _classes(first) | _classes(second)
+    if not any(map(hashing.has_own_eq, both)):
+        return False
+    for a, b in itertools.product(members_of(first), members_of(second)):
+        mine, theirs = (_classes(t) if isinstance(t, Atom) else {python_class(t)} for t in (a, b))
+        own = {hashing.has_own_eq(cls) for cls in (mine | theirs) - {type(None)}}
+        is_paired = isinstance(a, Tuple) and isinstance(b, Tuple)
+        pairs = (
+            zip(_items(a), _items(b), strict=False)
+            if is_paired
+            else itertools.product(_items(a), _items(b))
+        )
+        if len(own) > 1 or (own == {False} and any(_cross(*pair) for pair in pairs)):
+            return True
+    return False

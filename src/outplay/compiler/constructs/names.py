@@ -14,6 +14,7 @@ from outplay.compiler.codegen import conversion, flow, instances, integers
 from outplay.compiler.codegen.emitter import Emitter, Frame, Variable
 from outplay.compiler.codegen.values import FALSE, TRUE, Value
 from outplay.compiler.constructs.dispatch import syntax
+from outplay.compiler.ordering import journal
 from outplay.compiler.problems import Trap, Unsupported
 from outplay.rules.imports import users_module
 from outplay.rules.libraries import is_library
@@ -92,6 +93,8 @@ def read(c: Emitter, key: Variable) -> Value:
     if key not in c.variables:
         raise Unsupported(f"using `{key[1]}` after the call that made it", "pass it as an argument")
     value = flow.resolve(c.variables[key])
+    if c.keeps_journal:
+        journal.record(c, journal.Read(key, c.variables[key], value, c.node))
     if c.variables_read is not None:
         c.variables_read.append((key, value))
     return value
@@ -107,6 +110,7 @@ def store(c: Emitter, name: str, value: Value) -> None:
     if (flag := (key[0], f"{_PINNED}{name}")) in c.variables:
         construct = f"changing `{name}` after a stored closure or iterator has captured it"
         c.assume(integers.negate(c, read(c, flag).ir), Trap.FINAL, construct, "use another name")
+    journal.record(c, journal.Store(key, value, c.node))
     c.variables[key] = value
 
 

@@ -12,7 +12,7 @@ from outplay.compiler.analysis.types import BOOL, FLOAT, Atom, Float, Int, Tuple
 from outplay.compiler.codegen import floats, flow, integers, tables
 from outplay.compiler.codegen.emitter import Emitter
 from outplay.compiler.codegen.values import UNKNOWN, Value, boolean, integer, known, python_class
-from outplay.compiler.constructs import calls, control
+from outplay.compiler.constructs import calls, control, ordering
 from outplay.compiler.constructs.dispatch import SPLIT_FIRST, evaluate, intrinsic, syntax
 from outplay.compiler.prelude import arithmetic
 from outplay.compiler.problems import Trap
@@ -139,6 +139,8 @@ _register_in_place(ast.Add(), operator.iconcat)
 
 def _is_cheap(name: str, left: Value, right: Value) -> bool:
     a, b = known(left), known(right)
+    if name == "mod" and calls.holds_set(b):
+        return False  # as text, it would show its order
     if name in ("pow", "lshift") or (name == "mul" and not is_number(left.type)):
         return a is not UNKNOWN and not (isinstance(b, int) and b > _LARGEST_FOLDED_POWER)
     return a is not UNKNOWN and b is not UNKNOWN
@@ -156,6 +158,7 @@ def _on_numbers(c: Emitter, name: str, left: Value, right: Value) -> Value:
         if name == "pow":
             return _integer_power(c, left, right)
     elif name in ("add", "sub", "mul"):
+        ordering.require_exact(c, left, right)
         return floats.arithmetic(c, f"f{name}", left, right)
     elif name == "pow":
         return floats.library_call(c, "pow", left, right)

@@ -9,7 +9,7 @@ from outplay.compiler.analysis.types import Ref, Tuple, Type, members_of
 from outplay.compiler.codegen import conversion, flow, instances, integers, memory, sequences
 from outplay.compiler.codegen.emitter import Emitter
 from outplay.compiler.codegen.values import Value, integer, layout_class, tuple_of
-from outplay.compiler.constructs import axes
+from outplay.compiler.constructs import array_guards, axes
 from outplay.compiler.prelude.arrays import kinds
 from outplay.compiler.prelude.registry import SETTLERS
 from outplay.compiler.problems import Trap
@@ -53,13 +53,14 @@ def _fits(c: Emitter, view: Value, owner: type) -> str:
 
 
 def _copied(c: Emitter, view: Value, owner: Ref, keeps_identity: bool) -> Value:
-    source, _, shape, _ = view.items
+    source, _, shape, *_ = view.items
     if issubclass(owner.box.cls, kinds.Owner):
         shape = tuple_of(map(integer, owner.box.cls.dimensions))
     cells_type = c.inference.join(owner.box.slots["_cells"].type, source.type)
     if keeps_identity:
         _claim(c, source)
     cells = sequences.create(c, cells_type, axes.size_of(c, shape))
+    array_guards.note_settled(c, view, cells)
     strides = axes.packed_strides(c, shape)
 
     def copy_cell(index: Value) -> None:

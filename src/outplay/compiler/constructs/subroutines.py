@@ -29,6 +29,7 @@ from outplay.compiler.codegen.emitter import Dead, Emitter, Scope, Variable
 from outplay.compiler.codegen.ir import Function
 from outplay.compiler.codegen.values import Value, ir_types, layout_class, tuple_of
 from outplay.compiler.constructs import exceptions, functions, iteration, names
+from outplay.compiler.ordering import journal
 from outplay.compiler.prelude.registry import APART, MODELLED
 from outplay.compiler.problems import Place, Trap, Unsupported
 
@@ -184,6 +185,7 @@ def call(c: Emitter, target: functions.Target, bound: dict[str, Value]) -> Value
         given = conversion.convert(c, given, compiled.parameters)
     # Otherwise this pass is already out of date, and only the types matter.
     operands = "".join(f", {t} {x}" for t, x in zip(ir_types(given.type), given.parts, strict=True))
+    journal.record(c, journal.Call(compiled.function, given.parts))
     depth = "0" if c.function.is_entry else c.op("add i64 %depth, 1")
     returned = c.op(
         f"call fastcc {_struct(compiled.result)} @{compiled.function.name}"
@@ -194,7 +196,9 @@ def call(c: Emitter, target: functions.Target, bound: dict[str, Value]) -> Value
     count = len(ir_types(compiled.result))
     parts = [c.op(f"extractvalue {_struct(compiled.result)} {returned}, {n}") for n in range(count)]
     result, *updates = Value(compiled.result, tuple(parts)).items
-    c.variables.update(zip(made.reassigned, updates, strict=True))
+    for variable, update in zip(made.reassigned, updates, strict=True):
+        journal.record(c, journal.Store(variable, update, None))
+        c.variables[variable] = update
     return flow.split(c, result, lambda one: _unless_raised(c, one)) if made.caught else result
 
 
@@ -281,6 +285,7 @@ def _still_holds(c: Emitter, settled: _Settled) -> bool:
 def _generate(c: Emitter, made: _Call, compiled: _Compiled, path: int, is_recursive: bool) -> None:
     function, types = compiled.function, ir_types(compiled.parameters)
     parameters = Value(compiled.parameters, tuple(f"%p{n}" for n in range(len(types)))).items
+    function.parameters = compiled.parameters
     statics: dict[Variable, flow.Binding] = {
         key: names.read(c, key) for key in _closure_variables(c, made)
     }

@@ -9,8 +9,22 @@ from collections.abc import Iterator
 from typing import Any
 
 from outplay.compiler.prelude.lists import backwards
-from outplay.compiler.prelude.primitives import item, put
+from outplay.compiler.prelude.ordering import (
+    are_interchangeable,
+    is_scrambled,
+    regardless_of_order,
+    stop_unless,
+)
+from outplay.compiler.prelude.primitives import item, moved, put, while_unmoved
 from outplay.compiler.prelude.registry import models, replaces
+
+
+def _forwards(items: list[Any]) -> Iterator[Any]:
+    count = len(items)
+    for value in items:
+        yield value
+        if len(items) != count:
+            raise RuntimeError
 
 
 @models(collections.deque)
@@ -36,14 +50,11 @@ class Deque:
         return len(self._items)
 
     def __iter__(self) -> Iterator[Any]:
-        count = len(self._items)
-        for value in self._items:
-            yield value
-            if len(self._items) != count:
-                raise RuntimeError
+        yield from while_unmoved(self._items, _forwards(self._items))
 
     def __reversed__(self) -> Any:
-        return backwards(self._items, lambda index: item(self._items, index))
+        items = self._items
+        return while_unmoved(items, backwards(items, lambda index: item(items, index)))
 
     def __contains__(self, value: Any) -> bool:
         return value in self._items
@@ -55,6 +66,7 @@ class Deque:
         self._items[operator.index(index)] = value
 
     def __delitem__(self, index: int) -> None:
+        moved(self._items)
         del self._items[operator.index(index)]
 
     def __eq__(self, other: Any) -> Any:
@@ -84,11 +96,13 @@ class Deque:
     def append(self, value: Any) -> None:
         self._items.append(value)
         if self._is_overfull():
+            moved(self._items)
             del self._items[0]
 
     def appendleft(self, value: Any) -> None:
         self._items.insert(0, value)
         if self._is_overfull():
+            moved(self._items)
             self._items.pop()
 
     def extend(self, values: Any) -> None:
@@ -105,22 +119,28 @@ class Deque:
         self._items.insert(index, value)
 
     def pop(self) -> Any:
+        moved(self._items)
         return self._items.pop()
 
     def popleft(self) -> Any:
+        moved(self._items)
         return self._items.pop(0)
 
     def remove(self, value: Any) -> None:
+        moved(self._items)
         self._items.remove(value)
 
     def clear(self) -> None:
+        moved(self._items)
         self._items.clear()
 
     def reverse(self) -> None:
+        moved(self._items)
         self._items.reverse()
 
     def rotate(self, steps: int = 1) -> None:
         if self._items:
+            moved(self._items)
             cut = -steps % len(self._items)
             self._items[:] = self._items[cut:] + self._items[:cut]
 
@@ -164,18 +184,32 @@ def _settle(heap: list[Any], top: int, value: Any) -> None:
 @replaces(heapq.heappush)
 def _heappush(heap: list[Any], value: Any) -> None:
     heap.append(value)
+    regardless_of_order(heap, _raise_last, value)
+
+
+def _raise_last(heap: list[Any], value: Any) -> None:
     _raise_toward(heap, 0, len(heap) - 1, value)
 
 
 @replaces(heapq.heappop)
 def _heappop(heap: list[Any]) -> Any:
+    return regardless_of_order(heap, _pop_least, is_scrambled(heap))
+
+
+def _pop_least(heap: list[Any], minds_ties: bool) -> Any:
     least, last = heap[0], heap.pop()
     if heap:
         _settle(heap, 0, last)
+        if minds_ties:
+            stop_unless(least < heap[0] or are_interchangeable(least, heap[0]))
     return least
 
 
 @replaces(heapq.heapify)
 def _heapify(heap: list[Any]) -> None:
+    regardless_of_order(heap, _settle_all)
+
+
+def _settle_all(heap: list[Any]) -> None:
     for top in reversed(range(len(heap) >> 1)):
         _settle(heap, top, item(heap, top))

@@ -9,7 +9,14 @@ from dataclasses import dataclass
 from typing import Any
 
 from outplay.compiler.prelude.hashing import code_of, first_place
+from outplay.compiler.prelude.keys import is_same_key, require_no_crossing
 from outplay.compiler.prelude.lists import backwards, delete_range, insert_at
+from outplay.compiler.prelude.ordering import (
+    in_any_order,
+    inherit_order,
+    is_scrambled,
+    require_order,
+)
 from outplay.compiler.prelude.primitives import MISSING, assume, item, matches, numbered, put
 from outplay.compiler.prelude.registry import models, replaces
 
@@ -21,11 +28,18 @@ class _Values:
     def _entry(self, position: int) -> Any:
         return item(self.mapping._values, position)
 
+    def _entry_of(self, key: Any) -> Any:
+        return self.mapping[key]
+
     def __len__(self) -> int:
         return len(self.mapping)
 
     def __iter__(self) -> Iterator[Any]:
         keys = self.mapping._keys
+        if is_scrambled(self.mapping):
+            for key in in_any_order(keys):
+                yield self._entry_of(key)
+            return
         count = len(keys)
         for position in range(count):
             last = item(keys, count - 1)
@@ -36,6 +50,7 @@ class _Values:
             assume(matches(item(keys, count - 1), last), "replacing a key in a loop over the dict")
 
     def __reversed__(self) -> Any:
+        require_order(self.mapping)
         return backwards(self.mapping._keys, self._entry)
 
 
@@ -43,6 +58,9 @@ class _Values:
 class _Keys(_Values):
     def _entry(self, position: int) -> Any:
         return item(self.mapping._keys, position)
+
+    def _entry_of(self, key: Any) -> Any:
+        return key
 
     def __contains__(self, key: Any) -> bool:
         return key in self.mapping
@@ -92,6 +110,9 @@ class _Items(_Keys):
     def _entry(self, position: int) -> Any:
         return item(self.mapping._keys, position), item(self.mapping._values, position)
 
+    def _entry_of(self, key: Any) -> Any:
+        return key, self.mapping[key]
+
     def __contains__(self, pair: Any) -> bool:
         if not (isinstance(pair, tuple) and len(pair) == 2):
             return False
@@ -128,11 +149,12 @@ class Dict:
 
     def _find(self, key: Any, code: int) -> tuple[int, int]:
         """Where its code is or would go, and the position of its entry, or -1."""
+        require_no_crossing(self._keys, key)
         codes = self._codes
         place = first_place(codes, code)
         while place < len(codes) and item(codes, place) == code:
             position = item(self._positions, place)
-            if matches(item(self._keys, position), key):
+            if is_same_key(item(self._keys, position), key):
                 return place, position
             place += 1
         return place, -1
@@ -193,14 +215,16 @@ class Dict:
     def __or__(self, other: Any) -> Any:
         if not isinstance(other, dict):
             return NotImplemented
-        if isinstance(other, collections.defaultdict) and not isinstance(
-            self, collections.defaultdict
-        ):
-            made = other._empty_like()  # type: ignore[attr-defined]
-            made.update(self)
-        else:
-            made = self.copy()
+        made = self.copy()
         made.update(other)
+        return made
+
+    def __ror__(self, other: Any) -> Any:
+        if not isinstance(other, dict):
+            return NotImplemented
+        made = self._empty_like()
+        made.update(other)
+        made.update(self)
         return made
 
     def __ior__(self, other: Any) -> Any:
@@ -236,6 +260,7 @@ class Dict:
     def popitem(self) -> tuple[Any, Any]:
         if not self._keys:
             raise KeyError
+        require_order(self)
         key = self._keys[-1]
         return key, self.pop(key)
 
@@ -251,6 +276,7 @@ class Dict:
 
     def copy(self) -> Any:
         made = self._empty_like()
+        inherit_order(made, self)
         made._keys.extend(self._keys)
         made._values.extend(self._values)
         made._codes.extend(self._codes)
@@ -367,7 +393,8 @@ class Counter(Dict):
     def __or__(self, other: Any) -> Any:
         if isinstance(other, collections.Counter):
             return self._combined(other, max)
-        return dict(self) | other
+        is_special = isinstance(other, collections.defaultdict | collections.OrderedDict)
+        return NotImplemented if is_special else dict(self) | other
 
     def __and__(self, other: Any) -> Any:
         return self._combined(other, min)

@@ -3,7 +3,7 @@
 import enum
 from typing import Any
 
-from outplay.compiler.prelude.hashing import is_hashed_by_fields
+from outplay.compiler.prelude.hashing import is_hashed_by_fields, parts_of_set
 from outplay.compiler.prelude.primitives import compared_fields, each_class, unsupported
 from outplay.compiler.prelude.registry import pure
 
@@ -45,7 +45,7 @@ def _of_one(value: Any) -> Any:
         return code
     if isinstance(value, frozenset):
         code = 6
-        for part in value:
+        for part in parts_of_set(value):
             code = code + fingerprint(part) & _WORD
         return _mixed(code, 7)
     if value is None or isinstance(value, enum.Enum):

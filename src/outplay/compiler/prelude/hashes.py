@@ -3,7 +3,8 @@
 import dataclasses
 from typing import Any
 
-from outplay.compiler.prelude.hashing import is_hashed_by_fields
+from outplay.compiler.prelude.hashing import code_of, is_hashed_by_fields, parts_of_set
+from outplay.compiler.prelude.library import is_inside
 from outplay.compiler.prelude.primitives import compared_fields, each_class, unsupported
 from outplay.compiler.prelude.registry import pure, replaces
 
@@ -49,6 +50,8 @@ def _hash_one(value: Any) -> Any:
         return code if -(2**63) <= code < 2**63 and code != -1 else hash(code)
     if type(value).__hash__ is None:
         raise TypeError
+    if is_inside("have_equal_hashes"):
+        return code_of(value)
     unsupported("hash() of anything but ints and tuples", "use the value itself, as a tuple")
 
 
@@ -64,7 +67,7 @@ def _of_tuple(values: Any) -> Any:
 
 def _of_frozen_set(members: Any) -> Any:
     total = 0
-    for member in members:
+    for member in parts_of_set(members):
         code = hash(member) & _WORD
         total ^= ((code ^ 89869747 ^ code << 16) & _WORD) * 3644798167 & _WORD
     total ^= (len(members) + 1) * 1927868237 & _WORD

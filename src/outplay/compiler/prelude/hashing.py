@@ -12,7 +12,7 @@ from typing import Any
 
 from outplay.compiler.prelude.primitives import compared_fields, each_class, item, unsupported
 from outplay.compiler.prelude.registry import pure
-from outplay.rules.survey import is_library
+from outplay.rules.libraries import is_library
 
 _MASK = 0x3FFFFFFF
 _PRIME = 0x3FFFFFDD
@@ -47,6 +47,11 @@ def has_own_eq(cls: Any) -> bool:
     return not (is_library(module) or module.startswith("outplay.compiler."))
 
 
+def parts_of_set(members: Any) -> Any:
+    """Without the checks on a loop over a set, for code that also runs in CPython."""
+    return getattr(members, "_items", members)
+
+
 def _code_of_one(value: Any) -> Any:
     if has_own_eq(type(value)) and type(value).__hash__ is not None:
         return _NOT_A_NUMBER
@@ -59,7 +64,7 @@ def _code_of_one(value: Any) -> Any:
     if type(value).__hash__ is None:
         raise TypeError
     if isinstance(value, frozenset):
-        return sum(code_of(part) for part in value)
+        return sum(code_of(part) for part in parts_of_set(value))
     if isinstance(value, str | tuple):
         code = 0
         for part in value:

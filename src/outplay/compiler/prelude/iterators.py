@@ -151,6 +151,10 @@ def transpose(rows: Any, strict: bool = False) -> Iterator[Any]:
 
 @replaces(map)
 def _map(function: Any, *iterables: Any) -> Iterator[Any]:
+    if is_known(len(iterables)) and len(iterables) == 1:  # without zip's count of the items
+        for value in iterables[0]:
+            yield function(value)
+        return
     for arguments in zip(*iterables):  # noqa: B905
         yield function(*arguments)
 

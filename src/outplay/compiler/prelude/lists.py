@@ -4,6 +4,13 @@ import operator
 from collections.abc import Iterator
 from typing import Any
 
+from outplay.compiler.prelude.library import guessed
+from outplay.compiler.prelude.ordering import (
+    are_interchangeable,
+    is_scrambled,
+    loops_over_sets,
+    regardless_of_order,
+)
 from outplay.compiler.prelude.primitives import (
     assume,
     collect,
@@ -93,7 +100,10 @@ class _List(Sequence):
         return self
 
     def extend(self: Any, values: Any) -> None:
-        if isinstance(values, list):  # which may be this very list
+        if is_scrambled(values):
+            for value in list(values):
+                self.append(value)
+        elif isinstance(values, list):  # which may be this very list
             for index in range(len(values)):
                 self.append(item(values, index))
         else:
@@ -113,8 +123,7 @@ class _List(Sequence):
         return value
 
     def remove(self: Any, value: Any) -> None:
-        position = self.index(value)
-        delete_range(self, position, position + 1)
+        regardless_of_order(self, _remove, value)
 
     def clear(self: Any) -> None:
         truncate(self, 0)
@@ -131,9 +140,14 @@ class _List(Sequence):
 
     def sort(self: Any, *, key: Any = None, reverse: bool = False) -> None:
         try:
-            _sort_by(self, key, reverse)
+            regardless_of_order(self, _sort_by, key, reverse)
         except Exception:
             assume(False, "going on with a list that failed to sort")  # its order is CPython's own
+
+
+def _remove(items: list[Any], value: Any) -> None:
+    position = items.index(value)
+    delete_range(items, position, position + 1)
 
 
 def _sort_by(items: list[Any], key: Any, reverse: bool) -> None:
@@ -192,7 +206,29 @@ def _rank(entry: Any, is_keyed: bool) -> Any:
 
 
 @replaces(sorted)
-def _sorted(values: Any, *, key: Any = None, reverse: bool = False) -> list[Any]:
+def _sorted(values: Any, *, key: Any = None, reverse: bool = False) -> Any:
+    if is_scrambled(values) or (loops_over_sets() and not is_sequence(values)):
+        given = list(values)  # kept apart from the result, as a later pass may find it scrambled
+        return regardless_of_order(given, _unscrambled, key, reverse, is_scrambled(given))
     items = list(values)
     _sort_by(items, key, reverse)
+    return items
+
+
+def _unscrambled(items: list[Any], key: Any, reverse: bool, minds_ties: bool) -> list[Any]:
+    """Sorted, and in a new list. Ties keep the order of the set, so then it stays scrambled."""
+    is_keyed = key is not None
+    entries = [(key(value), value) for value in items] if is_keyed else list(items)
+    _sort(entries, reverse, is_keyed)
+    ordered = [entry[1] for entry in entries] if is_keyed else entries
+    if not minds_ties:
+        return ordered
+    has_no_ties = all(
+        _precedes(item(entries, n - 1), item(entries, n), reverse, is_keyed)
+        or are_interchangeable(item(ordered, n - 1), item(ordered, n))
+        for n in range(1, len(entries))
+    )
+    if guessed(has_no_ties, "ties in sorting a set"):
+        return ordered
+    items[:] = ordered
     return items

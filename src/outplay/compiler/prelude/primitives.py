@@ -56,6 +56,15 @@ def successor(count: int) -> int:
     return count + 1
 
 
+def moved(items: list[Any]) -> None:
+    """Items of a deque have left their places, though it may be as long as before."""
+
+
+def while_unmoved(items: list[Any], values: Iterable[Any]) -> Iterator[Any]:
+    """`values`. It is a fault for the loop over them to go on once `items` have `moved`."""
+    return iter(values)
+
+
 def ahead(produce: Callable[[], Any]) -> Iterator[Any]:
     """Yield `produce()` once. It doesn't compile if the loop's body could affect the result."""
     yield produce()

@@ -6,8 +6,8 @@ import sys
 from typing import Any
 
 from outplay.compiler.prelude.primitives import (
-    compared_fields,
     assume,
+    compared_fields,
     each_class,
     map_fixed,
     unsupported,

@@ -5,8 +5,9 @@ import math
 import sys
 from typing import Any
 
-from outplay.compiler.prelude.primitives import MISSING
-from outplay.compiler.prelude.registry import replaces
+from outplay.compiler.prelude.ordering import are_interchangeable, is_unordered, stop_unless
+from outplay.compiler.prelude.primitives import MISSING, may_be_incomparable
+from outplay.compiler.prelude.registry import order_aware, replaces
 
 # What CPython's `sum` adds to a float total with a correction for rounding.
 _COMPENSATED: Any = (
@@ -38,6 +39,9 @@ def _all(values: Any) -> bool:
 def _sum(values: Any, start: Any = 0) -> Any:
     total, lost = start, 0.0
     for value in values:
+        if is_unordered():  # floats are then checked to need no rounding
+            total = total + value
+            continue
         new = total + value
         if _COMPENSATED and type(total) is float and type(value) in _COMPENSATED:
             lost += (total - new) + value if abs(total) >= abs(value) else (value - new) + total
@@ -52,12 +56,18 @@ def _prod(values: Any, *, start: Any = 1) -> Any:
     return start
 
 
+@order_aware
 def _best(arguments: Any, key: Any, default: Any, is_max: bool) -> Any:
-    found = False
+    found = is_tied = False
     for value in arguments[0] if len(arguments) == 1 else arguments:
         rank = value if key is None else key(value)
         if not found or (rank > best_rank if is_max else rank < best_rank):  # type: ignore[has-type]  # noqa: F821
-            found, best, best_rank = True, value, rank  # noqa: F841
+            found, best, best_rank = True, value, rank
+            is_tied = False
+        elif is_unordered() and not (rank < best_rank if is_max else rank > best_rank):
+            stop_unless(not may_be_incomparable(rank) or rank == best_rank)
+            is_tied = is_tied or not are_interchangeable(value, best)
+    stop_unless(not is_tied)
     if found:
         return best
     if default is MISSING:

@@ -31,6 +31,16 @@ def apart(function: T) -> T:
     return function
 
 
+ORDER_AWARE: set[tuple[str, str]] = set()
+"""The files and names of functions whose variables are safe in a loop over a set."""
+
+
+def order_aware(function: T) -> T:
+    code = function.__code__  # type: ignore[attr-defined]
+    ORDER_AWARE.add((code.co_filename, code.co_name))
+    return function
+
+
 def pure(function: T) -> T:
     PURE.add(function)
     return function

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from outplay.compiler.prelude.hashing import has_own_eq
+from outplay.compiler.prelude.ordering import is_scrambled
 from outplay.compiler.prelude.primitives import (
     as_text,
     as_tuple,
@@ -70,6 +71,8 @@ def _ordered(first: Any, second: Any, compare: Any) -> Any:
 class Sequence:
     def __getitem__(self: Any, key: Any) -> Any:
         """Only for slices: an index is an intrinsic."""
+        if is_scrambled(self) and key.start is None and key.stop is None and key.step is None:
+            return list(self)
         indexes = slice_range(key, len(self))
         return like(self, collect((item(self, index) for index in indexes), len(indexes)))
 

@@ -1,6 +1,6 @@
 """Sets and frozen sets. They iterate in the order of their members' hash codes.
 
-So small natural numbers come in rising order, as they do in CPython while they fit its table.
+That isn't CPython's order, so `ordering/` sees to it that the rules can't tell.
 Each set also has a summary, a word with a bit for each member's code, which settles most tests
 that fail without a search.
 """
@@ -12,8 +12,10 @@ from dataclasses import dataclass
 from typing import Any
 
 from outplay.compiler.prelude.hashing import code_of, first_place
+from outplay.compiler.prelude.keys import is_same_key, may_cross, require_no_crossing
 from outplay.compiler.prelude.lists import delete_range, insert_at
-from outplay.compiler.prelude.primitives import is_known, item, matches, numbered, successor
+from outplay.compiler.prelude.ordering import in_any_order, stop_unless, takes_any
+from outplay.compiler.prelude.primitives import is_known, item, numbered, successor
 from outplay.compiler.prelude.registry import models, replaces
 
 _PAST_EVERY_CODE = 1 << 30
@@ -40,12 +42,19 @@ def _as_set(values: Any) -> Any:
     return values if _is_set(values) else set(values)
 
 
+def each_of(values: Any) -> Any:
+    """For the prelude's own loops, which don't depend on the order and needn't be checked."""
+    is_plain = type(values) is set or type(values) is frozenset
+    return values._items if is_plain else values
+
+
 def _find(members: Any, value: Any, code: int) -> tuple[int, bool]:
     """Where `value` is, or would go; and whether it is there."""
+    require_no_crossing(members._items, value)
     codes = members._codes
     place = first_place(codes, code)
     while place < len(codes) and item(codes, place) == code:
-        if matches(item(members._items, place), value):
+        if is_same_key(item(members._items, place), value):
             return place, True
         place += 1
     return place, False
@@ -54,7 +63,18 @@ def _find(members: Any, value: Any, code: int) -> tuple[int, bool]:
 def _has(members: Any, value: Any, code: int) -> bool:
     if is_known(members):
         return value in members
-    return members._summary & _bit(code) != 0 and _find(members, value, code)[1]
+    return _may_have(members, value, code) and _find(members, value, code)[1]
+
+
+def _may_have(members: Any, value: Any, code: int) -> bool:
+    return may_cross(members._items, value) or members._summary & _bit(code) != 0
+
+
+def _require_no_crossing(first: Any, second: Any) -> None:
+    """Before comparing two sets by their codes alone."""
+    if len(second._items) > 0 and may_cross(first._items, item(second._items, 0)):
+        for value in second._items:
+            require_no_crossing(first._items, value)
 
 
 def _those(members: Any, others: Any, *, inside: bool) -> Any:
@@ -70,6 +90,7 @@ def _those(members: Any, others: Any, *, inside: bool) -> Any:
 
 
 def _merged(first: Any, second: Any) -> Any:
+    _require_no_crossing(first, second)
     made = Set([], [], first._summary | second._summary)
     mine = theirs = 0
     while mine < len(first) or theirs < len(second):
@@ -115,15 +136,11 @@ class _Members:
         return len(self._items)
 
     def __iter__(self: Any) -> Iterator[Any]:
-        count = len(self._items)
-        for value in self._items:
-            yield value
-            if len(self._items) != count:
-                raise RuntimeError
+        yield from in_any_order(self._items)
 
     def __contains__(self: Any, value: Any) -> bool:
         code = code_of(frozenset(value) if isinstance(value, set) else value)
-        return self._summary & _bit(code) != 0 and _find(self, value, code)[1]
+        return _may_have(self, value, code) and _find(self, value, code)[1]
 
     def __eq__(self: Any, other: Any) -> Any:
         return (
@@ -156,17 +173,19 @@ class _Members:
 
     def issubset(self: Any, other: Any) -> bool:
         others = _as_set(other)
+        _require_no_crossing(self, others)
         return self._summary & ~others._summary == 0 and all(
             _has(others, value, item(self._codes, place)) for place, value in numbered(self._items)
         )
 
     def issuperset(self: Any, other: Any) -> bool:
-        return all(value in self for value in other)
+        return all(value in self for value in each_of(other))
 
     def isdisjoint(self: Any, other: Any) -> bool:
         if _is_set(other) and self._summary & other._summary == _EMPTY:
+            _require_no_crossing(self, other)
             return True
-        return not any(value in self for value in other)
+        return not any(value in self for value in each_of(other))
 
     def copy(self: Any) -> Any:
         return self if isinstance(self, frozenset) else set(self)
@@ -238,6 +257,7 @@ class Set(_Members):
     def pop(self) -> Any:
         if not self._items:
             raise KeyError
+        stop_unless(takes_any(self) or len(self._items) == 1)
         self._codes.pop(0)
         self._summary = _summary_of(self._codes)
         return self._items.pop(0)
@@ -249,7 +269,7 @@ class Set(_Members):
 
     def update(self, *others: Any) -> None:
         for values in others:
-            for value in values:
+            for value in each_of(values):
                 self.add(value)
 
     def intersection_update(self, *others: Any) -> None:
@@ -262,11 +282,11 @@ class Set(_Members):
 
     def difference_update(self, *others: Any) -> None:
         for values in others:
-            for value in list(values):  # a copy, as it may be this very set
+            for value in list(each_of(values)):  # a copy, as it may be this very set
                 self._take(value)
 
     def symmetric_difference_update(self, other: Any) -> None:
-        for value in set(other):
+        for value in each_of(set(other)):
             if not self._take(value):
                 self.add(value)
 

@@ -13,6 +13,7 @@ from typing import Any, ClassVar
 
 from outplay.compiler.prelude.dicts import Dict
 from outplay.compiler.prelude.iterators import by_index
+from outplay.compiler.prelude.ordering import require_order
 from outplay.compiler.prelude.primitives import map_fixed, matches, unsupported
 from outplay.compiler.prelude.registry import models, replaces
 
@@ -33,6 +34,7 @@ class OrderedDict(Dict):
     def popitem(self, last: bool = True) -> tuple[Any, Any]:
         if not self:
             raise KeyError
+        require_order(self)
         key = self._keys[-1 if last else 0]
         return key, self.pop(key)
 

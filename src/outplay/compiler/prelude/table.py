@@ -10,6 +10,7 @@ from typing import Any
 
 from outplay.compiler.prelude.fingerprints import fingerprint
 from outplay.compiler.prelude.primitives import each_class, is_sequence, successor
+from outplay.compiler.prelude.registry import order_aware
 from outplay.game import CHANCE
 from outplay.limits import MAX_INTEGER_PAYOFF, MAX_PREDICATES
 from outplay.rules.table import OVER
@@ -87,6 +88,7 @@ def play(game: Any, code: int) -> Any:
     return turn(game)
 
 
+@order_aware
 def _write_all(method: Any, out: Any, fewest: int) -> int:
     count = 0
     for move in moves_from(method):
@@ -179,6 +181,7 @@ def banked_margin(game: Any, out: Any) -> Any:
     return int(banked)
 
 
+@order_aware
 def predicates(game: Any, out: Any) -> int:
     count = 0
     for value in moves_from(game.predicates):
@@ -209,6 +212,7 @@ def _fold_in(value: Any, key: int) -> Any:
     return each_class(_fold_in_one, value, key)
 
 
+@order_aware
 def _fold_in_one(value: Any, key: int) -> Any:
     if hasattr(value, "tolist"):  # NumPy's arrays and scalars
         return _fold_in(value.tolist(), key)

@@ -107,7 +107,7 @@ def result(kind: Any, shape: Any, compute: Any) -> Any:
 
 
 def restrided(array: Any, offset: int, shape: Any, strides: Any) -> Any:
-    return strided(kind_of(array), array._cells, offset, shape, strides)
+    return strided(kind_of(array), array._cells, offset, shape, strides, array._is_writable)
 
 
 def replaced(items: Any, axis: int, value: Any) -> Any:

@@ -17,6 +17,7 @@ from outplay.compiler.prelude.arrays.primitives import (
     size_of,
     view,
 )
+from outplay.compiler.prelude.arrays.shaping import writable_diagonal
 from outplay.compiler.prelude.primitives import assume, item, unsupported
 from outplay.compiler.prelude.registry import replaces
 
@@ -69,7 +70,7 @@ def _copyto(dst: Any, src: Any) -> None:
 def _fill_diagonal(a: Any, val: Any) -> None:
     if view(a).ndim != 2 or not cells.is_single(val):
         unsupported("fill_diagonal() with anything but a matrix and one value", "use a loop")
-    np.diagonal(a)[:] = val
+    writable_diagonal(a)[:] = val
 
 
 @replaces(np.delete)

@@ -17,6 +17,7 @@ from outplay.compiler.prelude.arrays.primitives import (
     place,
     position,
     reorder,
+    require_writable,
     size_of,
     view,
 )
@@ -194,6 +195,7 @@ def _set_one(key: Any, array: Any, value: Any) -> None:
 
 
 def _set_cell(value: Any, array: Any, where: int) -> None:
+    require_writable(array)
     kind = kind_of(array)
     assume(
         kind is OBJECT or cells.is_single(value),
@@ -219,6 +221,7 @@ def assign(self: Any, value: Any) -> None:
 
 
 def _store(value: Any, array: Any, shape: Any, places: Any) -> None:
+    require_writable(array)
     kind = kind_of(array)
     if cells.is_single(value) or (kind is OBJECT and not hasattr(value, "__len__")):
         assume(

@@ -124,6 +124,7 @@ class View(Array):
     _offset: int
     _shape: tuple[int, ...]
     _strides: tuple[int, ...]
+    _is_writable: bool
 
     def to_python(self) -> Any:
         steps = [[n * s for n in range(d)] for d, s in zip(self._shape, self._strides, strict=True)]

@@ -18,6 +18,7 @@ from outplay.compiler.prelude.arrays.primitives import (
     packed_strides,
     per_axis,
     place,
+    read_only,
     reorder,
     strided,
     view,
@@ -194,7 +195,7 @@ def _windows(x: Any, window_shape: Any, axis: Any = None) -> Any:
         outer, inner = cells.replaced(shape, axis, shape[axis] - window[0] + 1), (strides[axis],)
     if min(outer) < 1 or min(window) < 0:
         raise ValueError
-    return cells.restrided(array, array._offset, outer + window, strides + inner)
+    return read_only(cells.restrided(array, array._offset, outer + window, strides + inner))
 
 
 @replaces(np.trim_zeros)

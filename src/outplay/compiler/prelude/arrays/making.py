@@ -16,7 +16,15 @@ from outplay.compiler.prelude.arrays.kinds import (
     kind_for,
     member,
 )
-from outplay.compiler.prelude.arrays.primitives import at, fresh, indexes, kind_of, nesting, view
+from outplay.compiler.prelude.arrays.primitives import (
+    at,
+    by_rows,
+    fresh,
+    indexes,
+    kind_of,
+    nesting,
+    view,
+)
 from outplay.compiler.prelude.primitives import assume, each_class, unsupported
 from outplay.compiler.prelude.registry import PURE, pure, replaces
 
@@ -164,8 +172,13 @@ def _astype(self: Any, dtype: Any, *, copy: bool = True) -> Any:
     return _array(self, wanted) if copy else _asarray(self, wanted)
 
 
+@member("copy", of=[np.ndarray])
+def _copy_by_rows(a: Any, order: Any = None) -> Any:
+    return by_rows(lambda: _copy(a, order))
+
+
 @replaces(np.copy)
-@member("copy", "__copy__", of=[np.ndarray])
+@member("__copy__", of=[np.ndarray])
 def _copy(a: Any, order: Any = None) -> Any:
     cells.require_row_order(order)
     return each_class(_array_of_one, a, None)

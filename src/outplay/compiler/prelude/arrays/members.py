@@ -17,7 +17,9 @@ from outplay.compiler.prelude.arrays.primitives import (
     at,
     indexes,
     kind_of,
+    lock,
     per_axis,
+    read_only,
     size_of,
     view,
 )
@@ -187,7 +189,13 @@ def _nditer(op: Any, flags: Any = (), op_flags: Any = ()) -> Any:
     is_plain = all(flag in ("multi_index", "refs_ok") for flag in flags)
     is_in_order = all_in_row_order() and cells.is_packed(array) and array.size > 0
     assume(is_plain and is_in_order, "this use of np.nditer()")
-    return _Cursor(array)
+    assume(
+        all(flag in ("readonly", "readwrite", "writeonly") for flag in op_flags),
+        "this use of np.nditer()",
+    )
+    return _Cursor(
+        array if "readwrite" in op_flags or "writeonly" in op_flags else read_only(array)
+    )
 
 
 @dataclass(frozen=True)
@@ -228,13 +236,21 @@ def _bytes_of(kind: Any, cell: Any) -> Iterator[int]:
 
 
 member("itemsize")(lambda self: kind_of(self).dtype.itemsize)
-member("setflags", of=_ARRAYS)(lambda self, write=None: None)
-member("flags", of=_ARRAYS)(lambda self: _Flags())
+member("flags", of=_ARRAYS)(lambda self: _Flags(view(self)))
 member("data", of=_ARRAYS)(lambda self: _Memory(view(self)))
 
 
+@member("setflags", of=_ARRAYS)
+def _setflags(self: Any, write: Any = None) -> None:
+    if write is not None and not write:
+        lock(self)
+
+
 class _Flags:
-    """Read-only flags aren't tracked, so they can be set but not read."""
+    """They can be set but not read."""
+
+    def __init__(self, array: Any) -> None:
+        self._array = array
 
     @property
     def writeable(self) -> bool:
@@ -242,7 +258,7 @@ class _Flags:
 
     @writeable.setter
     def writeable(self, value: bool) -> None:
-        pass
+        _setflags(self._array, bool(value))
 
 
 @dataclass(frozen=True, eq=False)

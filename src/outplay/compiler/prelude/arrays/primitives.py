@@ -9,7 +9,9 @@ def view(array: Any) -> Any:
     raise NotImplementedError
 
 
-def strided(kind: Any, cells: Any, offset: int, shape: Any, strides: Any) -> Any:
+def strided(
+    kind: Any, cells: Any, offset: int, shape: Any, strides: Any, writable: bool = True
+) -> Any:
     """A `View` of `cells`."""
     raise NotImplementedError
 
@@ -79,4 +81,24 @@ def reorder() -> None:
 
 def all_in_row_order() -> bool:
     """Whether nothing in the rules calls `reorder`."""
+    raise NotImplementedError
+
+
+def by_rows(make: Callable[[], Any]) -> Any:
+    """`make()`, whose result NumPy too holds row by row."""
+    return make()
+
+
+def read_only(array: Any) -> Any:
+    """A `View` like this one, which it is a fault to write through."""
+    raise NotImplementedError
+
+
+def lock(array: Any) -> None:
+    """Note that the rules make this array read-only."""
+    raise NotImplementedError
+
+
+def require_writable(array: Any) -> None:
+    """Stop, unless NumPy would surely let this `View` be written to."""
     raise NotImplementedError

@@ -14,6 +14,7 @@ from outplay.compiler.prelude.arrays.primitives import (
     packed_strides,
     per_axis,
     place,
+    read_only,
     reorder,
     size_of,
     view,
@@ -120,7 +121,7 @@ def _broadcast_to(array: Any, shape: Any) -> Any:
     if len(lengths) < len(source._shape) or min(lengths) < 0:
         raise ValueError
     reorder()
-    return cells.stretched(source, lengths)
+    return read_only(cells.stretched(source, lengths))
 
 
 def _flipped(array: Any, axis: int) -> Any:
@@ -165,6 +166,10 @@ def _rot90(m: Any, k: int = 1, axes: Any = (0, 1)) -> Any:
 @replaces(np.diagonal)
 @member("diagonal")
 def _diagonal(a: Any, offset: int = 0, axis1: int = 0, axis2: int = 1) -> Any:
+    return read_only(writable_diagonal(a, offset, axis1, axis2))
+
+
+def writable_diagonal(a: Any, offset: int = 0, axis1: int = 0, axis2: int = 1) -> Any:
     array, offset = cells.as_view(a), operator.index(offset)
     if len(array._shape) < 2:
         raise ValueError
@@ -193,7 +198,7 @@ def _diag(v: Any, k: int = 0) -> Any:
     if len(array._shape) != 1:
         raise ValueError
     made = np.zeros((len(array) + abs(k), len(array) + abs(k)), array.dtype)
-    _diagonal(made, k)[:] = array
+    writable_diagonal(made, k)[:] = array
     return made
 
 
