@@ -26,7 +26,8 @@ def is_same_key(mine: Any, theirs: Any) -> bool:
 
 def have_equal_hashes(first: Any, second: Any) -> bool:
     """In here, `hash` has a stand-in for what differs between processes."""
-    if type(first).__hash__ is object.__hash__:
+    cls: Any = type(first)
+    if cls.__hash__ is object.__hash__:
         return first is second
     return hash(first) == hash(second)
 
