@@ -79,6 +79,7 @@ def test_arrays_that_can_be_written_to_still_are():
 
 
 CROSS = "x"
+MARKS = np.array([CROSS, "o"])
 
 
 @pytest.mark.parametrize(
@@ -94,3 +95,7 @@ CROSS = "x"
 )
 def test_telling_a_cell_of_text_from_a_str_stops(look):
     assert "numpy.str_" in refusal(lambda n: look(np.array(["x", "o"])[n % 2]), 2)
+
+
+def test_a_constant_cell_of_text_is_not_quoted_as_a_str():
+    assert "numpy.str_" in refusal(lambda n: repr(MARKS[0]), 2)

@@ -6,6 +6,7 @@ import heapq
 import itertools
 import math
 import operator
+from typing import NamedTuple
 
 import numpy as np
 import pytest
@@ -36,6 +37,13 @@ class Tally:
     def note(self, value):
         self.total += value
         self.items.append(value)
+
+
+class Rank(NamedTuple):
+    value: int
+
+    def __lt__(self, other):
+        return self.value // 100 < other.value // 100
 
 
 @harmless
@@ -292,6 +300,7 @@ for _name, _function in {
     "tied_max": lambda t: max(set(t), key=t.count),
     "tied_min": lambda t: min(set(t), key=lambda v: v // 100),
     "tied_sort": lambda t: sorted(set(t), key=t.count)[0],
+    "tied_members": lambda t: sorted({Rank(v) for v in t})[0].value,
     "tied_smallest": lambda t: heapq.nsmallest(1, set(t), key=t.count),
     "most_common": lambda t: collections.Counter(set(t)).most_common(1),
     "first": lambda t: next(iter(set(t))),

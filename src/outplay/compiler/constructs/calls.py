@@ -35,6 +35,7 @@ from outplay.compiler.constructs import (
     attributes,
     classes,
     closures,
+    comparisons,
     contexts,
     expressions,
     functions,
@@ -265,7 +266,13 @@ def _call_unbound(
         named = dict(zip(keywords, values[len(arguments) :], strict=True))
         return function(*values[: len(arguments)], **named)
 
-    if is_pure and operands and (folded := tables.fold(c, run, key, operands)):
+    may_quote_cell = function in (repr, str, format) and c.inference.knows(comparisons.TEXT_CELLS)
+    if (
+        is_pure
+        and operands
+        and not may_quote_cell
+        and (folded := tables.fold(c, run, key, operands))
+    ):
         return folded
     is_lookup = is_pure and function.__name__ in _LOOKUPS and isinstance(arguments[0].type, Const)
     if function in SPLIT_FIRST or (is_lookup and len(arguments) == 2):

@@ -10,6 +10,7 @@ from outplay.compiler.prelude.ordering import (
     is_scrambled,
     loops_over_sets,
     regardless_of_order,
+    stop_unless,
 )
 from outplay.compiler.prelude.primitives import (
     assume,
@@ -207,11 +208,24 @@ def _rank(entry: Any, is_keyed: bool) -> Any:
 
 @replaces(sorted)
 def _sorted(values: Any, *, key: Any = None, reverse: bool = False) -> Any:
+    if key is None and (type(values) is set or type(values) is frozenset):
+        return _sorted_members(values._items, reverse)  # type: ignore[union-attr]
     if is_scrambled(values) or (loops_over_sets() and not is_sequence(values)):
         given = list(values)  # kept apart from the result, as a later pass may find it scrambled
         return regardless_of_order(given, _unscrambled, key, reverse, is_scrambled(given))
     items = list(values)
     _sort_by(items, key, reverse)
+    return items
+
+
+def _sorted_members(members: Any, reverse: bool) -> list[Any]:
+    """They all differ, so they have no ties unless their order is partial or the user's."""
+    items = list(members)
+    _sort(items, reverse, False)
+    for n in range(1, len(items)):
+        before = item(items, n - 1)
+        is_simple = type(before) is int or type(before) is str
+        stop_unless(is_simple or _precedes(before, item(items, n), reverse, False))
     return items
 
 
