@@ -24,7 +24,7 @@ def _never_compiled() -> tuple[str, ...]:
 
 def is_library(module_name: str | None) -> bool:
     """Whether a module is one that users don't edit, and whose source is never compiled."""
-    name = module_name or ""
+    name = str(module_name)  # the class of Cython's functions has a descriptor for its module
     if name.partition(".")[0] not in _DESCRIBED_BY_NAME:
         return name in (*_OWN_MODULES, *_WRAPPERS_HELPERS) or name.startswith(_never_compiled())
     file = getattr(sys.modules.get(name), "__file__", None)
