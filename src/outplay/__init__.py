@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from outplay.counting import bench, perft
     from outplay.explaining.api import compare, explain
     from outplay.explaining.comparison import Comparison
-    from outplay.explaining.model import Explanation
+    from outplay.explaining.explanation import Explanation
     from outplay.gdl.game import GdlGame
     from outplay.loading.batch import load_batch
     from outplay.loading.games import load
@@ -34,7 +34,7 @@ if TYPE_CHECKING:
     from outplay.record import Record
     from outplay.solving import Solution, Solver, solve
     from outplay.studying.api import study
-    from outplay.studying.results import Study
+    from outplay.studying.study import Study
     from outplay.values import Value
 
 __all__ = [
@@ -91,7 +91,7 @@ _HOMES = {
     "counting": ("bench", "perft"),
     "explaining.api": ("compare", "explain"),
     "explaining.comparison": ("Comparison",),
-    "explaining.model": ("Explanation",),
+    "explaining.explanation": ("Explanation",),
     "gdl.game": ("GdlGame",),
     "loading.batch": ("load_batch",),
     "loading.games": ("load",),
@@ -103,7 +103,7 @@ _HOMES = {
     "record": ("Record",),
     "solving": ("Solution", "Solver", "solve"),
     "studying.api": ("study",),
-    "studying.results": ("Study",),
+    "studying.study": ("Study",),
     "values": ("Value",),
 }
 

@@ -1,15 +1,26 @@
-"""Lets a front end say what Outplay is doing during a wait, such as a compilation."""
+"""What a thread is doing during a wait: for a front end to show, and for a referee to time."""
 
 import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
+from dataclasses import dataclass, replace
+from typing import Protocol
 
 Display = Callable[[str], AbstractContextManager[object]]
 
 
-class _Activity:
-    display: Display | None = None
+@dataclass(frozen=True)
+class State:
+    is_compiling: bool = False
+    awaits_rules: bool = False
+    """Whether it is running a game's rules, and so should keep up a heartbeat."""
+
+
+class Monitor(Protocol):
+    def notice(self, state: State) -> None: ...
+
+    def beat(self) -> None: ...
 
 
 class Meter:
@@ -18,7 +29,12 @@ class Meter:
 
 class _Thread(threading.local):
     def __init__(self) -> None:
-        self.meter = Meter()
+        self.meter, self.state = Meter(), State()
+        self.monitors: tuple[Monitor, ...] = ()
+
+
+class _Activity:
+    display: Display | None = None
 
 
 _thread = _Thread()
@@ -33,7 +49,8 @@ def show_with(display: Display | None) -> None:
 def compiling(description: str) -> Iterator[None]:
     started, before = time.perf_counter(), _thread.meter.seconds
     try:
-        with _Activity.display(description) if _Activity.display else nullcontext():
+        shown = _Activity.display(description) if _Activity.display else nullcontext()
+        with _in_state(State(is_compiling=True)), shown:
             yield
     finally:
         _thread.meter.seconds = before + time.perf_counter() - started
@@ -42,3 +59,43 @@ def compiling(description: str) -> Iterator[None]:
 def compile_meter() -> Meter:
     """The time that this thread has spent compiling, for leaving it out of reported times."""
     return _thread.meter
+
+
+@contextmanager
+def awaiting_rules() -> Iterator[None]:
+    """Around code that never ends if the rules don't. It must call `beat` as it gets on."""
+    with _in_state(replace(_thread.state, awaits_rules=True)):
+        beat()
+        yield
+
+
+def beat() -> None:
+    for monitor in _thread.monitors:
+        monitor.beat()
+
+
+@contextmanager
+def monitored_by(monitor: Monitor) -> Iterator[None]:
+    """Tell `monitor` of this thread's states and heartbeats."""
+    thread = vars(_thread)  # another thread may close a generator that is inside this
+    thread["monitors"] += (monitor,)
+    try:
+        yield
+    finally:
+        thread["monitors"] = tuple(other for other in thread["monitors"] if other is not monitor)
+
+
+@contextmanager
+def _in_state(state: State) -> Iterator[None]:
+    outer = _thread.state
+    try:
+        _announce(state)
+        yield
+    finally:
+        _announce(outer)
+
+
+def _announce(state: State) -> None:
+    _thread.state = state
+    for monitor in _thread.monitors:
+        monitor.notice(state)

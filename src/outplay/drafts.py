@@ -1,4 +1,4 @@
-"""Writing a user's file whole or not at all."""
+"""Writing a file whole or not at all."""
 
 import contextlib
 import os
@@ -12,23 +12,32 @@ from outplay.errors import OptionError
 
 
 @contextlib.contextmanager
-def replacing(path: str | os.PathLike[str]) -> Iterator[TextIO]:
-    """A draft, which takes the place of `path` only once all of it has been written."""
-    target = Path(path).expanduser().resolve()
-    draft = target.with_name(f".{uuid.uuid4().hex}.tmp")
+def replacement_for(target: Path) -> Iterator[Path]:
+    """A path to write to, which takes the place of `target` unless there is an exception."""
+    temporary = target.with_name(f".{uuid.uuid4().hex}.tmp")
     try:
-        with draft.open("w", encoding="utf-8", errors="backslashreplace", newline="") as file:
+        yield temporary
+        with contextlib.suppress(FileNotFoundError):
+            shutil.copymode(target, temporary)
+        temporary.replace(target)
+    finally:
+        with contextlib.suppress(OSError):
+            temporary.unlink()
+
+
+@contextlib.contextmanager
+def replacing(path: str | os.PathLike[str]) -> Iterator[TextIO]:
+    """For a text file that a user has named."""
+    try:
+        with (
+            replacement_for(Path(path).expanduser().resolve()) as temporary,
+            temporary.open("w", encoding="utf-8", errors="backslashreplace", newline="") as file,
+        ):
             yield file
             file.flush()
             os.fsync(file.fileno())
-        if target.is_file():
-            shutil.copymode(target, draft)
-        draft.replace(target)
     except OSError as error:
         raise OptionError(f"can't write {path}: {error.strerror}") from None
-    finally:
-        with contextlib.suppress(OSError):
-            draft.unlink()
 
 
 def write(path: str | os.PathLike[str], text: str) -> None:

@@ -6,11 +6,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from outplay.arena.ratings import Mean, elo, elo_error
+from outplay.arena.ratings import elo, elo_error
+from outplay.statistics import Sample
 
 
 def pairs(*counts):
-    mean = Mean()
+    mean = Sample(shares=True)
     for quarters, count in enumerate(counts):
         for _ in range(count):
             mean.add(quarters / 4)
@@ -23,7 +24,7 @@ def pairs(*counts):
 )
 def test_the_figures_published_by_fastchess(counts, rating, error):
     mean = pairs(*counts)
-    assert elo(mean.value) == pytest.approx(rating, abs=0.01)
+    assert elo(mean.mean) == pytest.approx(rating, abs=0.01)
     assert elo_error(mean) == pytest.approx(error, abs=0.01)
 
 
@@ -31,7 +32,7 @@ def test_what_is_infinite_is_none():
     assert elo(0) is elo(1) is elo_error(pairs(0, 0, 0, 0, 9)) is None
     assert elo_error(pairs(0, 0, 1, 0, 0)) is None
     lopsided = pairs(0, 0, 1, 0, 9)
-    assert elo(lopsided.value) > 0
+    assert elo(lopsided.mean) > 0
     assert elo_error(lopsided) is None
 
 
@@ -42,12 +43,12 @@ def test_more_seats():
 
 @given(st.lists(st.floats(0, 1), min_size=1))
 def test_the_running_mean_is_the_mean(samples):
-    mean = Mean()
+    mean = Sample(shares=True)
     for sample in samples:
         mean.add(sample)
-    assert mean.value == pytest.approx(statistics.fmean(samples), abs=1e-9)
+    assert mean.mean == pytest.approx(statistics.fmean(samples), abs=1e-9)
     expected = 1.96 * statistics.pstdev(samples) / math.sqrt(len(samples))
-    assert mean.error == pytest.approx(expected, abs=1e-7)
+    assert mean.normal_error == pytest.approx(expected, abs=1e-7)
 
 
 @pytest.mark.parametrize("rotations", [2, 10, 100, 5000])
@@ -55,7 +56,7 @@ def test_the_running_mean_is_the_mean(samples):
 def test_rotations_that_score_alike_leave_room_for_other_results(quarters, rotations):
     mean = pairs(*[0] * quarters, rotations)
     rare = 1 - 0.025 ** (1 / rotations)  # the chance that it never comes up is then 2.5%
-    low, high = (elo((1 - rare) * mean.value + rare * unseen) for unseen in (0, 1))
+    low, high = (elo((1 - rare) * mean.mean + rare * unseen) for unseen in (0, 1))
     assert elo_error(mean) == pytest.approx((high - low) / 2)
 
 
@@ -69,5 +70,5 @@ def test_small_samples_are_covered(odds, rotations):
     for _ in range(1000):
         drawn = chooser.choices(range(5), odds, k=rotations)
         mean = pairs(*map(drawn.count, range(5)))
-        missed += (error := elo_error(mean)) is not None and abs(elo(mean.value) - truth) > error
+        missed += (error := elo_error(mean)) is not None and abs(elo(mean.mean) - truth) > error
     assert missed < 80

@@ -12,9 +12,10 @@ from hypothesis import strategies as st
 
 import outplay
 from outplay.arena.fitting import Fit
-from outplay.arena.ratings import Mean, elo, elo_error
+from outplay.arena.ratings import elo, elo_error
 from outplay.arena.sprt import log_likelihood_ratio, start_test
 from outplay.cli import main
+from outplay.statistics import Sample
 
 
 def match(game, *players, **options):
@@ -59,10 +60,10 @@ def test_the_error_rates(lead, wrong, rate):
 def test_the_interval_of_a_lead_covers_it():
     chooser, covered = random.Random(2), 0
     for _ in range(1000):
-        pairs = Mean()
+        pairs = Sample(shares=True)
         for _ in range(100):
             pairs.add(pair_points(chooser, 100) / 2)
-        covered += abs(elo(pairs.value) - 100) < elo_error(pairs)
+        covered += abs(elo(pairs.mean) - 100) < elo_error(pairs)
     assert 930 < covered < 970
 
 

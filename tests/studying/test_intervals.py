@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from outplay.studying.intervals import Sample
+from outplay.statistics import Sample
 
 TRIALS = 2000
 

@@ -2,8 +2,7 @@
 
 import threading
 
-from outplay.adapters.openspiel import OpenSpielGame
-from outplay.game import Estimate
+from outplay.game import AnyGame, Estimate
 from outplay.rules.bridge import Bridge
 from outplay.rules.sampling import Sample
 
@@ -14,7 +13,7 @@ _lock = threading.Lock()
 _tables: dict[tuple[object, ...], Bridge] = {}
 
 
-def table_for(game: OpenSpielGame, estimate: Estimate | None) -> Bridge:
+def table_for(game: AnyGame, estimate: Estimate | None) -> Bridge:
     """The same object for the same game and parameters, so that players keep what they know."""
     theirs = game.state.get_game()
     key = type(game), type(game.state), str(theirs), id(estimate)  # the table keeps it alive

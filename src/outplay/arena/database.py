@@ -6,6 +6,7 @@ import sqlite3
 from collections.abc import Iterator
 from pathlib import Path
 
+from outplay.drafts import replacement_for
 from outplay.errors import OutplayError
 
 APPLICATION_ID = 0x4F504C59  # "OPLY"
@@ -202,20 +203,13 @@ class Database:
 
     def _create(self) -> None:
         """The file appears whole or not at all."""
-        draft = self._beside("outplay-draft")
-        for leftover in (
-            "outplay-draft",
-            "wal",
-            "shm",
-            "journal",
-        ):  # a deleted store's log isn't ours
+        for leftover in "wal", "shm", "journal":  # a deleted store's log isn't ours
             self._beside(leftover).unlink(missing_ok=True)
-        try:
-            with contextlib.closing(sqlite3.connect(draft)) as connection:
-                connection.executescript(f"PRAGMA journal_mode = OFF; BEGIN; {_SCHEMA} COMMIT;")
-            draft.replace(self.path)
-        finally:
-            draft.unlink(missing_ok=True)
+        with (
+            replacement_for(self.path) as temporary,
+            contextlib.closing(sqlite3.connect(temporary)) as connection,
+        ):
+            connection.executescript(f"PRAGMA journal_mode = OFF; BEGIN; {_SCHEMA} COMMIT;")
 
     def _beside(self, suffix: str) -> Path:
         return self.path.with_name(f"{self.path.name}-{suffix}")

@@ -8,7 +8,6 @@ from typing import Any
 from outplay.arena import hangs
 from outplay.arena.entrants import Entrant
 from outplay.arena.portrait import digest, portray
-from outplay.arena.referee import rules_failure
 from outplay.arena.trace import RULES, Trace
 from outplay.game import CHANCE, AnyGame, player_count, unwrapped
 from outplay.notation import named_moves
@@ -52,7 +51,7 @@ def _sample(start: AnyGame, hang_seconds: float) -> list[Any]:
                         seen.append(digest(fact))
                         trace.enter(RULES, hang_seconds)
             except hangs.Hung:
-                raise rules_failure(RULES, hangs.complaint(trace.step), names) from None
+                raise hangs.rules_failure(RULES, hangs.complaint(trace.step), names) from None
     return seen
 
 

@@ -10,7 +10,8 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from outplay.arena.ratings import Z_95, least_elo_error
+from outplay.arena.ratings import least_elo_error
+from outplay.statistics import Z_95
 
 _ELO = 400 / math.log(10)
 _Array = NDArray[np.float64]
@@ -45,23 +46,36 @@ class Fit:
         return self._known
 
     def _fit(self) -> list[Rating]:
+        from scipy.optimize import root  # slow to import
+
         rated = self._comparable()
         if rated.sum() < 2:
             return [(None, None)] * len(rated)
         seated = rated[self._tables]
         points = self._points * seated
         totals, at_stake = self._by_player(points), points.sum(axis=1, keepdims=True)
-        logs = np.zeros(len(rated))
-        for _ in range(200):
-            strengths = np.exp(logs)[self._tables] * seated
-            odds = strengths / np.maximum(strengths.sum(axis=1, keepdims=True), 1e-300)
-            expected = self._by_player(at_stake * odds)
-            together = self._by_pair((at_stake * odds)[:, :, None] * odds[:, None, :])
-            inverse = np.linalg.pinv(np.diag(expected) - together, rtol=1e-11, hermitian=True)
-            step = inverse @ (totals - expected)
-            logs += step / max(1, np.abs(step).max())  # Newton's method, kept from overshooting
-            if np.abs(step).max() < 1e-10:
-                break
+
+        def odds(logs: _Array) -> _Array:
+            strengths = np.exp(logs - logs.max())[self._tables] * seated
+            shares: _Array = strengths / np.maximum(strengths.sum(axis=1, keepdims=True), 1e-300)
+            return shares
+
+        def information(logs: _Array) -> _Array:
+            expected = at_stake * odds(logs)
+            together = self._by_pair(expected[:, :, None] * odds(logs)[:, None, :])
+            return np.diag(self._by_player(expected)) - together
+
+        # At the likeliest strengths, each player is expected to take what it took. That fixes only
+        # their ratios, so `anchor` also holds their mean, and those of unrated players, at 0.
+        anchor = np.outer(rated, rated) + np.diag(~rated)
+        logs = root(
+            lambda logs: self._by_player(at_stake * odds(logs)) - totals + anchor @ logs,
+            np.zeros(len(rated)),
+            jac=lambda logs: information(logs) + anchor,
+            method="lm",
+            tol=1e-14,
+        ).x
+        inverse = np.linalg.pinv(information(logs), rtol=1e-11, hermitian=True)
         # The spread between rotations is measured, not taken from the model, which knows no draws.
         spread = (
             self._products * np.outer(rated, rated) - np.outer(totals, totals) / self._rotations

@@ -1,28 +1,23 @@
 """Telling a hang from honest work.
 
 A user's bot and the rules have a fixed time for each step. Compilation doesn't count, and a
-built-in search may go on for as long as it keeps reaching new positions.
+built-in search may go on for as long as it keeps up a heartbeat, by reaching new positions.
 """
 
 import contextlib
 import ctypes
-import functools
-import itertools
 import math
 import signal
-import sys
 import threading
 import time
-import traceback
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from types import FrameType
-from typing import Any
+from typing import Any, Protocol
 
 from outplay import activity
 from outplay.arena.entrants import Entrant
-from outplay.arena.plan import Plan
-from outplay.arena.trace import Step, Trace
-from outplay.blame import is_users_file
+from outplay.arena.trace import SEARCH, Step, Trace
+from outplay.errors import RulesError, note_moves
 from outplay.player_base import BuiltInPlayer
 
 DEFAULT_SECONDS = 60.0
@@ -32,18 +27,29 @@ _LONGEST_GAP = 0.5  # after a longer one, the watcher itself was asleep, as with
 _TIME_MARGIN = 2
 _TIME_NAMES = ("time", "seconds", "time_limit", "_time")
 
-_is_users_file = functools.lru_cache(maxsize=1024)(is_users_file)
-
 
 class Hung(BaseException):
     """Raised in a thread that has hung. Not an `Exception`, so that few handlers swallow it."""
+
+
+class _Limits(Protocol):
+    @property
+    def hang_seconds(self) -> float | None: ...
 
 
 def complaint(step: Step) -> str:
     return f"hung: no answer in {step.allowed_seconds:g} s, the limit that hang_seconds sets"
 
 
-def rules_allowance(plan: Plan) -> float:
+def rules_failure(culprit: int, what: str, moves: list[str]) -> RulesError:
+    """The error for rules that hung or ended their process."""
+    where = ", during a built-in player's search," if culprit == SEARCH else ""
+    error = RulesError(f"the rules{where} {what}")
+    note_moves(error, moves)
+    return error
+
+
+def rules_allowance(plan: _Limits) -> float:
     return plan.hang_seconds or DEFAULT_SECONDS
 
 
@@ -51,7 +57,7 @@ def is_foreign(player: Any) -> bool:
     return isinstance(player, BuiltInPlayer) and player._is_foreign
 
 
-def player_allowance(plan: Plan, entrant: Entrant, player: Any) -> float:
+def player_allowance(plan: _Limits, entrant: Entrant, player: Any) -> float:
     if entrant.built_in and is_foreign(player):
         return plan.hang_seconds or math.inf  # another library's search shows no progress
     if plan.hang_seconds or entrant.built_in:
@@ -84,93 +90,24 @@ class Timer:
 
 
 @contextlib.contextmanager
-def showing_life(trace: Trace, after_each_look: Callable[[], None] | None = None) -> Iterator[None]:
-    """Mark on `trace` the calling thread's compilations, and its built-in searches' progress."""
-    player, finished = threading.get_ident(), threading.Event()
-    display = activity._Activity.display
-    compilations: list[
-        tuple[int, list[FrameType]]
-    ] = []  # each one's thread, and stack at the start
-
-    @contextlib.contextmanager
-    def compiling(description: str) -> Iterator[None]:
-        compilations.append(began := (threading.get_ident(), _stack(threading.get_ident())))
-        trace.pause(True)
-        try:
-            with display(description) if display else contextlib.nullcontext():
-                yield
-        finally:
-            compilations.remove(began)
-            trace.pause(bool(compilations))
-
-    def awaited() -> object:
-        for thread, outside in compilations[-1:]:  # the compiler plays sample games
-            return _awaited([frame for frame in _stack(thread) if frame not in outside])
-        if not trace.in_built_in:
-            return None
-        return _awaited([*itertools.takewhile(_is_not_the_referee, _stack(player))])
-
-    def look() -> None:
-        before = None
-        while not finished.wait(LOOK_SECONDS):
-            now = awaited()
-            stuck, before = now is not None and now == before, now
-            trace.pause(bool(compilations) and not stuck)
-            if trace.in_built_in and not stuck:
-                trace.beat()
-            if after_each_look:
-                after_each_look()
-
-    thread = threading.Thread(target=look, name="outplay-pulse", daemon=True)
-    activity.show_with(compiling)
-    thread.start()
-    try:
-        yield
-    finally:
-        finished.set()
-        if activity._Activity.display is compiling:
-            activity.show_with(display)
-        thread.join()
-
-
-def _stack(thread: int) -> list[FrameType]:
-    """Innermost first."""
-    innermost = sys._current_frames().get(thread)
-    return [frame for frame, _ in traceback.walk_stack(innermost)] if innermost else []
-
-
-def _is_not_the_referee(frame: FrameType) -> bool:
-    return frame.f_globals.get("__name__") != "outplay.arena.referee"
-
-
-def _awaited(stack: list[FrameType]) -> object:
-    """What these calls are waiting for: a search's next node, or the end of a user's function."""
-    call = None
-    for frame in stack:
-        if frame.f_code.co_qualname == "Crew.supervise":
-            return frame, frame.f_locals["self"].nodes
-        if _is_users_file(frame.f_code.co_filename):
-            call = frame
-    return call
-
-
-@contextlib.contextmanager
 def interrupting_hangs(trace: Trace) -> Iterator[None]:
     """Raise `Hung` in the calling thread when it hangs, for games that have no worker."""
     timer, player = Timer(trace), threading.get_ident()
     by_signal = threading.current_thread() is threading.main_thread()  # which also ends a sleep
-    overdue = None
+    overdue, finished = None, threading.Event()
 
-    def interrupt_if_overdue() -> None:
+    def watch() -> None:
         nonlocal overdue
-        if timer.has_run_out():
+        while not finished.wait(LOOK_SECONDS):
+            if not timer.has_run_out():
+                continue
             overdue = trace.step
             if by_signal:
                 signal.pthread_kill(player, signal.SIGURG)
             else:
                 raise_in = ctypes.pythonapi.PyThreadState_SetAsyncExc
                 raise_in(ctypes.c_ulong(player), ctypes.py_object(Hung))
-            time.sleep(1)  # a search needs a moment to stop its threads
+            finished.wait(1)  # a search needs a moment to stop its threads
 
     def handle(number: int, frame: FrameType | None) -> None:
         if overdue == trace.step:
@@ -180,7 +117,11 @@ def interrupting_hangs(trace: Trace) -> Iterator[None]:
         if by_signal:
             usual = signal.signal(signal.SIGURG, handle) or signal.SIG_DFL
             stack.callback(_restore_handler, usual)
-        stack.enter_context(showing_life(trace, interrupt_if_overdue))
+        stack.enter_context(activity.monitored_by(trace))
+        watchdog = threading.Thread(target=watch, name="outplay-watchdog", daemon=True)
+        watchdog.start()
+        stack.callback(watchdog.join)
+        stack.callback(finished.set)
         yield
 
 

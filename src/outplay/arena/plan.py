@@ -9,6 +9,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
+from outplay.arena import hangs
 from outplay.arena.entrants import Entrant, enter
 from outplay.arena.trace import RULES, Trace
 from outplay.engine import options
@@ -101,8 +102,6 @@ class Plan:
 
 def _start(game: AnyGame, position: str | None, moves: str | None, hang: float | None) -> AnyGame:
     """Adapting a game may try its rules out, and they may hang."""
-    from outplay.arena import hangs, referee  # which import this module
-
     maker = find_game(game) if isinstance(game, str | os.PathLike) else None
     if maker:
         made = maker.make(**maker.arguments)
@@ -112,7 +111,7 @@ def _start(game: AnyGame, position: str | None, moves: str | None, hang: float |
             trace.enter(RULES, max(hang or hangs.DEFAULT_SECONDS, _SECONDS_TO_ADAPT))
             return (maker or find_game(game)).at(position, moves)
         except hangs.Hung:
-            raise referee.rules_failure(RULES, hangs.complaint(trace.step), []) from None
+            raise hangs.rules_failure(RULES, hangs.complaint(trace.step), []) from None
 
 
 def make_plan(

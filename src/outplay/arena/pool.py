@@ -16,7 +16,7 @@ from collections.abc import Generator, Iterator
 from concurrent.futures import CancelledError, ThreadPoolExecutor
 from multiprocessing.connection import Pipe
 
-from outplay.arena import hangs, referee
+from outplay.arena import hangs
 from outplay.arena.batches import Batch, Forfeit, in_order
 from outplay.arena.plan import Plan, Ticket
 from outplay.arena.referee import PlayedGame
@@ -150,7 +150,7 @@ class _Lost(Exception):
         if ticket and seat >= 0:
             forfeit = Forfeit(ticket, seat, self._moves, f"choose() {what}")
             return [tickets[:index], forfeit, tickets[index + 1 :]]
-        return [tickets[: max(index, 0)], referee.rules_failure(seat, what, self._moves)]
+        return [tickets[: max(index, 0)], hangs.rules_failure(seat, what, self._moves)]
 
 
 class _Process:

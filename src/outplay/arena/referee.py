@@ -116,14 +116,6 @@ def play(
     return PlayedGame(ticket, seating, board.names, payoffs)
 
 
-def rules_failure(culprit: int, what: str, moves: list[str]) -> RulesError:
-    """The error for rules that hung or ended their process."""
-    where = ", during a built-in player's search," if culprit == SEARCH else ""
-    error = RulesError(f"the rules{where} {what}")
-    note_moves(error, moves)
-    return error
-
-
 def runs_users_code(entrant: Entrant) -> bool:
     return not entrant.built_in or _own_estimate(entrant.make()) is not None
 
@@ -237,7 +229,7 @@ def _stopping_at_errors(board: _TracedBoard) -> Iterator[None]:
         raise
     except hangs.Hung:
         step = board.trace.step
-        raise rules_failure(step.seat, hangs.complaint(step), board.names) from None
+        raise hangs.rules_failure(step.seat, hangs.complaint(step), board.names) from None
     except Exception as error:
         searched = moves_before(error)
         if searched is not None:  # its note counts from the position searched, not from the start

@@ -71,19 +71,15 @@ def log_likelihood_ratio(pairs: Sequence[int], elo0: float, elo1: float) -> floa
 
 def _log_likelihood(counts: list[float], elo: float) -> float:
     """Of the likeliest odds of the five scores that have this Elo, less that of the odds seen."""
+    from scipy.optimize import brentq  # slow to import
+
     expected = 1 / (1 + 10 ** (-elo / 400))
     terms = [(n, score - expected) for n, score in zip(counts, _PAIR_SCORES, strict=True)]
-    # Theta is the root of a falling function between two poles: Newton's method, bracketed.
-    low, high, theta = -1 / (1 - expected), 1 / expected, 0.0
-    for _ in range(200):
-        value = slope = 0.0
-        for count, excess in terms:
-            ratio = excess / (1 + theta * excess)
-            value, slope = value + count * ratio, slope + count * ratio * ratio
-        if abs(value) < 1e-13 * slope:
-            break
-        low, high = (theta, high) if value > 0 else (low, theta)
-        theta += value / slope
-        if not low < theta < high:
-            theta = (low + high) / 2
+
+    def slope(theta: float) -> float:
+        return sum(count * excess / (1 + theta * excess) for count, excess in terms)
+
+    # The Lagrange multiplier is the root of a falling function between two poles.
+    inside = 1 - 1e-15
+    theta = brentq(slope, -inside / (1 - expected), inside / expected, xtol=1e-15, maxiter=500)
     return -sum(count * math.log1p(theta * excess) for count, excess in terms)

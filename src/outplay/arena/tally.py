@@ -7,10 +7,11 @@ from dataclasses import dataclass, field
 from outplay.arena.distinct import DistinctGames
 from outplay.arena.fitting import Fit, Rating
 from outplay.arena.plan import Plan
-from outplay.arena.ratings import Mean, elo, elo_error
+from outplay.arena.ratings import elo, elo_error
 from outplay.arena.referee import PlayedGame
 from outplay.arena.results import Forfeit, MatchResult, Pairing, Standing
 from outplay.arena.sprt import Sprt
+from outplay.statistics import Sample
 
 
 def shares(played: PlayedGame) -> list[float]:
@@ -38,7 +39,7 @@ class _Record:
     draws: int = 0
     losses: int = 0
     points: float = 0.0
-    rotations: Mean = field(default_factory=Mean)
+    rotations: Sample = field(default_factory=lambda: Sample(shares=True))
     this_rotation: list[float] = field(default_factory=list)
     """At all of its tables, since they share the opening."""
 
@@ -65,7 +66,7 @@ class _Account:
     record: _Record = field(default_factory=_Record)
     forfeits: int = 0
     first_forfeit: Forfeit | None = None
-    payoffs: Mean = field(default_factory=Mean)
+    payoffs: Sample = field(default_factory=lambda: Sample(shares=False))
 
     def add(self, played: PlayedGame, seat: int, share: float) -> None:
         self.record.add(share)
@@ -81,7 +82,7 @@ class _Account:
             **vars(self.record.pairing(seats)),
             rating=rating[0],
             rating_error=rating[1],
-            mean_payoff=round(self.payoffs.value, 12) if self.payoffs.count else None,
+            mean_payoff=round(self.payoffs.mean, 12) if self.payoffs.count else None,
             forfeits=self.forfeits,
             first_forfeit=self.first_forfeit,
         )

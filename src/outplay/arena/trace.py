@@ -7,6 +7,8 @@ import struct
 import tempfile
 from typing import NamedTuple
 
+from outplay.activity import State
+
 RULES = -1
 SEARCH = -2
 """A built-in search, which can hang only if the rules do."""
@@ -44,8 +46,8 @@ class Trace:
 
     def __init__(self, descriptor: int = -1) -> None:
         self.game = -1
-        self.in_built_in = False
-        """The step is a built-in player's, whose progress counts as a sign of life."""
+        self._in_built_in = False
+        self._state = State()
         self._memory = mmap.mmap(descriptor, _BYTES)
         self._words = memoryview(self._memory).cast("q")
         self._serial = 0
@@ -53,8 +55,10 @@ class Trace:
         self._recorded = 0
 
     def enter(self, seat: int, allowed_seconds: float, *, built_in: bool = False) -> None:
+        """With `built_in`, the step may take any time, as long as the rules keep answering."""
         self._serial += 1
-        self.in_built_in = built_in
+        self._in_built_in = built_in
+        self.notice(self._state)
         # Not `pack_into`, which clears the bytes first, in full view of the watcher.
         self._memory[: _STEP.size] = _STEP.pack(self._serial, self.game, seat, allowed_seconds)
 
@@ -73,11 +77,15 @@ class Trace:
         self._recorded = len(names)
 
     def beat(self) -> None:
-        """Give the step its whole allowance again."""
-        self._words[_BEATS] += 1
+        """Give Outplay's own work its whole allowance again."""
+        self._words[_BEATS] += self._is_own_work()
 
-    def pause(self, paused: bool) -> None:
-        self._words[_PAUSED] = paused
+    def notice(self, state: State) -> None:
+        self._state = state
+        self._words[_PAUSED] = self._is_own_work() and not state.awaits_rules
+
+    def _is_own_work(self) -> bool:
+        return self._in_built_in or self._state.is_compiling
 
     @property
     def paused(self) -> bool:

@@ -9,8 +9,8 @@ import sys
 import warnings
 from multiprocessing.connection import Connection
 
-from outplay import orphans
-from outplay.arena import hangs, referee
+from outplay import activity, orphans
+from outplay.arena import referee
 from outplay.arena.shipping import CannotShip, unpack
 from outplay.arena.trace import Trace
 from outplay.errors import OutplayError, SlowRulesWarning
@@ -25,7 +25,7 @@ def serve(descriptor: int, trace_descriptor: int, parent: int) -> None:
     connection, trace = Connection(descriptor), Trace(trace_descriptor)
     os.close(trace_descriptor)
     sys.stdout = sys.stderr  # which is flushed at each line: the process is ended without notice
-    with contextlib.suppress(EOFError, ConnectionError), hangs.showing_life(trace):
+    with contextlib.suppress(EOFError, ConnectionError), activity.monitored_by(trace):
         games: list[referee.PlayedGame] = []
         try:
             plan = unpack(connection.recv())

@@ -55,7 +55,7 @@ def explain(
     TREE is a file, - for standard input, or the tree itself: "((3 12 8) (2 4 6))".
     """
     import outplay
-    from outplay.explaining.saving import suffix_of
+    from outplay.explaining.explanation import suffix_of
 
     if compare and algorithm:
         raise click.UsageError("give either --algorithm or --compare, not both")

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from outplay.compiler import entries
+from outplay.compiler import array_support, entries
 from outplay.compiler.analysis.forms import Form, ObjectForm
 from outplay.compiler.analysis.inference import Inference
 from outplay.compiler.analysis.payoff_range import payoff_range
@@ -114,6 +114,7 @@ class Translator:
 
     def _knowledge(self, assumptions: Assumptions) -> tuple[Inference, GameState]:
         if self._known is None:
+            array_support.register()
             inference = Inference(assumptions, self._survey.lasting.values(), self._survey.volatile)
             self._known = inference, GameState(inference, self._steps[0].game, self._changing)
             self._steps_known = 0

@@ -7,6 +7,7 @@ import random
 import time
 from collections.abc import Callable, Sequence
 
+from outplay import activity
 from outplay.compiler.analysis.forms import DoesNotFit, to_bytes
 from outplay.compiler.compiled import CompiledRules
 from outplay.compiler.prelude.fingerprints import fingerprint
@@ -54,12 +55,14 @@ class Verifier:
         fields.trail_length += 1
         return self._call(self._table.play, code)
 
+    @activity.awaiting_rules()
     def follow(self, line: Sequence[Step]) -> None:
         """Play one sample game, which starts from the root."""
         self._start(line[0].game)
         self._followed = line
         turn = self._call(self._table.turn)
         for ply, step in enumerate(line):
+            activity.beat()
             _expect("is_over() or player", turn == step.turn)
             if ply % _HOOKS_EVERY == 0 or turn == OVER:
                 self._compare_predicates(step.game)

@@ -87,6 +87,7 @@ class Crew:
         for line in self.lines:
             line.start(game)
 
+    @activity.awaiting_rules()
     def supervise(
         self,
         work: Callable[[], object],
@@ -195,13 +196,15 @@ class Crew:
             line.context.fields.interrupt = interrupt
 
     def _serve(self, clock: Clock, tick: Callable[[], object] | None) -> None:
-        next_tick = clock.elapsed() + _TICK
+        next_tick, nodes = clock.elapsed() + _TICK, self.nodes
         while (remaining := clock.remaining()) > 0:
             try:
                 message = self._mail.get(timeout=min(remaining, _LONGEST_WAIT))
             except queue.Empty:
-                pass
+                if nodes != (nodes := self.nodes):
+                    activity.beat()
             else:
+                activity.beat()
                 if message is None:
                     return
                 message()

@@ -123,7 +123,7 @@ class Engine:
                 if latest.exact:
                     return
                 history.append(latest.value)
-                efforts, best = search.efforts.read(len(moves)), search.best
+                efforts, best = search.root.efforts.read(len(moves)), search.best
                 order.sort(key=lambda index: -math.inf if index == best else -efforts[index])
         except Left as left:
             if left.code == Stop.DICE:

@@ -65,19 +65,14 @@ class Expectimax(Struct):
             score, sure = self._average(0, search.depth, -INFINITY, INFINITY)
             search.score, search.sure, search.best = score, sure, 0
             return
-        best, best_index, sure = -INFINITY, 0, AT_MOST
-        for tried in range(search.root_count):
-            index, before = search.root_order[tried], search.line.nodes
-            to_beat = best - 1 if index < best_index else best
-            move, alpha = search.root_moves[index], max(search.alpha, to_beat)
-            score, known = self._try(0, move, True, search.depth, alpha, search.beta, tried == 0)
-            search.efforts[index] = search.line.nodes - before
-            sure = combined(sure, known, score > to_beat)
-            if score > to_beat:
-                best, best_index = score, index
-                if best >= search.beta:
-                    break
-        search.score, search.sure, search.best = best, sure, best_index
+        root = search.start_root()
+        while root.has_next():
+            move, alpha = search.root_moves[root.index()], root.alpha()
+            score, sure = self._try(
+                0, move, True, search.depth, alpha, search.beta, root.tried == 0
+            )
+            root.record(score, sure)
+        search.finish_root()
 
     @native
     def _try(

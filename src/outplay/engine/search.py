@@ -39,6 +39,54 @@ class Stats(Struct):
     chance_cutoffs: int
 
 
+class RootMoves(Struct):
+    """The loop over the root's moves, for this search and for expectimax."""
+
+    efforts: Ints  # nodes spent on each move
+    tried: int
+    best: Score
+    best_index: int
+    sure: int
+    _line: Line
+    _order: Ints
+    _count: int
+    _alpha: Score
+    _beta: Score
+    _nodes_before: int
+
+    @inline
+    def start(self, count: int, order: Ints, alpha: Score, beta: Score) -> None:
+        self._count, self._order, self._alpha, self._beta = count, order, alpha, beta
+        self.tried, self.best, self.best_index, self.sure = 0, -INFINITY, 0, AT_MOST
+        self._nodes_before = self._line.nodes
+
+    @inline
+    def has_next(self) -> bool:
+        return self.tried < self._count and self.best < self._beta
+
+    @inline
+    def index(self) -> int:
+        return self._order[self.tried]
+
+    @inline
+    def alpha(self) -> Score:
+        return max(self._alpha, self._to_beat())
+
+    @inline
+    def _to_beat(self) -> Score:
+        """An earlier move wins a tie."""
+        return self.best - 1 if self.index() < self.best_index else self.best
+
+    @native
+    def record(self, score: Score, sure: int) -> None:
+        index, is_best = self.index(), score > self._to_beat()
+        self.efforts[index] = self._line.nodes - self._nodes_before
+        self.sure = combined(self.sure, sure, is_best)
+        if is_best:
+            self.best, self.best_index = score, index
+        self.tried, self._nodes_before = self.tried + 1, self._line.nodes
+
+
 class Search(Struct):
     """One thread's search."""
 
@@ -46,6 +94,7 @@ class Search(Struct):
     order: Ordering
     table: Table
     stats: Stats
+    root: RootMoves
 
     prunes: bool  # False for minimax
     scouts: bool
@@ -66,7 +115,6 @@ class Search(Struct):
     score: Score
     sure: int
     best: int
-    efforts: Ints  # nodes spent on each root move
     pv: Ints
     pv_length: int
 
@@ -75,7 +123,7 @@ class Search(Struct):
             line=line,
             order=Ordering(line, claims),
             table=table,
-            efforts=Ints.array(MAX_MOVES),
+            root=RootMoves(efforts=Ints.array(MAX_MOVES), _line=line),
             pv=Ints.array(MAX_PLIES),
         )
 
@@ -91,20 +139,23 @@ class Search(Struct):
 
     @native
     def search_root(self) -> None:
-        line = self.line
-        best, best_index, sure = -INFINITY, 0, AT_MOST
-        for tried in range(self.root_count):
-            index, before = self.root_order[tried], line.nodes
-            to_beat = best - 1 if index < best_index else best
-            move, alpha = self.root_moves[index], max(self.alpha, to_beat)
-            score, known = self._try(0, move, self.mover, self.depth, alpha, self.beta, tried == 0)
-            self.efforts[index] = line.nodes - before
-            sure = combined(sure, known, score > to_beat)
-            if score > to_beat:
-                best, best_index = score, index
-                if best >= self.beta:
-                    break
-        self.score, self.sure, self.best = best, sure, best_index
+        root = self.start_root()
+        while root.has_next():
+            move, alpha = self.root_moves[root.index()], root.alpha()
+            score, sure = self._try(
+                0, move, self.mover, self.depth, alpha, self.beta, root.tried == 0
+            )
+            root.record(score, sure)
+        self.finish_root()
+
+    @inline
+    def start_root(self) -> RootMoves:
+        self.root.start(self.root_count, self.root_order, self.alpha, self.beta)
+        return self.root
+
+    @inline
+    def finish_root(self) -> None:
+        self.score, self.sure, self.best = self.root.best, self.root.sure, self.root.best_index
 
     @inline
     def _try(

@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import Any
 
 from outplay.drafts import write
-from outplay.explaining import saving
-from outplay.explaining.model import FORMAT_VERSION, Explanation
+from outplay.explaining.explanation import Explanation, suffix_of
+from outplay.explaining.model import FORMAT_VERSION
 from outplay.explaining.wording import in_ascii
 
 
@@ -32,7 +32,7 @@ class Comparison:
 
     def save(self, path: str | os.PathLike[str]) -> list[Path]:
         """Write one `.json` or `.txt` file, or a picture or page for each, as `NAME-scout.svg`."""
-        file, suffix = Path(path), saving.suffix_of(path)
+        file, suffix = Path(path), suffix_of(path)
         if suffix in (".json", ".txt"):
             text = json.dumps(self.to_json()) if suffix == ".json" else self.trace()
             write(file, text + "\n")

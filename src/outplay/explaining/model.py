@@ -5,7 +5,6 @@ infinities are `-∞` and `+∞`. JSON has none, so there such a number is the s
 """
 
 import math
-import os
 from dataclasses import dataclass
 from typing import Any, Literal, TypeAlias
 
@@ -32,7 +31,7 @@ class Node:
     """A node of the whole tree, searched or not. A parent comes before its children."""
 
     id: int
-    """Its index in `Explanation.nodes`, in depth-first order from the left. The root is 0."""
+    """Its index in `NarratedSearch.nodes`, in depth-first order from the left. The root is 0."""
     parent: int | None
     children: tuple[int, ...]
     """From left to right, whatever the order of the search."""
@@ -98,8 +97,8 @@ class Step:
 
 
 @dataclass(frozen=True, repr=False)
-class Explanation:
-    """What `outplay.explain` returns. `str()` gives the trace."""
+class NarratedSearch:
+    """One search of one tree. `Explanation` adds the ways to show it."""
 
     algorithm: Literal["minimax", "alphabeta", "scout"]
     title: str
@@ -144,41 +143,6 @@ class Explanation:
             for step in self.steps
         ]
         return {"version": FORMAT_VERSION} | fields
-
-    def trace(self, *, ascii_only: bool = False) -> str:
-        """The steps as indented lines of text."""
-        from outplay.explaining.trace import trace
-
-        return trace(self, ascii_only)
-
-    def svg(self, step: int | None = None) -> str:
-        """A picture of the finished search, or of the search at that index in `steps`."""
-        from outplay import pictures
-
-        return pictures.svg(self, step)
-
-    def html(self) -> str:
-        """A self-contained page that steps forward and back."""
-        from outplay import pictures
-
-        return pictures.html(self)
-
-    def save(self, path: str | os.PathLike[str]) -> None:
-        """Write a `.svg`, `.html`, `.json` or `.txt` file. On an error, an old one is kept."""
-        from outplay.explaining.saving import save
-
-        save(self, path)
-
-    def _repr_html_(self) -> str:
-        from outplay import pictures
-
-        return pictures.notebook_html(self)
-
-    def _repr_svg_(self) -> str:
-        return self.svg()
-
-    def __str__(self) -> str:
-        return self.trace()
 
     def __repr__(self) -> str:
         return f"<{self.title}: value {self.text}, {self.summary}>"

@@ -10,7 +10,8 @@ from typing import Literal
 
 from outplay.errors import OptionError
 from outplay.explaining.api import explain
-from outplay.explaining.model import Explanation, Node, Step
+from outplay.explaining.explanation import Explanation
+from outplay.explaining.model import Node, Step
 from outplay.explaining.trees import one_line, read_number
 from outplay.explaining.wording import number_text, printable
 

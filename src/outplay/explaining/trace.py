@@ -1,12 +1,12 @@
 """An explanation as indented text."""
 
-from outplay.explaining.model import Explanation
+from outplay.explaining.model import NarratedSearch
 from outplay.explaining.wording import in_ascii
 
 _AT_THE_NODE = ("enter", "evaluate", "return", "round", "done")
 
 
-def trace(explanation: Explanation, ascii_only: bool) -> str:
+def trace(explanation: NarratedSearch, ascii_only: bool) -> str:
     lines = [explanation.title]
     if explanation.game:
         lines += ["", explanation.nodes[0].drawing] if explanation.nodes[0].drawing else []

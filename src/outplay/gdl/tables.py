@@ -3,9 +3,9 @@
 import contextlib
 import math
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from outplay.game import Estimate
+from outplay.game import AnyGame, Estimate
 from outplay.gdl import machine
 from outplay.gdl.fast import NativeReasoner
 from outplay.gdl.rulebook import Rulebook
@@ -14,11 +14,8 @@ from outplay.rules.facts import UNUSED, Facts
 from outplay.rules.sampling import Sample
 from outplay.rules.table import OVER, Feature, Misfit, Rules, Table
 
-if TYPE_CHECKING:
-    from outplay.gdl.game import GdlGame
 
-
-def table_for(game: "GdlGame", estimate: Estimate | None, compile: bool) -> Rules:
+def table_for(game: AnyGame, estimate: Estimate | None, compile: bool) -> Rules:
     """The same object, until several roles are first seen to choose at once."""
     book = game._book
     with book.lock:
@@ -71,10 +68,10 @@ class _NativeRules(Rules):
     def _make_facts(self) -> Facts:
         return _Fluents(self._reasoner)
 
-    def write_state(self, game: "GdlGame", address: int) -> None:
+    def write_state(self, game: AnyGame, address: int) -> None:
         if not game.is_over():
             game._require_moves()
-        state = self._reasoner.write(address, game._state, game._joint)  # type: ignore[arg-type]
+        state = self._reasoner.write(address, game._state, game._joint)
         state.turn, state.unseen = OVER if game.is_over() else game.player, game._unseen
 
     def move_value(self, code: int) -> str:
@@ -91,7 +88,7 @@ class _NativeRules(Rules):
 
 
 class _SlowRules(Bridge):
-    def __init__(self, game: "GdlGame", estimate: Estimate | None, why: str) -> None:
+    def __init__(self, game: AnyGame, estimate: Estimate | None, why: str) -> None:
         super().__init__(game, estimate, Sample([], {}), why)
         self._book = game._book
         self.has_chance = self._book.dice is not None

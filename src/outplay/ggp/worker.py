@@ -1,7 +1,6 @@
 """The program of a process that follows one match and searches for our moves."""
 
 import contextlib
-import copy
 import time
 import warnings
 from collections.abc import Callable
@@ -15,6 +14,7 @@ from outplay.errors import IllegalMoveError, OptionError, OutplayError
 from outplay.gdl.game import GdlGame
 from outplay.gdl.rulebook import open_rulebook
 from outplay.ggp.warm_up import warm_up
+from outplay.rules.snapshot import copy_game
 
 SOURCE = "the rule sheet"
 
@@ -104,7 +104,7 @@ class _Follower:
         self._send(Report(turn.number, best, final=True))
 
     def _advance(self, joint: list[str] | None) -> tuple[str, ...]:
-        game = copy.copy(self._game)
+        game: GdlGame = copy_game(self._game)
         if joint is not None:
             game.play_joint(joint)
         if game.is_over():

@@ -16,7 +16,7 @@ import re
 import sys
 import warnings
 from collections.abc import Hashable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from pathlib import Path
 from types import CodeType, ModuleType
@@ -25,9 +25,11 @@ from outplay.adapters.libraries import advising_on_imports
 from outplay.blame import is_users_file
 from outplay.loading.data_files import noting_reads, version_of
 from outplay.loading.demos import without_demo, without_family_demo
-from outplay.loading.files import decode, read_bytes, wide_encoding
+from outplay.loading.files import decode, read_bytes
 from outplay.loading.packages import locate
 from outplay.locks import LOADING
+
+_DECLARES_ENCODING = re.compile(rb"(.*\n)?[ \t\f]*#.*coding[:=]")  # as in PEP 263
 
 _sources: dict[Path, bytes] = {}
 _data_files: dict[Path, Hashable] = {}
@@ -159,10 +161,10 @@ class _Loader(SourceFileLoader):
 
     def get_code(self, fullname: str) -> CodeType:
         data = _sources[Path(self.path).resolve()] = read_bytes(self.path)
-        try:
-            self._text = decode(data) if wide_encoding(data) else importlib.util.decode_source(data)
-        except (SyntaxError, UnicodeDecodeError):
-            self._text = decode(data)
+        self._text = decode(data)
+        if _DECLARES_ENCODING.match(data):
+            with suppress(SyntaxError, UnicodeDecodeError):
+                self._text = importlib.util.decode_source(data)
         # Tracebacks and the compiler must see the text that ran, even after a later edit.
         lines = [line + "\n" for line in self._text.removesuffix("\n").split("\n")]
         linecache.cache[self.path] = (len(data), None, lines, self.path)

@@ -5,8 +5,9 @@ import functools
 import hashlib
 import os
 import sys
-import tempfile
 from pathlib import Path
+
+from outplay.drafts import replacement_for
 
 _HEADER = b"outplay cache 1\n"
 _DIGEST_SIZE = hashlib.sha256().digest_size
@@ -63,13 +64,8 @@ def write(key: str, payload: bytes) -> None:
     folder = directory()
     with contextlib.suppress(OSError):
         folder.mkdir(parents=True, exist_ok=True, mode=0o700)
-        handle, temporary = tempfile.mkstemp(dir=folder, suffix=".part")
-        try:
-            with os.fdopen(handle, "wb") as file:
-                file.write(seal(key, payload))
-            os.replace(temporary, folder / key)
-        finally:
-            Path(temporary).unlink(missing_ok=True)
+        with replacement_for(folder / key) as temporary:
+            temporary.write_bytes(seal(key, payload))
         _evict(folder)
 
 

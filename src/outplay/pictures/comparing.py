@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import Any
 
-from outplay.explaining.api import compare
-from outplay.explaining.model import Explanation
+from outplay.explaining.model import NarratedSearch
+from outplay.explaining.searching import Options, search_each_way
 from outplay.explaining.trees import Branch
 from outplay.explaining.vertices import typed_tree
 from outplay.pictures.folding import MOST_LEAVES
@@ -13,19 +13,21 @@ from outplay.textbook import searches
 from outplay.textbook.steps import Conventions, Kind
 
 
-def comparison(explanation: Explanation, others: Sequence[Explanation]) -> list[dict[str, Any]]:
+def comparison(
+    explanation: NarratedSearch, others: Sequence[NarratedSearch]
+) -> list[dict[str, Any]]:
     """A typed tree is searched again here. A game isn't kept, so its searches must be given."""
     drawn = explanation.leaves <= MOST_LEAVES
     if not others and not explanation.game:
         if not drawn:
             return _counts(explanation)
-        others = compare(
-            _nested(explanation, 0),
+        options = Options(
             root=explanation.nodes[0].kind,
             strict=explanation.strict,
             fail_hard=explanation.fail_hard,
             right_to_left=explanation.right_to_left,
-        ).explanations
+        )
+        others = search_each_way(_nested(explanation, 0), options)
     return [
         {
             "title": search.title,
@@ -37,14 +39,14 @@ def comparison(explanation: Explanation, others: Sequence[Explanation]) -> list[
     ]
 
 
-def _nested(explanation: Explanation, at: int) -> dict[str, Any]:
+def _nested(explanation: NarratedSearch, at: int) -> dict[str, Any]:
     node = explanation.nodes[at]
     if node.children:
         return {"name": node.name, "children": [_nested(explanation, c) for c in node.children]}
     return {"name": node.name, "value": node.number}
 
 
-def _counts(explanation: Explanation) -> list[dict[str, Any]]:
+def _counts(explanation: NarratedSearch) -> list[dict[str, Any]]:
     """For a tree too big to draw three times, the bare searches do, without their sentences."""
 
     def branch(at: int) -> Branch:

@@ -1,12 +1,12 @@
 """Which nodes of a big tree a still picture has room for."""
 
-from outplay.explaining.model import Explanation
+from outplay.explaining.model import NarratedSearch
 
 MOST_LEAVES = 100  # a tree with no more is drawn whole
 _WIDEST_ROW = 10
 
 
-def unfolded(explanation: Explanation, focus: int) -> dict[int, tuple[int, ...]]:
+def unfolded(explanation: NarratedSearch, focus: int) -> dict[int, tuple[int, ...]]:
     """The children to draw of each node drawn: the top rows, and the way down to `focus`."""
     nodes = explanation.nodes
     if explanation.leaves <= MOST_LEAVES:

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Mapping
 from typing import TypeAlias
 
-from outplay.explaining.model import Explanation, Node, Step
+from outplay.explaining.model import NarratedSearch, Node, Step
 from outplay.pictures.lettering import label, width
 from outplay.pictures.shapes import Mark, boxed
 
@@ -47,7 +47,7 @@ class Layout:
     """
 
     def __init__(
-        self, explanation: Explanation, shown: Mapping[int, tuple[int, ...]], field: int = 0
+        self, explanation: NarratedSearch, shown: Mapping[int, tuple[int, ...]], field: int = 0
     ) -> None:
         self.nodes = explanation.nodes
         self.shown = shown

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from html import escape
 from importlib import resources
 
-from outplay.explaining.model import Explanation
+from outplay.explaining.model import NarratedSearch
 from outplay.pictures.scenes import search_scene
 
 MODULES = ("drawing.js", "viewport.js", "panels.js", "stepper.js")  # each after those it imports
@@ -43,7 +43,7 @@ def content_policy() -> str:
     )
 
 
-def html(explanation: Explanation, others: Sequence[Explanation] = ()) -> str:
+def html(explanation: NarratedSearch, others: Sequence[NarratedSearch] = ()) -> str:
     """A self-contained page that steps forward and back through the search.
 
     For a typed tree it compares the three algorithms; for a game, this search and `others`.
@@ -72,7 +72,7 @@ def html(explanation: Explanation, others: Sequence[Explanation] = ()) -> str:
 """
 
 
-def notebook_html(explanation: Explanation) -> str:
+def notebook_html(explanation: NarratedSearch) -> str:
     """The same page in a frame of its own, so that several can share a notebook."""
     # The wrapper keeps IPython from suggesting its own IFrame class, which can't hold a document.
     return (

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from outplay.explaining.model import Explanation
+from outplay.explaining.model import NarratedSearch
 from outplay.pictures.comparing import comparison
 from outplay.pictures.layout import Layout, move_text, value_text, window_text
 from outplay.pictures.legend import legend
@@ -16,7 +16,9 @@ FORMAT_VERSION = 1
 _FIELD = 48  # wide enough for a fingertip
 
 
-def search_scene(explanation: Explanation, others: Sequence[Explanation] = ()) -> dict[str, Any]:
+def search_scene(
+    explanation: NarratedSearch, others: Sequence[NarratedSearch] = ()
+) -> dict[str, Any]:
     """Everything that the stepper shows."""
     nodes = explanation.nodes
     layout = Layout(explanation, {node.id: node.children for node in nodes})
@@ -53,7 +55,7 @@ def search_scene(explanation: Explanation, others: Sequence[Explanation] = ()) -
     }
 
 
-def bare_scene(explanation: Explanation) -> dict[str, Any]:
+def bare_scene(explanation: NarratedSearch) -> dict[str, Any]:
     """The tree with room for controls, and nothing that tells how the search went."""
     nodes = explanation.nodes
     layout = Layout(explanation, {node.id: node.children for node in nodes}, _FIELD)

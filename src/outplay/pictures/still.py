@@ -4,7 +4,7 @@ import textwrap
 from html import escape
 
 from outplay.errors import OptionError
-from outplay.explaining.model import Explanation
+from outplay.explaining.model import NarratedSearch
 from outplay.pictures.folding import unfolded
 from outplay.pictures.layout import Layout
 from outplay.pictures.legend import legend
@@ -16,11 +16,11 @@ _NARROWEST = 560
 _HEADING = 44
 
 
-def heading(explanation: Explanation) -> str:
+def heading(explanation: NarratedSearch) -> str:
     return printable(" on ".join(filter(None, [explanation.title, explanation.game])))
 
 
-def svg(explanation: Explanation, step: int | None = None) -> str:
+def svg(explanation: NarratedSearch, step: int | None = None) -> str:
     """A picture of the finished search, or of the search at that index in its `steps`.
 
     It lies on a white card of its own, so it reads the same on any background.
@@ -57,7 +57,7 @@ def svg(explanation: Explanation, step: int | None = None) -> str:
     )
 
 
-def _fold_notes(explanation: Explanation, layout: Layout, finished: bool) -> list[Mark]:
+def _fold_notes(explanation: NarratedSearch, layout: Layout, finished: bool) -> list[Mark]:
     """Under each node with children left out, a line on what is missing."""
     nodes = explanation.nodes
     leaves = [int(not node.children) for node in nodes]

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from outplay.explaining.model import Explanation, Step
+from outplay.explaining.model import NarratedSearch, Step
 from outplay.pictures.layout import BESIDE, Layout, fits_inside, value_text, window_text
 from outplay.pictures.lettering import width
 from outplay.pictures.shapes import Mark, boxed
@@ -18,7 +18,7 @@ class Span(NamedTuple):
     mark: Mark
 
 
-def timeline(explanation: Explanation, layout: Layout) -> list[Span]:
+def timeline(explanation: NarratedSearch, layout: Layout) -> list[Span]:
     return _Timeline(explanation, layout).spans
 
 
@@ -31,7 +31,7 @@ def _strike(layout: Layout, at: int) -> Mark:
 
 
 class _Timeline:
-    def __init__(self, explanation: Explanation, layout: Layout) -> None:
+    def __init__(self, explanation: NarratedSearch, layout: Layout) -> None:
         self.explanation, self.layout, self.nodes = explanation, layout, explanation.nodes
         self.now = self.pointing = 0
         self.windows: dict[int, Mark] = {}

@@ -7,6 +7,7 @@ from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
+from outplay import activity
 from outplay.game import AnyGame, has_method
 from outplay.limits import MAX_PREDICATES
 from outplay.rules import checked
@@ -16,8 +17,12 @@ from outplay.rules.objects import attributes, bit_lengths
 
 def results(games: Iterable[AnyGame]) -> Iterator[Any]:
     for game in games:
-        with contextlib.suppress(Exception):  # reported, with its moves, if a search gets there
-            yield checked.predicates(game)
+        try:
+            with activity.awaiting_rules():
+                result = checked.predicates(game)
+        except Exception:
+            continue  # reported, with its moves, if a search gets there
+        yield result
 
 
 @dataclass(frozen=True)

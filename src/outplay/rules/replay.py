@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
+from outplay import activity
 from outplay.errors import note_moves
 from outplay.game import CHANCE, AnyGame, Estimate, has_method, move_name, player_count
 from outplay.rules import checked
@@ -11,10 +12,12 @@ from outplay.rules.snapshot import copy_game
 from outplay.rules.table import OVER
 
 
+@activity.awaiting_rules()
 def names_of(game: AnyGame, moves: list[Any]) -> list[str]:
     """The names of as many of the moves as can be played, and of the one that fails."""
     game, names = copy_game(game), []
     for move in moves:
+        activity.beat()
         try:
             names.append(move_name(game, move))
         except Exception:
@@ -26,6 +29,7 @@ def names_of(game: AnyGame, moves: list[Any]) -> list[str]:
     return names
 
 
+@activity.awaiting_rules()
 def replay(root: AnyGame, moves: list[Any], estimate: Estimate | None) -> list[Step]:
     """Ask along the line all that a search could have asked. Return the last few positions."""
     steps: list[Step] = []
@@ -51,6 +55,7 @@ def _walk(root: AnyGame, moves: list[Any]) -> Iterator[tuple[int, AnyGame]]:
     game = copy_game(root)
     yield 0, game
     for played, move in enumerate(moves, 1):
+        activity.beat()
         yield played, None  # from here on, the move counts as made
         game.play(copy_move(move))
         yield played, game

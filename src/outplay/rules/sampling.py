@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+from outplay import activity
 from outplay.game import CHANCE, AnyGame
 from outplay.rules import checked
 from outplay.rules.freezing import Freezer, UnreadableState
@@ -97,6 +98,7 @@ def table_digest(value: Any, stand_ins: Mapping[int, bytes] | None = None) -> by
     return freezer.digest()
 
 
+@activity.awaiting_rules()
 def _play(root: AnyGame, shared: SharedTables, scale: int) -> Sample:
     """It stops early at a change to a table, which a later move might undo."""
     sample = Sample([], shared.tables, shared.objects)
@@ -109,6 +111,7 @@ def _play(root: AnyGame, shared: SharedTables, scale: int) -> Sample:
         game = sample.copy(root)
         try:
             while plies_left > 0 and not (is_small and shared.changed()):
+                activity.beat()
                 plies_left = plies_left - 1 if time.thread_time() < end else 0
                 turn = checked.turn(game)
                 moves = [] if turn == OVER else checked.legal_moves(game)

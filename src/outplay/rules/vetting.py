@@ -7,6 +7,7 @@ import sys
 import time
 from typing import Any
 
+from outplay import activity
 from outplay.errors import RulesError
 from outplay.game import AnyGame
 from outplay.rules import checked
@@ -68,6 +69,7 @@ def _generator_states() -> bytes:
     return freeze((random.getstate(), numpy_random and numpy_random.get_state()))
 
 
+@activity.awaiting_rules()
 def _repeats(sample: Sample, copying: bool) -> bool:
     """With `copying`, each move is played on a copy, as it was in the sample."""
     end = time.thread_time() + _SECONDS_REPEATING
@@ -75,6 +77,7 @@ def _repeats(sample: Sample, copying: bool) -> bool:
         game = sample.copy(line[0].game)
         try:
             for step in line:
+                activity.beat()
                 if time.thread_time() > end:
                     return True
                 if not _is_as_sampled(game, step):

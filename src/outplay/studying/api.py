@@ -21,13 +21,14 @@ from outplay.mcts.traits import Observer
 from outplay.player_base import mix_seed
 from outplay.rules.table import Rules
 from outplay.solving import solve
+from outplay.statistics import Sample
 from outplay.studying import ladder
 from outplay.studying.bar import counting
 from outplay.studying.changes import Evidence, Vary, changes, name_of, variants
 from outplay.studying.facts import telling_facts
-from outplay.studying.intervals import Sample
 from outplay.studying.report import require_writable
-from outplay.studying.results import Exact, Skill, Study
+from outplay.studying.results import Exact, Skill
+from outplay.studying.study import Study
 from outplay.studying.summary import Results, spread
 
 _PLAYOUTS, _BRIDGED_PLAYOUTS = 256, 32

@@ -10,7 +10,7 @@ from outplay.game import AnyGame
 from outplay.loading.games import GameMaker, find_game, maker_of
 from outplay.loading.options import arguments_for
 from outplay.rules.kinds import adapted
-from outplay.studying.intervals import Sample
+from outplay.statistics import Sample
 from outplay.studying.results import Change
 from outplay.studying.summary import Results
 

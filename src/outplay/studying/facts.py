@@ -16,8 +16,8 @@ from outplay.game import AnyGame
 from outplay.native.language import Ints
 from outplay.rules.facts import UNUSED
 from outplay.rules.table import Rules
+from outplay.statistics import Sample
 from outplay.studying import records
-from outplay.studying.intervals import Sample
 from outplay.studying.results import Fact
 from outplay.studying.summary import FEWEST_TO_COMPARE, Results
 

@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 from outplay.arena.ratings import elo
 from outplay.arena.referee import PlayedGame
 from outplay.player_base import BuiltInPlayer
+from outplay.statistics import Estimate, Sample
 from outplay.studying import records
-from outplay.studying.intervals import Estimate, Sample
 from outplay.studying.results import Rung
 
 _DOUBLINGS = 4

@@ -14,7 +14,7 @@ import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
-from outplay.studying.intervals import Estimate
+from outplay.statistics import Estimate
 from outplay.studying.results import Branching, Spread
 
 # The page's style sheet has a light and a dark colour for each of these names.

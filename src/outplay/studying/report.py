@@ -8,9 +8,10 @@ from importlib import resources
 from pathlib import Path
 
 from outplay.errors import OptionError
+from outplay.statistics import Estimate
 from outplay.studying import sentences, tables
-from outplay.studying.intervals import Estimate
-from outplay.studying.results import Study
+from outplay.studying.results import Findings
+from outplay.studying.sentences import cautions
 
 _PLOTTED_OPENINGS, _LISTED_OPENINGS = 12, 400
 _FEW_COLUMNS = 3
@@ -31,12 +32,12 @@ def require_writable(path: str | os.PathLike[str]) -> None:
         raise OptionError(f"can't write {path}: {error.strerror}") from None
 
 
-def page(study: Study) -> str:
+def page(study: Findings) -> str:
     style = (resources.files(__package__) / "report.css").read_text(encoding="utf-8")
     title = escape(re.sub(r"^[^=]*/", "", study.game))
     each = " of each variant" if study.variants else ""
-    cautions = "".join(
-        f'<p class="caution"><b>Caution.</b> {escape(text)}</p>' for text in study.warnings
+    notes = "".join(
+        f'<p class="caution"><b>Caution.</b> {escape(text)}</p>' for text in cautions(study)
     )
     return f"""<!doctype html>
 <html lang="en"><head><meta charset="utf-8">
@@ -46,7 +47,7 @@ def page(study: Study) -> str:
 <body><main><header><p class="eyebrow">An Outplay study</p><h1>{title}</h1>
 <p>{study.games:,} games{each} between equal players: {escape(study.player)}.
 The results hold at that strength of play.</p></header>
-{cautions}{_comparison(study) if study.variants else _single(study)}
+{notes}{_comparison(study) if study.variants else _single(study)}
 <footer><p>{escape(sentences.scope(study))}</p>
 <p>A filled diamond marks a difference beyond the noise, and an open circle one within it. A score
 is the mean share of the win, with draws shared, or else a lone player's mean payoff.
@@ -54,7 +55,7 @@ Player 0 is the first seat. Seed {study.seed}.</p></footer></main></body></html>
 """
 
 
-def framed(study: Study) -> str:
+def framed(study: Findings) -> str:
     """In a frame, the page's style leaves the notebook's alone."""
     return (
         f'<iframe sandbox title="Study" srcdoc="{escape(page(study))}" '
@@ -62,7 +63,7 @@ def framed(study: Study) -> str:
     )
 
 
-def _single(study: Study) -> str:
+def _single(study: Findings) -> str:
     from outplay.studying import plots  # matplotlib is slow to import
 
     share, even, skill = len(study.seats) > 1, _even(study), study.skill
@@ -110,7 +111,7 @@ def _single(study: Study) -> str:
     return f"{_tiles(study)}{_grid(answers)}<h2>How the games went</h2>{_grid(''.join(cards))}"
 
 
-def _comparison(study: Study) -> str:
+def _comparison(study: Findings) -> str:
     *helped, fair, skilful = sentences.answers(study)
     share = all(len(each.seats) > 1 for each in study.variants)
     even = _even(study) if len({len(each.seats) for each in study.variants}) == 1 else None
@@ -146,7 +147,7 @@ def _comparison(study: Study) -> str:
     )
 
 
-def _changes(variant: Study) -> str:
+def _changes(variant: Findings) -> str:
     """Only the changes that share a unit."""
     share = len(variant.seats) > 1
     labels = {"per_doubling": "A doubling"} | ({"draw_rate": "Draws"} if share else {})
@@ -163,7 +164,7 @@ def _changes(variant: Study) -> str:
     return _plot(rows, "Change, in points" if share else "Change in payoff", False, 0)
 
 
-def _openings(study: Study) -> str:
+def _openings(study: Findings) -> str:
     from outplay.studying import plots
 
     shown = tables.chief_openings(study, _PLOTTED_OPENINGS)
@@ -193,15 +194,15 @@ def _plot(named: list[tuple[str, Estimate]], axis: str, share: bool, mark: float
     return plots.intervals(rows, axis, share=share, mark=mark)
 
 
-def _even(study: Study) -> float | None:
+def _even(study: Findings) -> float | None:
     return 1 / len(study.seats) if len(study.seats) > 1 else None
 
 
-def _score_axis(study: Study) -> str:
+def _score_axis(study: Findings) -> str:
     return "Score; dashed: an even share" if len(study.seats) > 1 else "Mean payoff"
 
 
-def _tiles(study: Study) -> str:
+def _tiles(study: Findings) -> str:
     figures = {
         "Player 0 wins": sentences.figure(study.seats[0].win_rate, share=True),
         "Draws": sentences.figure(study.draw_rate, share=True),

@@ -3,12 +3,10 @@
 A seat's score is its mean share of the win or, in a one-player game, its mean payoff.
 """
 
-import os
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Literal, Self
 
-from outplay.drafts import write
-from outplay.studying.intervals import Estimate
+from outplay.statistics import Estimate
 
 Fairness = Literal["edge", "fair", "no edge found", "unfinished", "one player"]
 
@@ -111,8 +109,8 @@ class Change:
 
 
 @dataclass(frozen=True, repr=False)
-class Study:
-    """Prints as a summary, and draws itself in a notebook."""
+class Findings:
+    """`Study` adds the ways to show them."""
 
     game: str
     variant: str | None
@@ -136,38 +134,5 @@ class Study:
     facts: list[Fact]
     exact: Exact | None
     changes: list[Change] = field(default_factory=list)
-    variants: list["Study"] = field(default_factory=list)
+    variants: list[Self] = field(default_factory=list)
     """With `vary`, a study for each value. The fields above are then those of the first."""
-
-    @property
-    def answers(self) -> dict[str, str]:
-        """Each of a designer's questions, with what the games say to it."""
-        from outplay.studying.sentences import answers
-
-        return {answer.question: f"{answer.verdict} {answer.reasons}" for answer in answers(self)}
-
-    @property
-    def warnings(self) -> list[str]:
-        from outplay.studying.sentences import cautions
-
-        return cautions(self)
-
-    def html(self) -> str:
-        """The report, as one page that needs no other file."""
-        from outplay.studying.report import page
-
-        return page(self)
-
-    def save(self, path: str | os.PathLike[str]) -> None:
-        """Write the report."""
-        write(path, self.html())
-
-    def __repr__(self) -> str:
-        from outplay.studying.text import summary
-
-        return summary(self)
-
-    def _repr_html_(self) -> str:
-        from outplay.studying.report import framed
-
-        return framed(self)

@@ -4,8 +4,8 @@ import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from outplay.studying.intervals import Estimate
-from outplay.studying.results import Change, Opening, Rung, Study
+from outplay.statistics import Estimate
+from outplay.studying.results import Change, Findings, Opening, Rung
 from outplay.studying.summary import FAIR_WITHIN, FEWEST_TO_COMPARE
 
 _MOST_NAMED = 5
@@ -18,7 +18,7 @@ class Answer(NamedTuple):
     reasons: str
 
 
-def answers(study: Study) -> list[Answer]:
+def answers(study: Findings) -> list[Answer]:
     if study.variants:
         first, *rest = study.variants
         return [
@@ -29,7 +29,7 @@ def answers(study: Study) -> list[Answer]:
     return [_is_it_fair(study), _does_skill_matter(study)]
 
 
-def _across(variants: Sequence[Study], index: int) -> Answer:
+def _across(variants: Sequence[Findings], index: int) -> Answer:
     each = [answers(variant)[index] for variant in variants]
     same = len({answer.verdict for answer in each}) == 1
     lines = [
@@ -72,7 +72,7 @@ def opening_name(opening: Opening) -> str:
     return f"{opening.move}, after {' '.join(opening.after)}" if opening.after else opening.move
 
 
-def _is_it_fair(study: Study) -> Answer:
+def _is_it_fair(study: Findings) -> Answer:
     if study.fairness == "one player":
         return _how_hard(study)
     even, scores = 1 / len(study.seats), [seat.score for seat in study.seats]
@@ -109,7 +109,7 @@ def _is_it_fair(study: Study) -> Answer:
     return Answer("Is it fair?", verdict, " ".join([*reasons, *_exactly(study)]))
 
 
-def _favoured_by_theory(study: Study) -> int | None:
+def _favoured_by_theory(study: Findings) -> int | None:
     if (exact := study.exact) is None:
         return None
     lead = {"win": 1, "loss": -1}.get(exact.outcome, exact.margin or 0)
@@ -118,7 +118,7 @@ def _favoured_by_theory(study: Study) -> int | None:
     return exact.player if lead > 0 else 1 - exact.player
 
 
-def _games_needed(study: Study) -> int:
+def _games_needed(study: Findings) -> int:
     """For an interval so narrow that it must show either an edge or fairness."""
     widest = max(high - low for low, high in (seat.score.interval for seat in study.seats))
     # Small samples' intervals are padded, which counts for about four games.
@@ -126,7 +126,7 @@ def _games_needed(study: Study) -> int:
     return 100 * math.ceil(needed / 100)
 
 
-def _how_hard(study: Study) -> Answer:
+def _how_hard(study: Findings) -> Answer:
     seat = study.seats[0]
     reasons = [
         "With one player there is no edge to look for.",
@@ -137,7 +137,7 @@ def _how_hard(study: Study) -> Answer:
     return Answer("How hard is it?", verdict, " ".join([*reasons, *_exactly(study)]))
 
 
-def _exactly(study: Study) -> list[str]:
+def _exactly(study: Findings) -> list[str]:
     if (exact := study.exact) is None:
         return []
     if exact.outcome == "draw":
@@ -149,7 +149,7 @@ def _exactly(study: Study) -> list[str]:
     return [f"Solved: with perfect play, {what} is {exact.margin:.4g}."]
 
 
-def _does_skill_matter(study: Study) -> Answer:
+def _does_skill_matter(study: Findings) -> Answer:
     skill, alone = study.skill, len(study.seats) == 1
     even = 0 if alone else 1 / len(study.seats)
     basic, more = skill.over_random.score, skill.per_doubling.score
@@ -191,14 +191,14 @@ def measure_name(change: Change) -> str:
     }[change.measure]
 
 
-def difference(study: Study, change: Change) -> str:
+def difference(study: Findings, change: Change) -> str:
     if change.measure == "mean_length":
         return ranged(change.difference, share=False, signed=True, unit=" plies")
     share = change.measure == "draw_rate" or len(study.seats) > 1
     return ranged(change.difference, share=share, signed=True)
 
 
-def _did_it_help(first: Study, variant: Study) -> Answer:
+def _did_it_help(first: Findings, variant: Findings) -> Answer:
     moved = [change for change in variant.changes if change.difference.side_of(0)]
     still = [change for change in variant.changes if not change.difference.side_of(0)]
     fairer = {change.fairer for change in moved} - {0}
@@ -234,7 +234,7 @@ def _did_it_help(first: Study, variant: Study) -> Answer:
     return Answer(f"Did {variant.variant} help?", verdict, " ".join(reasons))
 
 
-def on_openings(study: Study) -> str:
+def on_openings(study: Findings) -> str:
     played = [opening for opening in study.openings if opening.games]
     if not played:
         return "No player ever had a choice of moves."
@@ -250,7 +250,7 @@ def on_openings(study: Study) -> str:
     return " ".join(parts)
 
 
-def on_facts(study: Study) -> str:
+def on_facts(study: Findings) -> str:
     if not study.facts:
         return "No fact about the early game both varied often enough and went with the result."
     if any(fact.difference.side_of(0) for fact in study.facts):
@@ -261,7 +261,7 @@ def on_facts(study: Study) -> str:
     )
 
 
-def on_length(study: Study) -> str:
+def on_length(study: Findings) -> str:
     lengths = study.lengths
     lower, _, upper = lengths.quartiles
     text = (
@@ -274,7 +274,7 @@ def on_length(study: Study) -> str:
     return text
 
 
-def scope(study: Study) -> str:
+def scope(study: Findings) -> str:
     start = f", after {study.opening_plies} random plies" if study.opening_plies else ""
     return (
         f"These results hold at this strength of play: {study.player} in every seat{start}. "
@@ -282,14 +282,15 @@ def scope(study: Study) -> str:
     )
 
 
-def cautions(study: Study) -> list[str]:
+def cautions(study: Findings) -> list[str]:
     if study.variants:
         faults = [f"{each.variant}: {text}" for each in study.variants for text in _faults(each)]
     else:
         faults = _faults(study)
+    variants: list[Findings] = study.variants or [study]
     counts = [
         f"{each.distinct_games:,} of {each.games:,}" + f" with {each.variant}" * bool(each.variant)
-        for each in study.variants or [study]
+        for each in variants
         if _repeats(each)
     ]
     if not counts:
@@ -301,7 +302,7 @@ def cautions(study: Study) -> list[str]:
     ]
 
 
-def _faults(study: Study) -> list[str]:
+def _faults(study: Findings) -> list[str]:
     found = []
     if study.cut_off:
         counted = "draws" if len(study.seats) > 1 else "the lowest payoff seen"
@@ -314,7 +315,7 @@ def _faults(study: Study) -> list[str]:
     return found
 
 
-def _repeats(study: Study) -> bool:
+def _repeats(study: Findings) -> bool:
     return 2 * study.distinct_games <= study.games
 
 

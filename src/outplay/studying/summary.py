@@ -7,8 +7,8 @@ import numpy as np
 
 from outplay.arena.referee import PlayedGame
 from outplay.game import AnyGame
+from outplay.statistics import Sample
 from outplay.studying import records
-from outplay.studying.intervals import Sample
 from outplay.studying.results import Branching, Fairness, Opening, Seat, Spread
 
 FAIR_WITHIN = 0.05

@@ -1,7 +1,7 @@
 """A study's tables as rows of text, the headings first, for the terminal and the page alike."""
 
-from outplay.studying.intervals import Estimate
-from outplay.studying.results import Opening, Study
+from outplay.statistics import Estimate
+from outplay.studying.results import Findings, Opening
 from outplay.studying.sentences import (
     difference,
     figure,
@@ -15,7 +15,7 @@ from outplay.studying.summary import FEWEST_TO_COMPARE
 Table = list[list[str]]
 
 
-def seats(study: Study) -> Table:
+def seats(study: Findings) -> Table:
     share = len(study.seats) > 1
     rows = [["Seat", "Wins", "Score" if share else "Mean payoff", "Payoffs"]]
     for number, seat in enumerate(study.seats):
@@ -26,7 +26,7 @@ def seats(study: Study) -> Table:
     return rows
 
 
-def ladder(study: Study) -> Table:
+def ladder(study: Findings) -> Table:
     skill, share = study.skill, len(study.seats) > 1
     named = [(f"{rung.stronger.split()[0]} v {rung.weaker}", rung) for rung in skill.ladder]
     named += [("Mean doubling", skill.per_doubling), ("Player v random", skill.over_random)]
@@ -37,14 +37,14 @@ def ladder(study: Study) -> Table:
     return rows if share else [row[:-1] for row in rows]
 
 
-def chief_openings(study: Study, most: int) -> list[Opening]:
+def chief_openings(study: Findings, most: int) -> list[Opening]:
     """The most played, and before them any that stand out."""
     judged = sum(opening.games >= FEWEST_TO_COMPARE for opening in study.openings)
     ranked = sorted(study.openings, key=lambda opening: not opening.stands_out)
     return ranked[: min(most, max(judged, most // 2))]
 
 
-def openings(study: Study, shown: list[Opening]) -> Table:
+def openings(study: Findings, shown: list[Opening]) -> Table:
     rows = [["Opening", "Games", "Mover's score", "Standing"]]
     for opening in shown:
         score = ranged(opening.score, share=len(study.seats) > 1) if opening.score else ""
@@ -53,7 +53,7 @@ def openings(study: Study, shown: list[Opening]) -> Table:
     return rows if any(row[-1] for row in rows[1:]) else [row[:-1] for row in rows]
 
 
-def facts(study: Study) -> Table:
+def facts(study: Findings) -> Table:
     rows = [["Fact", "After ply", "Favours", "Games", "Score if so", "If not", "Evidence"]]
     for fact in study.facts:
         scores = (figure(s, share=len(study.seats) > 1) for s in (fact.score, fact.score_otherwise))
@@ -63,7 +63,7 @@ def facts(study: Study) -> Table:
     return rows
 
 
-def variants(study: Study) -> Table:
+def variants(study: Findings) -> Table:
     seats = range(max(len(variant.seats) for variant in study.variants))
     rows = [["Variant", *(f"Player {n}'s score" for n in seats), "Draws", "Plies", "A doubling"]]
     for each in study.variants:
@@ -76,7 +76,7 @@ def variants(study: Study) -> Table:
     return [row[:2] + row[3:] for row in rows] if len(seats) == 2 else rows
 
 
-def changes(study: Study) -> Table:
+def changes(study: Findings) -> Table:
     rows = [["Variant", "Change in", f"From {study.variant}", "Evidence"]]
     for each in study.variants:
         for change in each.changes:
@@ -87,5 +87,5 @@ def changes(study: Study) -> Table:
     return rows
 
 
-def draws(study: Study) -> str:
+def draws(study: Findings) -> str:
     return ranged(Estimate(study.draw_rate, study.draw_interval), share=True)

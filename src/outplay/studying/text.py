@@ -3,13 +3,14 @@
 import textwrap
 
 from outplay.studying import sentences, tables
-from outplay.studying.results import Study
+from outplay.studying.results import Findings
+from outplay.studying.sentences import cautions
 
 _WIDTH = 100
 _OPENINGS = 8
 
 
-def summary(study: Study) -> str:
+def summary(study: Findings) -> str:
     each = " of each variant" if study.variants else f", {study.distinct_games:,} distinct"
     blocks = [f"{study.game}: {study.games:,} games{each}"]
     for question, verdict, reasons in sentences.answers(study):
@@ -26,7 +27,7 @@ def summary(study: Study) -> str:
             _wrapped(sentences.on_facts(study)),
             _aligned(tables.facts(study)),
         ]
-    blocks += [_wrapped(f"Caution: {caution}") for caution in study.warnings]
+    blocks += [_wrapped(f"Caution: {caution}") for caution in cautions(study)]
     return "\n\n".join(filter(None, [*blocks, _wrapped(sentences.scope(study))]))
 
 

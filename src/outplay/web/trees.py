@@ -11,7 +11,7 @@ from pydantic import BaseModel
 from outplay import pictures
 from outplay.errors import OptionError
 from outplay.explaining.api import explain
-from outplay.explaining.model import Explanation
+from outplay.explaining.explanation import Explanation
 from outplay.explaining.practice import check_marks, exercise
 from outplay.explaining.trees import Branch, TreeError, one_line, read_tree
 from outplay.pictures.page import MODULES, asset, content_policy

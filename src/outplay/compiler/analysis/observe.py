@@ -1,7 +1,6 @@
 """Types for existing Python values: sample states, their moves, and constants."""
 
 import dataclasses
-import importlib
 import itertools
 import math
 import sys
@@ -64,12 +63,6 @@ class Observer:
         self._batch = Batch([], Source.STATE)
         """Says where the values in hand come from."""
         inference.observe_constant = self.constant
-        if "numpy" in sys.modules:
-            importlib.import_module("outplay.compiler.prelude.arrays")
-        if "scipy.signal" in sys.modules:
-            importlib.import_module("outplay.compiler.prelude.arrays.signals")
-        if "scipy.ndimage" in sys.modules:
-            importlib.import_module("outplay.compiler.prelude.arrays.regions")
 
     def model(self, value: Any) -> Any:
         """`to_model`, giving the same stand-in each time."""

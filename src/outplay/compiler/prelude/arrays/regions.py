@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 
-from outplay.compiler.constructs import axes, library
 from outplay.compiler.prelude.arrays import cells
 from outplay.compiler.prelude.arrays.primitives import at, indexes, kind_of
 from outplay.compiler.prelude.primitives import assume, unsupported
@@ -43,5 +42,4 @@ def _label(input: Any, structure: Any = None) -> Any:
     return labels, count
 
 
-library.narrow_first(_ndimage.label, axes.one_kind_at_a_time)
 PURE.add(_ndimage.generate_binary_structure)

@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 
-from outplay.compiler.constructs import axes, library
 from outplay.compiler.prelude.arrays import products
 from outplay.compiler.prelude.primitives import assume
 from outplay.compiler.prelude.registry import replaces
@@ -21,7 +20,3 @@ def _correlate2d(in1: Any, in2: Any, mode: str = "full") -> Any:
     is_odd = kernel.shape[0] & kernel.shape[1] & 1
     assume(mode != "same" or is_odd, "correlate2d() with a kernel that has no centre")
     return products.convolve2d(in1, kernel[::-1, ::-1], mode)
-
-
-for _function in (_signal.convolve2d, _signal.correlate2d):
-    library.narrow_first(_function, axes.one_kind_at_a_time)

@@ -4,17 +4,15 @@
 so that there is a 95% chance that all of them hold.
 """
 
-import functools
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from statistics import NormalDist
 from typing import Self
 
-from outplay.arena.ratings import RISK, unseen_rate
+RISK = 0.05
+Z_95 = 1.96
 
 _ROUNDING = 1e-12  # values that differ by this share of their size are the same
-_MOST_FREEDOM = 1000  # beyond this, Student's t is within 0.3% of its limit
 
 
 @dataclass(frozen=True)
@@ -30,24 +28,41 @@ class Estimate:
         return max(abs(end - mark) for end in self.interval)
 
 
-@dataclass(frozen=True)
+@dataclass
 class Sample:
     shares: bool
     """Whether every value must lie from 0 to 1."""
-    count: float
-    mean: float
-    squares: float
+    count: float = 0
+    mean: float = 0.0
+    squares: float = 0.0
     """The sum of the squared distances from the mean."""
-    extent: float = 0.0
-    """The greatest of those distances."""
+    lowest: float = math.inf
+    highest: float = -math.inf
 
     @classmethod
     def of(cls, values: Iterable[float], *, shares: bool) -> Self:
-        items = list(values)
-        mean = math.fsum(items) / len(items) if items else 0.0
-        distances = [abs(item - mean) for item in items]
-        squares = math.fsum(distance**2 for distance in distances)
-        return cls(shares, len(items), mean, squares, max(distances, default=0.0))
+        sample = cls(shares)
+        for value in values:
+            sample.add(value)
+        return sample
+
+    def add(self, value: float) -> None:
+        """By Welford's method, so that no value need be kept."""
+        self.count += 1
+        step = value - self.mean
+        self.mean += step / self.count
+        self.squares += step * (value - self.mean)
+        self.lowest, self.highest = min(self.lowest, value), max(self.highest, value)
+
+    @property
+    def extent(self) -> float:
+        """The greatest distance from the mean."""
+        return max(self.highest - self.mean, self.mean - self.lowest, 0.0)
+
+    @property
+    def normal_error(self) -> float:
+        """Half the plain normal interval, which is what other tools give for Elo."""
+        return Z_95 * math.sqrt(self.squares) / self.count if self.count else 0.0
 
     def estimate(self, among: int = 1) -> Estimate:
         if not self.shares:
@@ -66,7 +81,8 @@ class Sample:
         return _around(value, first.mean - second.mean, z * error, -1, 1)
 
     def reflected(self, about: float) -> "Sample":
-        return replace(self, mean=2 * about - self.mean)
+        mean, lowest, highest = (2 * about - at for at in (self.mean, self.highest, self.lowest))
+        return replace(self, mean=mean, lowest=lowest, highest=highest)
 
     def _padded(self, each: float) -> "Sample":
         """With imagined wins and losses, as Agresti, Coull and Caffo add them.
@@ -103,30 +119,21 @@ def _around(
     return Estimate(value, (max(centre - reach, lowest), min(centre + reach, highest)))
 
 
-@functools.cache
+def unseen_rate(samples: float, among: int = 1) -> float:
+    """How common an outcome can be that no sample had: Clopper and Pearson's bound.
+
+    `among` is how many such bounds must hold together.
+    """
+    return -math.expm1(math.log(RISK / among / 2) / samples)
+
+
 def _normal(among: int) -> float:
-    return NormalDist().inv_cdf(1 - RISK / among / 2)
+    from scipy.special import ndtri  # slow to import
+
+    return float(ndtri(1 - RISK / among / 2))
 
 
 def _student(freedom: float, among: int) -> float:
-    return _student_quantile(max(1, min(int(freedom), _MOST_FREEDOM)), among)
+    from scipy.special import stdtrit  # slow to import
 
-
-@functools.cache
-def _student_quantile(freedom: int, among: int) -> float:
-    low, high = 0.0, math.pi / 2
-    for _ in range(50):
-        angle = (low + high) / 2
-        low, high = (angle, high) if _within(angle, freedom) < 1 - RISK / among else (low, angle)
-    return math.sqrt(freedom) * math.tan(high)
-
-
-def _within(angle: float, freedom: int) -> float:
-    """The chance that Student's |t| is below sqrt(freedom) * tan(angle), by its finite series."""
-    odd, cosine = freedom % 2, math.cos(angle)
-    term, total = cosine if odd else 1.0, 0.0
-    for power in range(odd, freedom - 1, 2):
-        total += term
-        term *= cosine * cosine * (power + 1) / (power + 2)
-    total *= math.sin(angle)
-    return (angle + total) * 2 / math.pi if odd else total
+    return float(stdtrit(int(freedom), 1 - RISK / among / 2))

@@ -1,0 +1,41 @@
+"""What a study finds, with the ways to show and save it."""
+
+import os
+from dataclasses import dataclass
+
+from outplay.drafts import write
+from outplay.studying.results import Findings
+from outplay.studying.sentences import answers, cautions
+from outplay.studying.text import summary
+
+
+@dataclass(frozen=True, repr=False)
+class Study(Findings):
+    """Prints as a summary, and draws itself in a notebook."""
+
+    @property
+    def answers(self) -> dict[str, str]:
+        """Each of a designer's questions, with what the games say to it."""
+        return {answer.question: f"{answer.verdict} {answer.reasons}" for answer in answers(self)}
+
+    @property
+    def warnings(self) -> list[str]:
+        return cautions(self)
+
+    def html(self) -> str:
+        """The report, as one page that needs no other file."""
+        from outplay.studying.report import page  # Matplotlib is slow to import
+
+        return page(self)
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the report."""
+        write(path, self.html())
+
+    def __repr__(self) -> str:
+        return summary(self)
+
+    def _repr_html_(self) -> str:
+        from outplay.studying.report import framed  # Matplotlib is slow to import
+
+        return framed(self)
