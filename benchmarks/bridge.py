@@ -20,7 +20,7 @@ from typing import Any
 
 import outplay
 from outplay.limits import MAX_PLIES
-from outplay.rules.object_playouts import numbers_its_moves
+from outplay.rules.bridge.object_playouts import numbers_its_moves
 
 SEARCHES = {"UCT": {}, "RAVE": {"rave": True}, "MAST": {"policy": "mast"}}
 

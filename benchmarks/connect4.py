@@ -12,8 +12,8 @@ from pathlib import Path
 
 from bitbully import BitBully, Board
 
+from outplay.analyses.solving import Solution, Solver, solve
 from outplay.games.connect4 import ConnectFour
-from outplay.solving import Solution, Solver, solve
 
 
 def score_of(moves: str, solution: Solution) -> int:

@@ -11,10 +11,10 @@ import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
+from outplay.analyses.solving import Solution, Solver
 from outplay.games.connect4 import ConnectFour
 from outplay.games.kalah import Kalah
 from outplay.games.othello import Othello
-from outplay.solving import Solution, Solver
 
 Case = tuple[object, Callable[[Solution], object], object]
 """A position, what to read from its solution, and what that must be."""

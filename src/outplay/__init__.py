@@ -13,13 +13,12 @@ from outplay.errors import (
 from outplay.game import CHANCE, Game
 
 if TYPE_CHECKING:
-    from outplay.analysis import Analysis
+    from outplay.analyses.checking import check
+    from outplay.analyses.perft import bench, perft
+    from outplay.analyses.solving import Solution, Solver, solve
     from outplay.arena.matches import match
-    from outplay.arena.results import MatchResult
-    from outplay.arena.store import Store
-    from outplay.auto import Auto, best_move
-    from outplay.checking import check
-    from outplay.counting import bench, perft
+    from outplay.arena.rating.results import MatchResult
+    from outplay.arena.storing.reading import Store
     from outplay.explaining.api import compare, explain
     from outplay.explaining.comparison import Comparison
     from outplay.explaining.explanation import Explanation
@@ -27,12 +26,14 @@ if TYPE_CHECKING:
     from outplay.loading.batch import load_batch
     from outplay.loading.games import load
     from outplay.loading.players import load_player
-    from outplay.mcts.player import MCTS
-    from outplay.move_values import value_moves
-    from outplay.notation import line_names, parse_move, play_moves
-    from outplay.players import AlphaBeta, Minimax, Random, Scout
-    from outplay.record import Record
-    from outplay.solving import Solution, Solver, solve
+    from outplay.players.analysis import Analysis
+    from outplay.players.auto import Auto, best_move
+    from outplay.players.depth_first import AlphaBeta, Minimax, Scout
+    from outplay.players.mcts import MCTS
+    from outplay.players.move_values import value_moves
+    from outplay.players.random_player import Random
+    from outplay.position.notation import line_names, parse_move, play_moves
+    from outplay.position.record import Record
     from outplay.studying.api import study
     from outplay.studying.study import Study
     from outplay.values import Value
@@ -83,12 +84,12 @@ __all__ = [
 # Imported on first use: a rules file that only wants CHANCE shouldn't wait for LLVM.
 _HOMES = {
     "arena.matches": ("match",),
-    "arena.results": ("MatchResult",),
-    "arena.store": ("Store",),
-    "analysis": ("Analysis",),
-    "auto": ("Auto", "best_move"),
-    "checking": ("check",),
-    "counting": ("bench", "perft"),
+    "arena.rating.results": ("MatchResult",),
+    "arena.storing.reading": ("Store",),
+    "players.analysis": ("Analysis",),
+    "players.auto": ("Auto", "best_move"),
+    "analyses.checking": ("check",),
+    "analyses.perft": ("bench", "perft"),
     "explaining.api": ("compare", "explain"),
     "explaining.comparison": ("Comparison",),
     "explaining.explanation": ("Explanation",),
@@ -96,12 +97,13 @@ _HOMES = {
     "loading.batch": ("load_batch",),
     "loading.games": ("load",),
     "loading.players": ("load_player",),
-    "mcts.player": ("MCTS",),
-    "move_values": ("value_moves",),
-    "notation": ("line_names", "parse_move", "play_moves"),
-    "players": ("AlphaBeta", "Minimax", "Random", "Scout"),
-    "record": ("Record",),
-    "solving": ("Solution", "Solver", "solve"),
+    "players.mcts": ("MCTS",),
+    "players.move_values": ("value_moves",),
+    "position.notation": ("line_names", "parse_move", "play_moves"),
+    "players.depth_first": ("AlphaBeta", "Minimax", "Scout"),
+    "players.random_player": ("Random",),
+    "position.record": ("Record",),
+    "analyses.solving": ("Solution", "Solver", "solve"),
     "studying.api": ("study",),
     "studying.study": ("Study",),
     "values": ("Value",),

@@ -9,7 +9,6 @@ from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 from typing import TypeVar
 
-from outplay import activity
 from outplay.compiler import store
 from outplay.compiler.budget import Budget, OverBudget, allowed_seconds
 from outplay.compiler.build import Builder
@@ -17,19 +16,20 @@ from outplay.compiler.compiled import CompiledRules, Program
 from outplay.compiler.problems import Unsupported
 from outplay.errors import SlowRulesWarning, note_moves
 from outplay.game import AnyGame, Estimate, require_game
-from outplay.locks import COMPILER, holding
-from outplay.rules.bridge import Bridge, SharedDataChanged
+from outplay.introspect.copying import remember_lasting
+from outplay.introspect.objects import attributes
+from outplay.introspect.survey import Survey
+from outplay.introspect.watching import survey_game
+from outplay.rules.bridge.callbacks import Bridge, SharedDataChanged
 from outplay.rules.context import Fault
-from outplay.rules.objects import attributes
 from outplay.rules.outside import OutsideData, leak_error
 from outplay.rules.replay import names_of, replay
 from outplay.rules.sampling import Sample, Step
 from outplay.rules.silence import silenced
-from outplay.rules.snapshot import remember_lasting
-from outplay.rules.survey import Survey
 from outplay.rules.table import Misfit, Rules, SuppliesRules
 from outplay.rules.vetting import vetted_sample
-from outplay.rules.watching import survey_game
+from outplay.support import activity
+from outplay.support.locks import COMPILER, holding
 
 Result = TypeVar("Result")
 

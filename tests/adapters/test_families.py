@@ -10,7 +10,7 @@ from click.testing import CliRunner
 
 import outplay
 from outplay import textbook
-from outplay.arena.fingerprints import of_rules
+from outplay.arena.storing.fingerprints import of_rules
 from outplay.cli import main
 
 FOLDER = Path(__file__).parent / "families"

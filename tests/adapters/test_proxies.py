@@ -11,8 +11,8 @@ from click.testing import CliRunner
 import outplay
 from outplay import textbook
 from outplay.cli import main
-from outplay.rules.kinds import adapted
-from outplay.rules.snapshot import freeze
+from outplay.introspect.copying import freeze
+from outplay.kinds import adapted
 from outplay.web.catalogue import Catalogue
 from outplay.web.positions import Position, Replay
 

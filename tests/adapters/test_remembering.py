@@ -4,14 +4,14 @@ import pytest
 
 import outplay
 from outplay.games.kalah import Kalah
-from outplay.rules import bridge
+from outplay.rules.bridge import callbacks
 
 
 @pytest.mark.parametrize("player", ["scout:depth=4", "mcts:playouts=60"])
 def test_answers_are_the_same_however_little_is_remembered(monkeypatch, player):
     answers = []
     for most in 0, 7, 10_000:
-        monkeypatch.setattr(bridge, "_MOST_REMEMBERED", most)
+        monkeypatch.setattr(callbacks, "_MOST_REMEMBERED", most)
 
         class Fresh(Kalah):
             """A new class gets a new bridge."""

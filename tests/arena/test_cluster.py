@@ -18,10 +18,10 @@ from arena.toys import Fragile, Highest, Says, Whim
 from distributed import Client
 
 import outplay
-from outplay.arena import cluster as dispatching
-from outplay.arena import connecting, roster
-from outplay.arena.plan import make_plan
-from outplay.arena.running import play_all
+from outplay.arena.playing.plan import make_plan
+from outplay.arena.running import connecting, roster
+from outplay.arena.running.dispatch import cluster as dispatching
+from outplay.arena.running.dispatch import play_all
 from outplay.errors import moves_before
 
 QUIET = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]

@@ -8,11 +8,11 @@ from arena.toys import Highest, Says
 from compiler import edits
 
 import outplay
-from outplay.arena import portrait
-from outplay.arena.entrants import enter
-from outplay.arena.fingerprints import of_player, of_rules
-from outplay.arena.portrait import portray
-from outplay.arena.store import Store
+from outplay.arena.playing.entrants import enter
+from outplay.arena.storing import code_digest
+from outplay.arena.storing.code_digest import digest_with_code
+from outplay.arena.storing.fingerprints import of_player, of_rules
+from outplay.arena.storing.reading import Store
 from outplay.games import BUILT_IN
 
 PILE = Path(__file__).parent / "data" / "pile.py"
@@ -97,11 +97,11 @@ def test_only_an_edit_to_the_code_reached_counts(tmp_path, old, new, changed):
 
 @pytest.mark.parametrize("kind", sorted(set(edits.KINDS) - edits.NOT_IN_STORES))
 def test_an_edit_counts_though_no_sample_game_reaches_it(tmp_path, kind):
-    def portrayed(number):
+    def digested(number):
         game = edits.load(tmp_path, edits.program([(kind, number)]))
-        return portray(game, type(game))
+        return digest_with_code(game, type(game))
 
-    assert portrayed(3) == portrayed(3) != portrayed(5)
+    assert digested(3) == digested(3) != digested(5)
 
 
 def test_a_variable_named_like_an_attribute_does_not_count(tmp_path):
@@ -113,7 +113,7 @@ def test_a_store_made_with_the_first_fingerprints_goes_on(tmp_path, monkeypatch)
     assert of_rules(game) != of_rules(game, as_first_stored=True)
     store = tmp_path / "old.db"
     with monkeypatch.context() as first:
-        first.setattr(portrait, "_FullPainter", portrait._Painter)
+        first.setattr(code_digest, "_Describer", code_digest._FirstDescriber)
         outplay.match(game, "random", "random", games=2, store=store, seed=1)
     outplay.match(game, "random", "random", games=4, store=store, seed=1)
     assert Store(store).replay(4, game).positions[-1].is_over()

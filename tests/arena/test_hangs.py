@@ -12,11 +12,11 @@ import pytest
 from arena.toys import Fragile, Highest, Says
 
 import outplay
-from outplay import activity
-from outplay.arena import hangs
-from outplay.arena.plan import make_plan
-from outplay.arena.running import play_all
+from outplay.arena.playing import hangs
+from outplay.arena.playing.plan import make_plan
+from outplay.arena.running.dispatch import play_all
 from outplay.errors import moves_before
+from outplay.support import activity
 
 
 def loop():

@@ -13,10 +13,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import outplay
-from outplay.arena import referee
-from outplay.arena.entrants import enter
-from outplay.arena.plan import Plan
-from outplay.arena.ratings import least_elo_error
+from outplay.arena.playing import referee
+from outplay.arena.playing.entrants import enter
+from outplay.arena.playing.plan import Plan
+from outplay.arena.rating.elo import least_elo_error
 from outplay.cli import main
 from outplay.errors import moves_before
 
@@ -168,7 +168,7 @@ def test_an_error_in_the_rules_stops_the_match_with_its_moves(player):
     with pytest.raises(outplay.RulesError, match="ZeroDivisionError") as caught:
         match(Fragile(), player, player)
     assert moves_before(caught.value) == ["1", "2", "3", "4"]
-    assert "".join(outplay.blame.describe(caught.value)).count("This happened") == 1
+    assert "".join(outplay.support.tracebacks.describe(caught.value)).count("This happened") == 1
 
 
 def test_a_search_that_cannot_serve_the_game_is_refused_before_any_game(monkeypatch):

@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from outplay.arena.ratings import elo, elo_error
-from outplay.statistics import Sample
+from outplay.arena.rating.elo import elo, elo_error
+from outplay.support.statistics import Sample
 
 
 def pairs(*counts):

@@ -19,9 +19,10 @@ from hypothesis import strategies as st
 
 import outplay
 from outplay import OutplayError, Store
-from outplay.arena import database, referee
-from outplay.arena.plan import make_plan
-from outplay.arena.venue import Venue
+from outplay.arena.game_source import GameSource
+from outplay.arena.playing import referee
+from outplay.arena.playing.plan import make_plan
+from outplay.arena.storing import database
 from outplay.cli import main
 
 DATA = Path(__file__).parent / "data"
@@ -225,9 +226,9 @@ def test_plans_share_a_store_but_not_with_a_match(tmp_path):
     path, played = tmp_path / "a.db", []
     for games in (6, 12):
         plans = {f"{n}": make_plan(Highest(n), ["random"] * n, games=games) for n in (2, 3)}
-        with Venue(store=path, jobs=1) as venue, Venue(jobs=1) as plain:
+        with GameSource(store=path, jobs=1) as source, GameSource(jobs=1) as plain:
             for label, plan in plans.items():
-                played = list(venue.games(plan, label))
+                played = list(source.games(plan, label))
                 assert played == list(plain.games(plan, label))
     assert [(each.label, each.games) for each in Store(path).series] == [("2", 12), ("3", 12)]
     assert Store(path).export(tmp_path / "a.csv") == 24

@@ -11,11 +11,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import outplay
-from outplay.arena.fitting import Fit
-from outplay.arena.ratings import elo, elo_error
-from outplay.arena.sprt import log_likelihood_ratio, start_test
+from outplay.arena.rating.bradley_terry import Fit
+from outplay.arena.rating.elo import elo, elo_error
+from outplay.arena.rating.sprt import log_likelihood_ratio, start_test
 from outplay.cli import main
-from outplay.statistics import Sample
+from outplay.support.statistics import Sample
 
 
 def match(game, *players, **options):

@@ -13,12 +13,12 @@ import pytest
 from arena.toys import Fragile, Highest, Says, Whim
 
 import outplay
-from outplay.arena import running
-from outplay.arena.entrants import enter
-from outplay.arena.plan import Plan
-from outplay.arena.shipping import pack
+from outplay.arena.playing.entrants import enter
+from outplay.arena.playing.plan import Plan
+from outplay.arena.running import dispatch
+from outplay.arena.running.shipping import pack
 from outplay.errors import moves_before
-from outplay.rules.watching import survey_game
+from outplay.introspect.watching import survey_game
 
 RULES = """
 import dataclasses, enum, functools
@@ -60,7 +60,8 @@ class Spy:
     "Forfeits unless the rules come compiled from the cache, and the source is there too."
 
     def choose(self, game):
-        from outplay import activity, prepare
+        from outplay import prepare
+        from outplay.support import activity
         assert prepare.rules_for(game, estimate=fours).compiled
         assert activity.compile_meter().seconds == 0, "compiled again"
         assert prepare.rules_for(game, estimate=lambda game, player: 1).compiled
@@ -105,8 +106,8 @@ def test_code_from_anywhere_runs_compiled_in_the_workers(home, tmp_path):
 def test_every_kind_of_rules_keeps_its_fingerprint_on_the_way(shared):
     games = [outplay.load(file) for file in sorted((shared / "games").glob("*.py"))]
     script = (
-        "import sys; from outplay.arena.shipping import unpack\n"
-        "from outplay.rules.watching import survey_game\n"
+        "import sys; from outplay.arena.running.shipping import unpack\n"
+        "from outplay.introspect.watching import survey_game\n"
         "for game in unpack(sys.stdin.buffer.read()):\n"
         "    print(type(game).__name__, survey_game(game, None, ()).digest().hex())"
     )
@@ -118,12 +119,12 @@ def test_every_kind_of_rules_keeps_its_fingerprint_on_the_way(shared):
 def test_the_games_are_the_same_for_any_number_of_jobs(monkeypatch):
     game = outplay.load("connect4")
     plan = Plan(game, enter(game, [Whim(), "mcts:playouts=30", "scout:nodes=300"]), 6, 7, 2, 1000)
-    alone = list(running.play_all(plan, 1))
-    assert list(running.play_all(plan, 3)) == alone
+    alone = list(dispatch.play_all(plan, 1))
+    assert list(dispatch.play_all(plan, 3)) == alone
     some = alone[1::3]
-    assert list(running.play_all(plan, 2, (played.ticket for played in some))) == some
+    assert list(dispatch.play_all(plan, 2, (played.ticket for played in some))) == some
     plan = dataclasses.replace(plan, hang_seconds=math.inf)
-    assert list(running.play_all(plan, 1)) == alone  # in this process
+    assert list(dispatch.play_all(plan, 1)) == alone  # in this process
 
     asked = []
 
@@ -132,9 +133,9 @@ def test_the_games_are_the_same_for_any_number_of_jobs(monkeypatch):
         return 0 if len(asked) < 100 else 100
 
     # Left to choose, it starts here and then hands over in the middle of a game.
-    monkeypatch.setattr(running, "all_threads", lambda: 2)
-    monkeypatch.setattr(running, "perf_counter", time_passes)
-    assert list(running.play_all(plan, None)) == alone
+    monkeypatch.setattr(dispatch, "all_threads", lambda: 2)
+    monkeypatch.setattr(dispatch, "perf_counter", time_passes)
+    assert list(dispatch.play_all(plan, None)) == alone
     assert len(asked) == 100
 
 

@@ -7,9 +7,9 @@ import warnings
 from outplay import prepare
 from outplay.compiler.constructs.dispatch import intrinsic
 from outplay.errors import SlowRulesWarning
+from outplay.introspect.copying import copy_game
 from outplay.native.memory import Block
 from outplay.rules.context import Context
-from outplay.rules.snapshot import copy_game
 
 
 def keep_whole(game):

@@ -9,9 +9,9 @@ from compiler import array_games as games
 import outplay
 from outplay import prepare
 from outplay.errors import SlowRulesWarning
+from outplay.introspect.copying import copy_game
 from outplay.native.memory import Block
 from outplay.rules.context import Context
-from outplay.rules.snapshot import copy_game
 
 EVERY_STYLE = [
     *(games.Noughts, games.Drop, games.Sowing, games.Sliding),

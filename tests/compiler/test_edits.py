@@ -10,9 +10,10 @@ import pytest
 from compiler import edits
 
 import outplay
-from outplay import activity, prepare
+from outplay import prepare
 from outplay.errors import SlowRulesWarning
-from outplay.rules import references
+from outplay.introspect import references
+from outplay.support import activity
 
 
 @pytest.fixture(autouse=True)

@@ -8,7 +8,7 @@ import pytest
 from compiler.harness import agree, refusal
 
 from outplay.compiler.prelude import automata, regexes
-from outplay.rules.freezing import freeze
+from outplay.introspect.digests import freeze
 
 _ATOMS = [
     "a",

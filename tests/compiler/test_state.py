@@ -7,7 +7,7 @@ import pytest
 import outplay
 from outplay import prepare
 from outplay.errors import RulesError, SlowRulesWarning, moves_before
-from outplay.rules.snapshot import copy_game
+from outplay.introspect.copying import copy_game
 
 
 def python_perft(game, depth):

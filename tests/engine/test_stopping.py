@@ -9,18 +9,18 @@ import threading
 import pytest
 
 import outplay
-from outplay.engine.crew import limited_by
+from outplay.engine.threads import limited_by
 
 SCRIPT = """
 import signal
 import threading
 import time
 
-from outplay.counting import bench, perft
+from outplay.analyses.perft import bench, perft
 from outplay.games.hex import Hex
 from outplay.games.tictactoe import TicTacToe
-from outplay.players import Scout
-from outplay.solving import solve
+from outplay.players.depth_first import Scout
+from outplay.analyses.solving import solve
 
 
 class Stuck:
@@ -58,7 +58,7 @@ def announce():
             while frame:
                 names.add(frame.f_code.co_qualname)
                 frame = frame.f_back
-        seen += {{"Context.call", "Crew.supervise"}} <= names
+        seen += {{"Context.call", "ThreadPool.supervise"}} <= names
     print("searching", flush=True)
 
 

@@ -7,9 +7,9 @@ import pytest
 
 import outplay
 from outplay import textbook
-from outplay.checking.hooks import HookAudit
+from outplay.analyses.checking.hooks import HookAudit
 from outplay.games import BUILT_IN
-from outplay.notation import named_moves
+from outplay.position.notation import named_moves
 
 VARIANTS = [
     "tictactoe:width=5,height=4,k=4",

@@ -8,7 +8,7 @@ import pytest
 
 import outplay
 from outplay.games.connect4 import ConnectFour
-from outplay.notation import named_moves
+from outplay.position.notation import named_moves
 
 
 def winner(game):

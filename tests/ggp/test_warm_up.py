@@ -1,7 +1,7 @@
 import subprocess
 import sys
 
-from outplay.mcts.policies import POLICIES
+from outplay.engine.mcts.policies import POLICIES
 
 SCRIPT = """
 import sys

@@ -11,9 +11,9 @@ import pytest
 
 import outplay
 from outplay import CHANCE, MCTS, RulesError, prepare
-from outplay.engine import crew
+from outplay.engine import threads
 from outplay.errors import moves_before
-from outplay.rules.move_codes import MoveCodes
+from outplay.rules.bridge.move_codes import MoveCodes
 
 
 class Pair(NamedTuple):
@@ -236,7 +236,7 @@ def test_rules_too_slow_to_try_every_move_still_give_one(monkeypatch):
     with monkeypatch.context() as quickly:
         quickly.setattr(time, "sleep", lambda seconds: None)
         MCTS(playouts=1, memory=8, compile=False).choose(Slow())
-    monkeypatch.setattr(crew, "_PATIENCE", 1.0)
+    monkeypatch.setattr(threads, "_PATIENCE", 1.0)
     assert MCTS(time=0.01, memory=8, compile=False).analyze(Slow()).best == (0, 1)
 
 

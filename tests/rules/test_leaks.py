@@ -10,7 +10,7 @@ import pytest
 import outplay
 from outplay import prepare
 from outplay.errors import RulesError, SlowRulesWarning
-from outplay.rules.uses import Use, uses_of
+from outplay.introspect.uses import Use, uses_of
 
 GAME = """
 import collections, functools, operator

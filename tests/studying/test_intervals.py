@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from outplay.statistics import Sample
+from outplay.support.statistics import Sample
 
 TRIALS = 2000
 

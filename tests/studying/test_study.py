@@ -9,8 +9,8 @@ import pytest
 from click.testing import CliRunner
 
 import outplay
-from outplay.arena.plan import Ticket
-from outplay.arena.referee import PlayedGame
+from outplay.arena.playing.plan import Ticket
+from outplay.arena.playing.referee import PlayedGame
 from outplay.cli import main
 from outplay.studying.records import FirstChoice
 from outplay.studying.summary import Results, openings

@@ -11,7 +11,7 @@ each_search = pytest.mark.parametrize(
 )
 
 
-class Walk:
+class Rollout:
     """A game drawn as a tree: (player, {move: subtree}), or a list of payoffs."""
 
     def __init__(self, tree, players=2):
@@ -38,32 +38,32 @@ def after(tree, player=0):
 
 @each_search
 def test_an_extra_turn_stays_with_the_mover(search):
-    result = search(Walk((1, {"stop": [0, 1], "again": (1, {"bad": [5, 0], "good": [0, 3]})})))
+    result = search(Rollout((1, {"stop": [0, 1], "again": (1, {"bad": [5, 0], "good": [0, 3]})})))
     assert (result.value, result.best) == (Value.result(3, 2), "again")
 
 
 @each_search
 def test_the_winner_hurries_and_the_loser_delays(search):
-    assert search(Walk((0, {"slow": after([1, 0]), "fast": [1, 0]}))).best == "fast"
-    assert search(Walk((0, {"fast": [0, 1], "slow": after([0, 1])}))).best == "slow"
+    assert search(Rollout((0, {"slow": after([1, 0]), "fast": [1, 0]}))).best == "fast"
+    assert search(Rollout((0, {"fast": [0, 1], "slow": after([0, 1])}))).best == "slow"
 
 
 @each_search
 def test_no_estimate_outranks_a_win(search):
-    game = Walk((0, {"hope": after([0, 1]), "win": [1, 0]}))
+    game = Rollout((0, {"hope": after([0, 1]), "win": [1, 0]}))
     assert search(game, 1, estimate=lambda game, player: float("inf")).best == "win"
 
 
 @each_search
 def test_a_draw_beside_an_unsearched_line_is_not_proven(search):
-    game = Walk((0, {"draw": [0, 0], "on": after([0, 0])}))
+    game = Rollout((0, {"draw": [0, 0], "on": after([0, 0])}))
     assert not search(game, 1).value.proven
     assert search(game, 2).value.proven
 
 
 @each_search
 def test_alone_a_guess_can_beat_a_finished_line(search):
-    game = Walk((0, {"stop": [3], "on": after([9])}), players=1)
+    game = Rollout((0, {"stop": [3], "on": after([9])}), players=1)
     assert search(game, 1, estimate=lambda game, player: 5).best == "on"
     assert search(game).value == Value.result(9, 2, alone=True)
 
@@ -82,12 +82,12 @@ def test_tic_tac_toe_is_a_draw():
 
 def test_an_exception_in_the_rules_carries_the_moves():
     with pytest.raises(IndexError) as caught:
-        textbook.minimax(Walk(after(after([1]))))
+        textbook.minimax(Rollout(after(after([1]))))
     assert moves_before(caught.value) == ["on", "on"]
 
 
 def test_endless_games_are_refused():
-    endless = Walk((0, {"on": None}))
+    endless = Rollout((0, {"on": None}))
     endless.play = lambda move: None
     with pytest.raises(OptionError):
         textbook.alphabeta(endless)
@@ -96,13 +96,13 @@ def test_endless_games_are_refused():
 @each_search
 def test_dice_are_averaged(search):
     gamble = (-1, {1: [6, 0], 2: [0, 1], 3: (1, {"a": [1, 0], "b": [4, 0]})})
-    found = search(Walk((0, {"safe": [1, 0], "gamble": gamble})))
+    found = search(Rollout((0, {"safe": [1, 0], "gamble": gamble})))
     assert (found.value, found.best) == (Value.result(2, None), "gamble")
-    assert search(Walk(gamble)).value == Value.result(2, None)
+    assert search(Rollout(gamble)).value == Value.result(2, None)
 
 
 @each_search
 def test_the_rest_gang_up_on_the_mover(search):
     trust = (2, {"selfish": [0, 3, 2], "spiteful": [5, 0, 0]})
-    found = search(Walk((1, {"trust": trust, "safe": [1, 2, 0]}), players=3))
+    found = search(Rollout((1, {"trust": trust, "safe": [1, 2, 0]}), players=3))
     assert (found.value, found.best) == (Value.result(1, 1), "safe")

@@ -10,6 +10,6 @@ __all__ = ["openspiel_bot"]
 def openspiel_bot(player: Any = None) -> Any:
     """A `pyspiel.Bot` whose moves `player` chooses: an object, or text such as "mcts:time=0.1"."""
     require("pyspiel")
-    from outplay.adapters.bot import OutplayBot
+    from outplay.players.openspiel_bot import OutplayBot
 
     return OutplayBot(player)

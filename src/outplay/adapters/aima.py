@@ -6,8 +6,8 @@ from typing import Any, ClassVar
 from outplay.adapters.wrapping import Family, defines, displayed, subclass_for, trial
 from outplay.errors import RulesError
 from outplay.game import CHANCE, AnyGame
-from outplay.rules.kinds import Portray
-from outplay.rules.snapshot import copy_game
+from outplay.introspect.copying import copy_game
+from outplay.kinds import DigestWithCode
 
 _METHODS = {"actions": 1, "result": 2, "utility": 2}
 _DICE = {"chances": 1, "outcome": 2, "probability": 1}
@@ -124,9 +124,9 @@ class Aima(Family):
         members |= {"sides": sides, "players": len(sides), "passes": _passes(make(initial))}
         return make(state)
 
-    def identify(self, game: AnyGame, portray: Portray) -> Any:
+    def identify(self, game: AnyGame, digest_with_code: DigestWithCode) -> Any:
         position = game.state, getattr(game, "rolled", None)
-        return ["aima", portray((game.rules, *position), type(game.rules))]
+        return ["aima", digest_with_code((game.rules, *position), type(game.rules))]
 
 
 def _initial(rules: Any, *otherwise: Any) -> Any:

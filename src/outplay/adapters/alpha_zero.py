@@ -5,7 +5,7 @@ from typing import Any, ClassVar
 from outplay.adapters.wrapping import Family, defines, displayed, subclass_for
 from outplay.errors import RulesError
 from outplay.game import AnyGame
-from outplay.rules.kinds import Portray
+from outplay.kinds import DigestWithCode
 
 _LARGEST_DRAW = 0.5
 _CAMEL_CASE = {"getValidMoves": 2, "getNextState": 3, "getGameEnded": 2, "getInitBoard": 0}
@@ -88,5 +88,8 @@ class AlphaZero(Family):
         )
         return wrapper(rules, board, int(side))
 
-    def identify(self, game: AnyGame, portray: Portray) -> Any:
-        return ["alpha-zero", portray((game.rules, game.board, game.side), type(game.rules))]
+    def identify(self, game: AnyGame, digest_with_code: DigestWithCode) -> Any:
+        return [
+            "alpha-zero",
+            digest_with_code((game.rules, game.board, game.side), type(game.rules)),
+        ]

@@ -8,7 +8,7 @@ from typing import Any, ClassVar
 
 from outplay.adapters.wrapping import defines, drawn, picklable
 from outplay.game import AnyGame
-from outplay.rules.kinds import Kind, Portray
+from outplay.kinds import DigestWithCode, Kind
 
 _FUNCTIONS = {"actions": 1, "result": 2, "player": 1, "terminal": 1, "utility": 1}
 
@@ -78,9 +78,9 @@ class Cs50(Kind):
         name = Path(getattr(module, "__file__", None) or module.__name__).stem
         return _class_for(name, functions, maximiser)(board)
 
-    def identify(self, game: AnyGame, portray: Portray) -> Any:
+    def identify(self, game: AnyGame, digest_with_code: DigestWithCode) -> Any:
         functions = game.actions, game.result, game.side_to_move, game.terminal, game.utility
-        return ["cs50", portray((functions, game.maximiser, game.board), game.result)]
+        return ["cs50", digest_with_code((functions, game.maximiser, game.board), game.result)]
 
 
 @functools.lru_cache(maxsize=64)

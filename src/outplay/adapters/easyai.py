@@ -11,9 +11,9 @@ from outplay.adapters.libraries import require
 from outplay.adapters.wrapping import subclass_for
 from outplay.errors import RulesError
 from outplay.game import AnyGame, has_method
-from outplay.rules.kinds import Kind, Portray
-from outplay.rules.objects import attributes, per_class
-from outplay.rules.snapshot import copy_sharing, lasting_objects
+from outplay.introspect.copying import copy_sharing, lasting_objects
+from outplay.introspect.objects import attributes, per_class
+from outplay.kinds import DigestWithCode, Kind
 
 METHODS = ("possible_moves", "make_move", "is_over", "switch_player")
 
@@ -157,5 +157,5 @@ class EasyAI(Kind):
     def wrap(self, thing: Any) -> AnyGame:
         return wrap(thing)
 
-    def identify(self, game: AnyGame, portray: Portray) -> Any:
-        return portray(game.game, type(game.game))
+    def identify(self, game: AnyGame, digest_with_code: DigestWithCode) -> Any:
+        return digest_with_code(game.game, type(game.game))

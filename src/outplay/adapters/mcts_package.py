@@ -5,7 +5,7 @@ from typing import Any, ClassVar
 from outplay.adapters.wrapping import Family, defines, drawn, subclass_for
 from outplay.errors import RulesError
 from outplay.game import AnyGame
-from outplay.rules.kinds import Portray
+from outplay.kinds import DigestWithCode
 
 _CAMEL_CASE = {"getPossibleActions": 0, "takeAction": 1, "isTerminal": 0, "getReward": 0}
 _SNAKE_CASE = {"get_possible_actions": 0, "take_action": 1, "is_terminal": 0, "get_reward": 0}
@@ -71,5 +71,5 @@ class MctsPackage(Family):
         )
         return wrapper(thing)
 
-    def identify(self, game: AnyGame, portray: Portray) -> Any:
-        return ["mcts", portray(game.state, type(game.state))]
+    def identify(self, game: AnyGame, digest_with_code: DigestWithCode) -> Any:
+        return ["mcts", digest_with_code(game.state, type(game.state))]

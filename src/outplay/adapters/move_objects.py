@@ -8,8 +8,8 @@ from typing import Any
 
 from outplay.errors import IllegalMoveError
 from outplay.game import AnyGame, has_method, unwrapped
-from outplay.rules.objects import CODE_LIKE, SCALARS, attributes, is_plain_class
-from outplay.rules.snapshot import copy_game, copy_sharing, lasting_objects
+from outplay.introspect.copying import copy_game, copy_sharing, lasting_objects
+from outplay.introspect.objects import CODE_LIKE, SCALARS, attributes, is_plain_class
 
 _ADDRESS = re.compile(r" at 0x[0-9a-fA-F]+>")
 _DEEPEST, _DEEPEST_NAMED, _LONGEST_NAMED = 6, 3, 12

@@ -4,7 +4,7 @@ from typing import Any
 
 from outplay import signatures
 from outplay.game import REQUIRED_METHODS, AnyGame, has_method
-from outplay.rules.kinds import Kind, Portray
+from outplay.kinds import DigestWithCode, Kind
 
 
 class BuiltIn(Kind):
@@ -14,7 +14,7 @@ class BuiltIn(Kind):
     def recognises(self, thing: Any) -> bool:
         return type(thing).__module__.startswith(self.home)
 
-    def identify(self, game: AnyGame, portray: Portray) -> Any:
+    def identify(self, game: AnyGame, digest_with_code: DigestWithCode) -> Any:
         """Releases may rewrite a built-in game, so it goes by what a player can see of it."""
         options = signatures.signature(type(game)).parameters
         cells = [[str(cell) for cell in row] for row in game.board_rows()]

@@ -26,13 +26,13 @@ from outplay.adapters.move_uses import Functions, functions_in, uses_of_move
 from outplay.adapters.proxies import CodedMoves, Successors, stand_in
 from outplay.adapters.wrapping import trial
 from outplay.game import AnyGame, has_method
+from outplay.introspect.copying import copy_game
+from outplay.introspect.libraries import is_library_class
+from outplay.introspect.objects import SCALARS
+from outplay.introspect.watching import survey_game
 from outplay.rules import checked
-from outplay.rules.libraries import is_library_class
-from outplay.rules.objects import SCALARS
 from outplay.rules.sampling import table_digest
-from outplay.rules.snapshot import copy_game
 from outplay.rules.table import SuppliesRules
-from outplay.rules.watching import survey_game
 
 _GAMES, _PLIES, _SECONDS = 8, 200, 0.3
 _PLIES_TO_LEARN, _PLIES_TO_RETURN = 40, 20

@@ -4,7 +4,7 @@ import sys
 from typing import Any
 
 from outplay.game import AnyGame
-from outplay.rules.kinds import Kind, Portray
+from outplay.kinds import DigestWithCode, Kind
 
 
 class RuleSheet(Kind):
@@ -17,7 +17,7 @@ class RuleSheet(Kind):
         module = sys.modules.get("outplay.gdl.game")
         return isinstance(thing, getattr(module, "GdlGame", ()))
 
-    def identify(self, game: AnyGame, portray: Portray) -> Any:
+    def identify(self, game: AnyGame, digest_with_code: DigestWithCode) -> Any:
         from outplay.gdl import kif  # slow to import
 
         text, source, *_ = game._book._arguments
@@ -47,6 +47,6 @@ class OpenSpiel(Kind):
         require_playable(thing.get_type())
         return OpenSpielGame(thing.new_initial_state())
 
-    def identify(self, game: AnyGame, portray: Portray) -> Any:
+    def identify(self, game: AnyGame, digest_with_code: DigestWithCode) -> Any:
         state = game.state
         return ["openspiel", str(state.get_game()), state.history(), str(state)]

@@ -3,7 +3,7 @@
 import threading
 
 from outplay.game import AnyGame, Estimate
-from outplay.rules.bridge import Bridge
+from outplay.rules.bridge.callbacks import Bridge
 from outplay.rules.sampling import Sample
 
 _MOST_KEPT = 64

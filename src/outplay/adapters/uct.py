@@ -8,8 +8,8 @@ from typing import Any, ClassVar, NamedTuple
 from outplay.adapters.wrapping import Family, defines, drawn, subclass_for, trial
 from outplay.errors import RulesError
 from outplay.game import AnyGame
-from outplay.rules.kinds import Portray
-from outplay.rules.snapshot import copy_game
+from outplay.introspect.copying import copy_game
+from outplay.kinds import DigestWithCode
 
 _CAPITALISED = {"GetMoves": 0, "DoMove": 1, "GetResult": 1}
 _SNAKE_CASE = {"get_moves": 0, "do_move": 1, "get_result": 1}
@@ -120,8 +120,8 @@ class Uct(Family):
             return subclass_for(IrregularUctGame, cls, **members)(thing)
         return subclass_for(RotatingUctGame, cls, repeats=turns.depends_on_move, **members)(thing)
 
-    def identify(self, game: AnyGame, portray: Portray) -> Any:
-        return ["uct", portray(game.state, type(game.state))]
+    def identify(self, game: AnyGame, digest_with_code: DigestWithCode) -> Any:
+        return ["uct", digest_with_code(game.state, type(game.state))]
 
 
 def _hides_information(cls: type) -> bool:

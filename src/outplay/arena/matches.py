@@ -6,13 +6,13 @@ import time
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from outplay.arena.bar import progress_bar
-from outplay.arena.ledger import MATCH
-from outplay.arena.plan import make_plan
-from outplay.arena.results import MatchResult
-from outplay.arena.sprt import start_test
-from outplay.arena.tally import Tally
-from outplay.arena.venue import Venue
+from outplay.arena.game_source import GameSource
+from outplay.arena.playing.plan import make_plan
+from outplay.arena.rating.results import MatchResult
+from outplay.arena.rating.sprt import start_test
+from outplay.arena.rating.tally import Tally
+from outplay.arena.running.progress_bar import progress_bar
+from outplay.arena.storing.writing import MATCH
 from outplay.errors import OptionError
 from outplay.game import AnyGame
 from outplay.limits import MAX_PLIES
@@ -63,7 +63,7 @@ def match(
     if not (progress is None or isinstance(progress, bool) or callable(progress)):
         raise OptionError(f"progress must be True, False or a function, not {progress!r}")
     test = None if sprt is None else start_test(sprt, alpha, beta)
-    venue = Venue(store=store, jobs=jobs, cluster=cluster)
+    source = GameSource(store=store, jobs=jobs, cluster=cluster)
     if games is None:
         games = _MOST_SPRT_GAMES if test else _GAMES
     plan = make_plan(
@@ -81,11 +81,11 @@ def match(
     if test and not plan.seats == len(players) == 2:
         raise OptionError("sprt compares two players in a game with two seats")
     tally, started = Tally(plan, test), time.perf_counter()
-    with venue, contextlib.ExitStack() as stack:
+    with source, contextlib.ExitStack() as stack:
         pause, due = _BAR_SECONDS if progress is True else 0, 0.0
         if progress is True:
             progress = stack.enter_context(progress_bar(plan.total))
-        for played in stack.enter_context(contextlib.closing(venue.games(plan, MATCH))):
+        for played in stack.enter_context(contextlib.closing(source.games(plan, MATCH))):
             tally.add(played)
             if callable(progress) and (seconds := time.perf_counter() - started) >= due:
                 due = seconds + pause

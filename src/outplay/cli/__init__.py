@@ -46,7 +46,7 @@ class _Commands(click.Group):
                 os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
             sys.exit(_PIPE_CLOSED)
         except Exception as error:
-            from outplay.blame import describe, is_users_mistake
+            from outplay.support.tracebacks import describe, is_users_mistake
 
             if not is_users_mistake(error):
                 raise

@@ -8,7 +8,7 @@ from outplay.errors import OptionError
 from outplay.game import AnyGame, has_method
 
 if TYPE_CHECKING:
-    from outplay.analysis import Analysis
+    from outplay.players.analysis import Analysis
 
 _JSON_KEYS = (
     "player",

@@ -32,13 +32,16 @@ def check(
 
     Exits with status 2 if something is wrong. Rules that only fail to compile are not wrong.
     """
-    from outplay import blame, checking
+    from outplay.analyses import checking
     from outplay.loading.games import load
+    from outplay.support import tracebacks
 
     try:
         game = load(spec, position=position, moves=moves)
     except Exception as error:
-        if isinstance(error, OptionError | IllegalMoveError) or not blame.is_users_mistake(error):
+        if isinstance(error, OptionError | IllegalMoveError) or not tracebacks.is_users_mistake(
+            error
+        ):
             raise
         (report := checking.Report())._add(error)
     else:

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 from outplay.cli.output import Output
 
 if TYPE_CHECKING:
-    from outplay.mcts.learnt import Learnt
+    from outplay.engine.mcts.learnt import Learnt
 
 _MOST_ROOT_MOVES = 12
 

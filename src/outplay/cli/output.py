@@ -13,8 +13,8 @@ from typing import TYPE_CHECKING, Any, Self
 
 import click
 
-from outplay import activity
 from outplay.errors import SlowRulesWarning
+from outplay.support import activity
 
 if TYPE_CHECKING:
     from rich.status import Status

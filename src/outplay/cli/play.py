@@ -27,7 +27,7 @@ def play(
     named, and auto takes the rest.
     """
     import outplay
-    from outplay.cli.table import Table
+    from outplay.cli.play_session import PlaySession
     from outplay.loading.players import DEFAULT_PLAYER
 
     game = outplay.load(spec, position=position, moves=moves)
@@ -39,4 +39,4 @@ def play(
     names += [DEFAULT_PLAYER] * (count - len(names))
     seats = [None if name.lower() == _HUMAN else outplay.load_player(name) for name in names]
     with starting_from(position, moves):
-        Table(out, outplay.Record(game, seed), names, seats).run()
+        PlaySession(out, outplay.Record(game, seed), names, seats).run()

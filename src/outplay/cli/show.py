@@ -10,9 +10,9 @@ from outplay.game import SharedSteps
 @json_option
 def show(out: Output, spec: str, position: str | None, moves: str | None, as_json: bool) -> None:
     """Draw a position and list its legal moves."""
-    from outplay.board import ending, text_of
     from outplay.loading.games import find_game
-    from outplay.notation import after_moves, named_moves, play_moves
+    from outplay.position.display import ending, text_of
+    from outplay.position.notation import after_moves, named_moves, play_moves
     from outplay.rules import checked
     from outplay.rules.table import OVER
 

@@ -7,7 +7,7 @@ from outplay.cli import common
 from outplay.cli.output import Output
 
 if TYPE_CHECKING:
-    from outplay.solving import Progress, Solution
+    from outplay.analyses.solving import Progress, Solution
 
 
 @click.command()

@@ -79,8 +79,8 @@ def replay(
     This loads the GAME that the store names, which runs that file if it is Python.
     """
     import outplay
-    from outplay.board import ending, text_of
     from outplay.game import CHANCE
+    from outplay.position.display import ending, text_of
 
     if web and as_json:
         raise click.UsageError("give either --web or --json, not both")

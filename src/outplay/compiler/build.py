@@ -14,13 +14,13 @@ from outplay.compiler.problems import RAISED, Assumptions, Trap, TrapSite, Unsup
 from outplay.compiler.translate import Translator
 from outplay.compiler.verify import Verifier
 from outplay.game import Estimate, player_count
+from outplay.introspect.objects import attributes, bit_lengths
+from outplay.introspect.survey import Survey
 from outplay.limits import MAX_PLIES, MAX_STATE_BYTES
 from outplay.native import jit
 from outplay.rules.context import Fault
-from outplay.rules.objects import attributes, bit_lengths
 from outplay.rules.replay import replay
 from outplay.rules.sampling import Sample, Step
-from outplay.rules.survey import Survey
 from outplay.rules.table import Misfit
 
 _MOST_ATTEMPTS = 24

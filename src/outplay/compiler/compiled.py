@@ -24,14 +24,14 @@ from outplay.compiler.problems import Assumptions
 from outplay.compiler.translate import Interface
 from outplay.errors import SlowRulesWarning
 from outplay.game import AnyGame, Estimate
+from outplay.introspect.copying import copy_game
+from outplay.introspect.objects import attributes
 from outplay.limits import MAX_STATE_BYTES
 from outplay.native import jit
 from outplay.native.memory import Block
 from outplay.rules import checked
 from outplay.rules.context import Context
-from outplay.rules.facts import Facts
-from outplay.rules.objects import attributes
-from outplay.rules.snapshot import copy_game
+from outplay.rules.predicates.base import Facts
 from outplay.rules.table import FUNCTIONS, Feature, Misfit, Rules, Table
 
 

@@ -25,7 +25,7 @@ from outplay.compiler.constructs import calls, names
 from outplay.compiler.prelude import table
 from outplay.game import Estimate, has_method, player_count
 from outplay.rules.context import Fields
-from outplay.rules.hook import BitSets
+from outplay.rules.predicates.hook import BitSets
 from outplay.rules.table import Selection
 
 Parameters = Sequence[tuple[str, Type]]

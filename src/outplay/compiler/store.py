@@ -16,8 +16,8 @@ from typing import Any
 from outplay.compiler.analysis.types import UNSET
 from outplay.compiler.budget import allowed_seconds
 from outplay.compiler.compiled import Program
+from outplay.introspect.libraries import is_library
 from outplay.native import cache, jit
-from outplay.rules.libraries import is_library
 
 
 @dataclass(frozen=True)

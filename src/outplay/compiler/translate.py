@@ -19,10 +19,10 @@ from outplay.compiler.codegen.emitter import Emitter
 from outplay.compiler.problems import Assumptions, TrapSite, Unsupported
 from outplay.compiler.recursion import run_deeply
 from outplay.game import Estimate, has_method
+from outplay.introspect.survey import Survey
 from outplay.rules.context import LEAVE_IR
-from outplay.rules.hook import BitSets
+from outplay.rules.predicates.hook import BitSets
 from outplay.rules.sampling import Step
-from outplay.rules.survey import Survey
 
 _MOST_PASSES = 60
 

@@ -7,19 +7,19 @@ import random
 import time
 from collections.abc import Callable, Sequence
 
-from outplay import activity
 from outplay.compiler.analysis.forms import DoesNotFit, to_bytes
 from outplay.compiler.compiled import CompiledRules
 from outplay.compiler.prelude.fingerprints import fingerprint
 from outplay.compiler.problems import Place, Unsupported
 from outplay.game import CHANCE, EXPERT_HOOKS, AnyGame, Estimate, has_method
+from outplay.introspect.digests import freeze
 from outplay.limits import MAX_MOVES, MAX_PLAYERS, MAX_PREDICATES
 from outplay.native.memory import Block
 from outplay.rules import checked
 from outplay.rules.context import Context
-from outplay.rules.freezing import freeze
 from outplay.rules.sampling import Step
 from outplay.rules.table import OVER, Selection
+from outplay.support import activity
 
 _HOOKS_EVERY = 5
 _PROBING_PLIES, _PROBING_SECONDS = 3_000, 0.5

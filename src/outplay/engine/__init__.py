@@ -1,1 +1,1 @@
-"""The depth-first searches and the solver, written once against the table of functions."""
+"""The searches, each written once against the table of functions."""

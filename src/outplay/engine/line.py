@@ -7,9 +7,9 @@ from outplay.engine.scores import FAR, Score, best_result, guess, result, worst_
 from outplay.game import CHANCE, AnyGame
 from outplay.limits import MAX_PLAYERS, MAX_PLIES
 from outplay.native.intrinsics import address_of, call2, call3, call4, call5
-from outplay.native.language import Floats, Ints, Struct, inline, native, primitive
+from outplay.native.language import Floats, Ints, Struct, inline, native
 from outplay.native.randomness import Stream
-from outplay.rules.context import LEAVE_IR, Context, Exit, Fields
+from outplay.rules.context import Context, Exit, Fields, leave
 from outplay.rules.table import FUNCTIONS, OVER, Feature, Playout, Rules
 
 NO_LIMIT = 1 << 62
@@ -31,16 +31,6 @@ class Stop(enum.IntEnum):
 
 class _Signals(Struct, shared=True):
     interrupt: int
-
-
-@primitive(
-    """%pointer = inttoptr i64 %context to ptr
-       call void @leave(ptr %pointer, i64 %code)
-       unreachable""",
-    LEAVE_IR,
-)
-def leave(context: int, code: int) -> None:
-    raise NotImplementedError("only native code can leave")
 
 
 class Line(Struct):

@@ -6,9 +6,9 @@ from typing import Any
 from outplay.engine.line import Line
 from outplay.errors import OutplayError
 from outplay.game import AnyGame
+from outplay.introspect.copying import copy_game
 from outplay.rules import checked
 from outplay.rules.sampling import copy_move
-from outplay.rules.snapshot import copy_game
 from outplay.rules.table import Feature, Rules
 from outplay.values import margin_of, tidy
 

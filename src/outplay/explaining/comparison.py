@@ -8,10 +8,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from outplay.drafts import write
 from outplay.explaining.explanation import Explanation, suffix_of
 from outplay.explaining.model import FORMAT_VERSION
 from outplay.explaining.wording import in_ascii
+from outplay.support.atomic_writes import write
 
 
 @dataclass(frozen=True, repr=False)

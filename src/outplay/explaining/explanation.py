@@ -6,11 +6,11 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-from outplay.drafts import write
 from outplay.errors import OptionError
 from outplay.explaining.model import NarratedSearch
-from outplay.explaining.trace import trace
-from outplay.pictures import page, still
+from outplay.explaining.render import page, still
+from outplay.explaining.render.trace import trace
+from outplay.support.atomic_writes import write
 
 
 @dataclass(frozen=True, repr=False)

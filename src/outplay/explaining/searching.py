@@ -12,10 +12,10 @@ from outplay.explaining.trees import Branching, read_tree
 from outplay.explaining.vertices import Roll, Tree, Vertex, game_tree, table_key, typed_tree
 from outplay.explaining.wording import counted, number_of, score_text, value_text
 from outplay.game import REQUIRED_METHODS, Estimate, require_game
-from outplay.rules.kinds import adapted, adapted_estimate
+from outplay.kinds import adapted, adapted_estimate
 from outplay.textbook import searches
 from outplay.textbook.steps import Conventions, Search
-from outplay.textbook.table import Table
+from outplay.textbook.table import TranspositionTable
 from outplay.values import Value
 
 Algorithm: TypeAlias = Literal["minimax", "alphabeta", "scout"]
@@ -93,7 +93,11 @@ def _whole_tree(subject: Any, options: Options) -> Tree:
 
 def _search(tree: Tree, algorithm: Algorithm, options: Options) -> NarratedSearch:
     on = {name: bool(options.get(name)) for name in _SWITCHES}
-    table = Table(table_key if on["table"] else None) if on["table"] or on["deepening"] else None
+    table = (
+        TranspositionTable(table_key if on["table"] else None)
+        if on["table"] or on["deepening"]
+        else None
+    )
     how = Conventions(on["fail_hard"], on["strict"], on["right_to_left"], table)
     title, search = _ALGORITHMS[algorithm]
     narrator, root = Narrator(how, windows=algorithm != "minimax"), tree.vertices[0]

@@ -13,9 +13,9 @@ from outplay.explaining.limits import MAX_DEPTH, MAX_POSITIONS
 from outplay.explaining.trees import Branch
 from outplay.explaining.wording import printable
 from outplay.game import AnyGame, Estimate, has_method, move_name, unwrapped
-from outplay.notation import after_moves
+from outplay.introspect.copying import freeze
+from outplay.position.notation import after_moves
 from outplay.rules import checked
-from outplay.rules.snapshot import freeze
 from outplay.textbook.positions import GameTree, Position, StartAgain
 
 

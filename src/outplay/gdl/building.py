@@ -12,13 +12,13 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
-from outplay import activity, orphans
 from outplay.gdl import asp
 from outplay.gdl.blueprint import Blueprint, draw_up
 from outplay.gdl.kif import KifError
 from outplay.gdl.sheet import Sheet
 from outplay.gdl.slow import SlowReasoner
 from outplay.native import cache
+from outplay.support import activity, orphans
 
 Result = TypeVar("Result")
 

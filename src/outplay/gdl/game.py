@@ -14,7 +14,7 @@ from outplay.gdl.rulebook import Rulebook, open_rulebook
 from outplay.gdl.sheet import DICE
 from outplay.gdl.tables import table_for
 from outplay.limits import MAX_MOVES
-from outplay.notation import illegal_move
+from outplay.position.notation import illegal_move
 from outplay.rules.table import Rules, SuppliesRules
 from outplay.values import tidy
 

@@ -7,7 +7,6 @@ last ply of their step.
 
 import math
 
-from outplay.engine.line import leave
 from outplay.game import CHANCE
 from outplay.gdl.blueprint import Blueprint, words_for
 from outplay.gdl.network import Network
@@ -15,7 +14,7 @@ from outplay.limits import MAX_MOVES
 from outplay.native.intrinsics import address_of, lowest_bit, mix
 from outplay.native.kernel import Kernel
 from outplay.native.language import Floats, Ints, Struct, inline, native, primitive
-from outplay.rules.context import Exit, Fields
+from outplay.rules.context import Exit, Fields, leave
 from outplay.rules.table import OVER, Selection
 
 UNDECIDED = 0  # in place of a move's gate, which is never 0

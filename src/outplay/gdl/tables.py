@@ -9,8 +9,8 @@ from outplay.game import AnyGame, Estimate
 from outplay.gdl import machine
 from outplay.gdl.fast import NativeReasoner
 from outplay.gdl.rulebook import Rulebook
-from outplay.rules.bridge import Bridge
-from outplay.rules.facts import UNUSED, Facts
+from outplay.rules.bridge.callbacks import Bridge
+from outplay.rules.predicates.base import UNUSED, Facts
 from outplay.rules.sampling import Sample
 from outplay.rules.table import OVER, Feature, Misfit, Rules, Table
 

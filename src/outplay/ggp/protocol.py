@@ -7,12 +7,12 @@ import time
 from collections.abc import Callable
 from typing import Any
 
-from outplay.auto import Auto
 from outplay.errors import OptionError
 from outplay.gdl import kif
 from outplay.gdl.kif import Term
-from outplay.ggp.contest import Contest, log
+from outplay.ggp.match import Match, log
 from outplay.ggp.pool import Pool
+from outplay.players.auto import Auto
 
 _LONGEST_CLOCK = 86_400
 _SILENT_CLOCKS, _SILENT_SECONDS = 3, 60  # after this much silence, a match gives way to a new one
@@ -26,7 +26,7 @@ class GgpPlayer:
             raise OptionError(f"a name may have only letters, digits, . _ and -, unlike {name!r}")
         self._name, self._options = name, options
         self._lock, self._moving = threading.Lock(), threading.Lock()
-        self._match: tuple[str, Contest] | None = None
+        self._match: tuple[str, Match] | None = None
         self._expires = 0.0
         Auto(time=1, **options)  # checks them
         self._pool = Pool()
@@ -61,7 +61,7 @@ class GgpPlayer:
             raise OptionError(f"the request must have the form ({f'{keyword} {form}'.strip()})")
         return handler(received, *arguments)
 
-    def _current(self, match_id: Term) -> Contest | None:
+    def _current(self, match_id: Term) -> Match | None:
         return self._match[1] if self._match and self._match[0] == _id(match_id) else None
 
     def _is_busy(self) -> bool:
@@ -82,16 +82,16 @@ class GgpPlayer:
             if self._is_busy():
                 return "busy"
             text = "\n".join(map(kif.written, rules))  # so an error's line is its rule's number
-            contest = Contest(text, kif.written(role), play_clock, self._options, self._pool)
+            match = Match(text, kif.written(role), play_clock, self._options, self._pool)
             if self._match:
                 log.info("Match %s was abandoned", self._match[0])
                 self._match[1].end()
-            self._match = _id(match_id), contest
-            self._expect_word(contest, start_clock)
+            self._match = _id(match_id), match
+            self._expect_word(match, start_clock)
         log.info("Match %s starts, as %s", _id(match_id), kif.written(role))
         try:
             with self._moving:
-                contest.prepare(received, start_clock)
+                match.prepare(received, start_clock)
         except Exception:
             self._end(match_id, "refused")
             raise
@@ -99,28 +99,28 @@ class GgpPlayer:
 
     def _play(self, received: float, match_id: Term, moves: Term) -> str:
         with self._lock:
-            if (contest := self._current(match_id)) is None:
+            if (match := self._current(match_id)) is None:
                 return "busy"
-            self._expect_word(contest, 0)
+            self._expect_word(match, 0)
         if isinstance(moves, str) and moves.lower() != "nil":
             raise OptionError("the moves must be NIL, or a bracketed list with one for each role")
         with self._moving:
             joint = None if isinstance(moves, str) else list(map(kif.written, moves))
-            move = contest.play(received, joint)
+            move = match.play(received, joint)
         log.info("Played %s after %.1f s", move, time.monotonic() - received)
         return move
 
     def _end(self, match_id: Term, reply: str) -> str:
         with self._lock:
-            if (contest := self._current(match_id)) is None:
+            if (match := self._current(match_id)) is None:
                 return "busy"
-            contest.end()
+            match.end()
             self._match = None
         log.info("Match %s: %s", _id(match_id), reply)
         return reply
 
-    def _expect_word(self, contest: Contest, seconds: float) -> None:
-        patience = _SILENT_CLOCKS * contest.play_clock + _SILENT_SECONDS
+    def _expect_word(self, match: Match, seconds: float) -> None:
+        patience = _SILENT_CLOCKS * match.play_clock + _SILENT_SECONDS
         self._expires = time.monotonic() + seconds + patience
 
 

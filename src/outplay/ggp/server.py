@@ -10,8 +10,8 @@ from typing import Any
 
 from outplay.errors import OptionError, OutplayError
 from outplay.gdl.kif import MAX_CHARACTERS
-from outplay.ggp.contest import log
 from outplay.ggp.framing import Framing, read_body
+from outplay.ggp.match import log
 from outplay.ggp.protocol import GgpPlayer
 from outplay.loading.files import decode
 

@@ -2,8 +2,6 @@
 
 import sys
 
-import outplay.auto
-import outplay.gdl.game  # noqa: F401
 from outplay.gdl import asp
 from outplay.native.kernel import Kernel
 

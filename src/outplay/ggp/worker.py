@@ -7,14 +7,14 @@ from collections.abc import Callable
 from multiprocessing.connection import Connection
 from typing import Any, NamedTuple
 
-from outplay import orphans
-from outplay.auto import Auto
-from outplay.engine.crew import limited_by
+from outplay.engine.threads import limited_by
 from outplay.errors import IllegalMoveError, OptionError, OutplayError
 from outplay.gdl.game import GdlGame
 from outplay.gdl.rulebook import open_rulebook
 from outplay.ggp.warm_up import warm_up
-from outplay.rules.snapshot import copy_game
+from outplay.introspect.copying import copy_game
+from outplay.players.auto import Auto
+from outplay.support import orphans
 
 SOURCE = "the rule sheet"
 

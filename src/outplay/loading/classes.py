@@ -7,8 +7,8 @@ from types import ModuleType
 from typing import Any, NamedTuple
 
 from outplay.errors import OptionError, RulesError, suggestion
+from outplay.kinds import kinds
 from outplay.loading.scaffold import no_game_in
-from outplay.rules.kinds import kinds
 
 _FILE_SPEC = re.compile(r"([^=]*?\.py|[^:]*?\.py)(?::([^\W\d]\w*)(?=:|$))?(?::(.*))?", re.I | re.S)
 

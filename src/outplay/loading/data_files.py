@@ -13,7 +13,7 @@ from pathlib import Path
 from types import FrameType
 from typing import Any
 
-from outplay.blame import is_users_file
+from outplay.support.tracebacks import is_users_file
 
 _OPENERS = ("builtins", "io", "numpy.lib._datasource")
 _LARGEST_COMPARED = 1 << 20

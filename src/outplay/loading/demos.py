@@ -3,7 +3,7 @@
 import ast
 from collections.abc import Iterator
 
-from outplay.rules.kinds import kinds
+from outplay.kinds import kinds
 
 _DEFINITIONS = (ast.FunctionDef, ast.ClassDef, ast.Import, ast.ImportFrom)
 

@@ -11,14 +11,14 @@ from outplay import signatures
 from outplay.errors import OptionError, OutplayError, suggestion
 from outplay.game import AnyGame, has_method, unwrapped
 from outplay.games import BUILT_IN
+from outplay.introspect.copying import copy_game
+from outplay.kinds import adapted, recognise
 from outplay.loading.classes import game_in, member_named, split_file_spec
 from outplay.loading.files import decode, read_bytes
 from outplay.loading.modules import load_module
 from outplay.loading.options import arguments_for, split_options
 from outplay.loading.scaffold import require_known
-from outplay.notation import play_moves
-from outplay.rules.kinds import adapted, recognise
-from outplay.rules.snapshot import copy_game
+from outplay.position.notation import play_moves
 
 _Found = tuple[Callable[..., AnyGame], str, str]
 """What makes the game, its name in messages, and its options as written."""

@@ -22,12 +22,12 @@ from pathlib import Path
 from types import CodeType, ModuleType
 
 from outplay.adapters.libraries import advising_on_imports
-from outplay.blame import is_users_file
 from outplay.loading.data_files import noting_reads, version_of
 from outplay.loading.demos import without_demo, without_family_demo
 from outplay.loading.files import decode, read_bytes
 from outplay.loading.packages import locate
-from outplay.locks import LOADING
+from outplay.support.locks import LOADING
+from outplay.support.tracebacks import is_users_file
 
 _DECLARES_ENCODING = re.compile(rb"(.*\n)?[ \t\f]*#.*coding[:=]")  # as in PEP 263
 

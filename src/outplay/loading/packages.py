@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 from typing import NamedTuple
 
-from outplay.blame import is_users_file
+from outplay.support.tracebacks import is_users_file
 
 _MARKS_OF_A_ROOT = (".git", "pyproject.toml", "setup.py", "setup.cfg", "requirements.txt")
 _HIGHEST = 8  # folders above the file

@@ -12,13 +12,13 @@ from outplay.loading.modules import load_module
 from outplay.loading.options import arguments_for, split_options
 
 PLAYERS = {
-    "minimax": "outplay.players:Minimax",
-    "alphabeta": "outplay.players:AlphaBeta",
-    "scout": "outplay.players:Scout",
-    "mcts": "outplay.mcts.player:MCTS",
-    "auto": "outplay.auto:Auto",
-    "random": "outplay.players:Random",
-    "openspiel-mcts": "outplay.adapters.mcts:OpenSpielMCTS",
+    "minimax": "outplay.players.depth_first:Minimax",
+    "alphabeta": "outplay.players.depth_first:AlphaBeta",
+    "scout": "outplay.players.depth_first:Scout",
+    "mcts": "outplay.players.mcts:MCTS",
+    "auto": "outplay.players.auto:Auto",
+    "random": "outplay.players.random_player:Random",
+    "openspiel-mcts": "outplay.players.openspiel_mcts:OpenSpielMCTS",
 }
 DEFAULT_PLAYER = "auto"
 

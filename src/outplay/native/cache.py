@@ -7,7 +7,7 @@ import os
 import sys
 from pathlib import Path
 
-from outplay.drafts import replacement_for
+from outplay.support.atomic_writes import replacement_for
 
 _HEADER = b"outplay cache 1\n"
 _DIGEST_SIZE = hashlib.sha256().digest_size

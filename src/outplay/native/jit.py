@@ -9,8 +9,8 @@ from typing import Any
 import llvmlite
 import llvmlite.binding as llvm
 
-from outplay.locks import LLVM, holding
 from outplay.native import cache
+from outplay.support.locks import LLVM, holding
 
 
 @functools.cache

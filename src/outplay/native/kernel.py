@@ -6,10 +6,10 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
 
-from outplay import activity
-from outplay.locks import COMPILER, LLVM, holding
 from outplay.native import cache, jit, prebuilt
 from outplay.native.language import ROUTINES, Struct
+from outplay.support import activity
+from outplay.support.locks import COMPILER, LLVM, holding
 
 
 class Kernel:

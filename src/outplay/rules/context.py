@@ -11,6 +11,7 @@ from typing import Any
 
 from outplay.limits import MAX_PLIES
 from outplay.native import jit
+from outplay.native.language import primitive
 from outplay.native.memory import Block
 
 ARENA_BYTES = 32 << 20
@@ -67,6 +68,16 @@ left:
   ret i64 0
 }
 """
+
+
+@primitive(
+    """%pointer = inttoptr i64 %context to ptr
+       call void @leave(ptr %pointer, i64 %code)
+       unreachable""",
+    LEAVE_IR,
+)
+def leave(context: int, code: int) -> None:
+    raise NotImplementedError("only native code can leave")
 
 
 @functools.cache

@@ -11,12 +11,12 @@ from typing import Any
 
 from outplay.errors import RulesError
 from outplay.game import EXPERT_HOOKS, REQUIRED_METHODS, AnyGame
-from outplay.rules.parts import Seal, mutable_parts
+from outplay.introspect.parts import Seal, mutable_parts
+from outplay.introspect.survey import Survey
+from outplay.introspect.syntax import find_syntax
+from outplay.introspect.uses import Use, is_mentioned, only_called_from, updates_entries, uses_of
+from outplay.introspect.watching import Watch
 from outplay.rules.sampling import table_digest
-from outplay.rules.survey import Survey
-from outplay.rules.syntax import find_syntax
-from outplay.rules.uses import Use, is_mentioned, only_called_from, updates_entries, uses_of
-from outplay.rules.watching import Watch
 
 _ADVISORY = {"estimate", "move_priority", "predicates", "tactical_moves", "move_name"}
 _ADVISORY |= {"__str__", "__repr__"}

@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 from typing import Any
 
-from outplay import activity
 from outplay.errors import note_moves
 from outplay.game import CHANCE, AnyGame, Estimate, has_method, move_name, player_count
+from outplay.introspect.copying import copy_game
 from outplay.rules import checked
 from outplay.rules.sampling import Step, copy_move
-from outplay.rules.snapshot import copy_game
 from outplay.rules.table import OVER
+from outplay.support import activity
 
 
 @activity.awaiting_rules()

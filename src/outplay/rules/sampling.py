@@ -6,14 +6,14 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from outplay import activity
 from outplay.game import CHANCE, AnyGame
+from outplay.introspect.copying import copy_game, is_lasting
+from outplay.introspect.digests import Freezer, UnreadableState
+from outplay.introspect.objects import attributes, is_plain_class, per_class
 from outplay.rules import checked
-from outplay.rules.freezing import Freezer, UnreadableState
-from outplay.rules.objects import attributes, is_plain_class, per_class
 from outplay.rules.shared_tables import SharedTables, large_attributes
-from outplay.rules.snapshot import copy_game, is_lasting
 from outplay.rules.table import OVER
+from outplay.support import activity
 
 _GAMES = 12
 _PLIES = 300

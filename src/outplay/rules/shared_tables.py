@@ -4,10 +4,10 @@ from collections.abc import Collection, Iterable
 from typing import Any
 
 from outplay.game import AnyGame
-from outplay.rules.freezing import Freezer, UnreadableState
-from outplay.rules.objects import SCALARS, attributes
-from outplay.rules.parts import Seal, mutable_parts
-from outplay.rules.snapshot import lasting_objects
+from outplay.introspect.copying import lasting_objects
+from outplay.introspect.digests import Freezer, UnreadableState
+from outplay.introspect.objects import SCALARS, attributes
+from outplay.introspect.parts import Seal, mutable_parts
 
 _LARGE = 256
 

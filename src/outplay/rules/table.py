@@ -47,11 +47,11 @@ from abc import ABC, abstractmethod
 from contextlib import AbstractContextManager, nullcontext
 from typing import Any
 
-from outplay import activity
 from outplay.game import AnyGame, Estimate, has_method
-from outplay.locks import COMPILER, holding
 from outplay.native.language import Ints, Struct
-from outplay.rules.facts import Facts
+from outplay.rules.predicates.base import Facts
+from outplay.support import activity
+from outplay.support.locks import COMPILER, holding
 
 OVER = -2
 """The turn of a finished game."""

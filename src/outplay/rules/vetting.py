@@ -7,17 +7,17 @@ import sys
 import time
 from typing import Any
 
-from outplay import activity
 from outplay.errors import RulesError
 from outplay.game import AnyGame
+from outplay.introspect.digests import UnreadableState, freeze
+from outplay.introspect.randomness import random_draws
+from outplay.introspect.survey import Survey
+from outplay.introspect.watching import survey_game
 from outplay.rules import checked
-from outplay.rules.freezing import UnreadableState, freeze
 from outplay.rules.outside import OutsideData, leak_error
-from outplay.rules.randomness import random_draws
 from outplay.rules.sampling import Sample, Step, copy_move, sample_games
-from outplay.rules.survey import Survey
 from outplay.rules.table import OVER
-from outplay.rules.watching import survey_game
+from outplay.support import activity
 
 _ADVICE = (
     "A search must see every outcome: make `player` outplay.CHANCE, offer the outcomes in "

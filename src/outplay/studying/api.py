@@ -8,28 +8,28 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from outplay import prepare
-from outplay.arena.entrants import enter
-from outplay.arena.plan import Origin, Plan, make_plan
-from outplay.arena.referee import PlayedGame
-from outplay.arena.venue import Venue
-from outplay.engine import options
-from outplay.engine.crew import Clock
+from outplay.analyses.solving import solve
+from outplay.arena.game_source import GameSource
+from outplay.arena.playing.entrants import enter
+from outplay.arena.playing.plan import Origin, Plan, make_plan
+from outplay.arena.playing.referee import PlayedGame
+from outplay.engine.mcts.traits import Observer
+from outplay.engine.threads import Clock
 from outplay.errors import OptionError, OutplayError, RulesError
 from outplay.game import AnyGame, player_count
 from outplay.loading.players import load_player
-from outplay.mcts.traits import Observer
-from outplay.player_base import mix_seed
 from outplay.rules.table import Rules
-from outplay.solving import solve
-from outplay.statistics import Sample
 from outplay.studying import ladder
-from outplay.studying.bar import counting
 from outplay.studying.changes import Evidence, Vary, changes, name_of, variants
 from outplay.studying.facts import telling_facts
-from outplay.studying.report import require_writable
+from outplay.studying.progress_bar import counting
+from outplay.studying.render.report import require_writable
 from outplay.studying.results import Exact, Skill
 from outplay.studying.study import Study
 from outplay.studying.summary import Results, spread
+from outplay.support import options
+from outplay.support.seeds import mix_seed
+from outplay.support.statistics import Sample
 
 _PLAYOUTS, _BRIDGED_PLAYOUTS = 256, 32
 _GAMES_PER_RUNG = 0.25  # of those between equal players
@@ -104,11 +104,11 @@ def study(
         designs.append(_design(variant.label, plan, players[0], default))
     total = sum(design.total for design in designs)
     with (
-        Venue(store=store, jobs=jobs, cluster=cluster) as venue,
+        GameSource(store=store, jobs=jobs, cluster=cluster) as source,
         counting(progress, total) as count,
     ):
         found = [
-            _carry_out(design, venue, count, name_of(game), seed, len(designs))
+            _carry_out(design, source, count, name_of(game), seed, len(designs))
             for design in designs
         ]
     (result, baseline), *rest = found
@@ -166,11 +166,16 @@ def _design(variant: str | None, equals: Plan, player: Any, default: str) -> _De
 
 
 def _carry_out(
-    design: _Design, venue: Venue, count: Callable[[str], object], name: str, seed: int, among: int
+    design: _Design,
+    source: GameSource,
+    count: Callable[[str], object],
+    name: str,
+    seed: int,
+    among: int,
 ) -> tuple[Study, Evidence]:
     def play(plan: Plan, purpose: str) -> Iterator[PlayedGame]:
         label = f"{design.variant}: {purpose}" if design.variant else purpose
-        with contextlib.closing(venue.games(plan, label)) as games:
+        with contextlib.closing(source.games(plan, label)) as games:
             for played in games:
                 count(label)
                 yield played

@@ -7,12 +7,12 @@ from typing import Any, NamedTuple
 
 from outplay.errors import OptionError
 from outplay.game import AnyGame
+from outplay.kinds import adapted
 from outplay.loading.games import GameMaker, find_game, maker_of
 from outplay.loading.options import arguments_for
-from outplay.rules.kinds import adapted
-from outplay.statistics import Sample
 from outplay.studying.results import Change
 from outplay.studying.summary import Results
+from outplay.support.statistics import Sample
 
 MOST_VARIANTS = 12
 

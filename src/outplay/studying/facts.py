@@ -14,12 +14,12 @@ from outplay import prepare
 from outplay.engine.line import Line
 from outplay.game import AnyGame
 from outplay.native.language import Ints
-from outplay.rules.facts import UNUSED
+from outplay.rules.predicates.base import UNUSED
 from outplay.rules.table import Rules
-from outplay.statistics import Sample
 from outplay.studying import records
 from outplay.studying.results import Fact
 from outplay.studying.summary import FEWEST_TO_COMPARE, Results
+from outplay.support.statistics import Sample
 
 _STAGES = 0.25, 0.5  # of the median game
 _MOST_GAMES = 5_000

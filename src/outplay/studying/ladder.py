@@ -6,12 +6,12 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from outplay.arena.ratings import elo
-from outplay.arena.referee import PlayedGame
-from outplay.player_base import BuiltInPlayer
-from outplay.statistics import Estimate, Sample
+from outplay.arena.playing.referee import PlayedGame
+from outplay.arena.rating.elo import elo
+from outplay.players.base import BuiltInPlayer
 from outplay.studying import records
 from outplay.studying.results import Rung
+from outplay.support.statistics import Estimate, Sample
 
 _DOUBLINGS = 4
 _LIMITS = "playouts", "nodes", "time"

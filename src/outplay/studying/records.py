@@ -4,13 +4,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from outplay.arena.referee import PlayedGame
-from outplay.arena.tally import shares
+from outplay.arena.playing.referee import PlayedGame
+from outplay.arena.rating.tally import shares
 from outplay.errors import RulesError
 from outplay.game import CHANCE, AnyGame
-from outplay.notation import after_moves, named_moves
+from outplay.introspect.copying import copy_game
+from outplay.position.notation import after_moves, named_moves
 from outplay.rules.sampling import copy_move
-from outplay.rules.snapshot import copy_game
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ A seat's score is its mean share of the win or, in a one-player game, its mean p
 from dataclasses import dataclass, field
 from typing import Literal, Self
 
-from outplay.statistics import Estimate
+from outplay.support.statistics import Estimate
 
 Fairness = Literal["edge", "fair", "no edge found", "unfinished", "one player"]
 

@@ -3,10 +3,10 @@
 import os
 from dataclasses import dataclass
 
-from outplay.drafts import write
+from outplay.studying.render.sentences import answers, cautions
+from outplay.studying.render.text import summary
 from outplay.studying.results import Findings
-from outplay.studying.sentences import answers, cautions
-from outplay.studying.text import summary
+from outplay.support.atomic_writes import write
 
 
 @dataclass(frozen=True, repr=False)
@@ -24,7 +24,7 @@ class Study(Findings):
 
     def html(self) -> str:
         """The report, as one page that needs no other file."""
-        from outplay.studying.report import page  # Matplotlib is slow to import
+        from outplay.studying.render.report import page  # Matplotlib is slow to import
 
         return page(self)
 
@@ -36,6 +36,6 @@ class Study(Findings):
         return summary(self)
 
     def _repr_html_(self) -> str:
-        from outplay.studying.report import framed  # Matplotlib is slow to import
+        from outplay.studying.render.report import framed  # Matplotlib is slow to import
 
         return framed(self)

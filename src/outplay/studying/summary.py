@@ -5,11 +5,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from outplay.arena.referee import PlayedGame
+from outplay.arena.playing.referee import PlayedGame
 from outplay.game import AnyGame
-from outplay.statistics import Sample
 from outplay.studying import records
 from outplay.studying.results import Branching, Fairness, Opening, Seat, Spread
+from outplay.support.statistics import Sample
 
 FAIR_WITHIN = 0.05
 """A game is called fair if no seat's score can be farther than this from an even share."""

@@ -13,7 +13,7 @@ from typing import Any, TypedDict, Unpack
 
 from outplay.errors import OptionError
 from outplay.game import AnyGame, Estimate, require_game
-from outplay.rules.kinds import adapted, adapted_estimate, own_moves
+from outplay.kinds import adapted, adapted_estimate, own_moves
 from outplay.textbook import searches
 from outplay.textbook.positions import GameTree, StartAgain
 from outplay.textbook.steps import Conventions, Search, finish

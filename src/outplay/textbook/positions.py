@@ -10,10 +10,10 @@ from typing import Any
 
 from outplay.errors import note_moves
 from outplay.game import CHANCE, AnyGame, Estimate, player_count
+from outplay.introspect.copying import copy_game
 from outplay.rules import checked
 from outplay.rules.replay import names_of
 from outplay.rules.sampling import copy_move
-from outplay.rules.snapshot import copy_game
 from outplay.rules.table import OVER
 from outplay.values import ALMOST_ONE, LARGEST_GUESS, Expectation, Value, margin_of, squash
 

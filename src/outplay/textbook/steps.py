@@ -5,7 +5,7 @@ from collections.abc import Generator
 from dataclasses import dataclass
 from typing import NamedTuple, TypeAlias
 
-from outplay.textbook.table import Table
+from outplay.textbook.table import TranspositionTable
 from outplay.textbook.tree import HIGHEST, LOWEST, Node, Score
 
 Path: TypeAlias = tuple[int, ...]
@@ -54,7 +54,7 @@ class Conventions:
     strict: bool = False
     """Equality doesn't cut."""
     right_to_left: bool = False
-    table: Table | None = None
+    table: TranspositionTable | None = None
 
     def order(self, node: Node) -> tuple[int, ...]:
         order = tuple(range(node.branches))[:: -1 if self.right_to_left else 1]

@@ -15,7 +15,7 @@ class Entry(NamedTuple):
 
 
 @dataclass
-class Table:
+class TranspositionTable:
     key: Callable[[Node], Hashable] | None
     """Equal for nodes that have the same value. Without it, only best moves are kept."""
     entries: dict[Hashable, Entry] = field(default_factory=dict)

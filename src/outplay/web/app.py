@@ -10,7 +10,7 @@ from fastapi.responses import FileResponse, JSONResponse
 from fastapi.staticfiles import StaticFiles
 from pydantic import ValidationError
 
-from outplay import activity
+from outplay.support import activity
 from outplay.web import play, trees
 from outplay.web.catalogue import Catalogue
 from outplay.web.guards import Guards

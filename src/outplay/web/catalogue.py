@@ -8,15 +8,15 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from outplay import signatures
-from outplay.engine.options import all_threads
+from outplay.support import signatures
 from outplay.errors import OptionError
 from outplay.game import AnyGame
 from outplay.games import BUILT_IN
 from outplay.loading.games import GameMaker, find_game
 from outplay.loading.options import arguments_for
 from outplay.loading.players import DEFAULT_PLAYER, PLAYERS, find_player
-from outplay.notation import play_moves
+from outplay.position.notation import play_moves
+from outplay.support.options import all_threads
 from outplay.web.searches import MAX_THREADS, MEGABYTES
 
 

@@ -12,8 +12,8 @@ from pydantic import Field
 
 import outplay
 from outplay.game import CHANCE, AnyGame
-from outplay.move_values import MoveValues, value_moves
-from outplay.record import Record
+from outplay.players.move_values import MoveValues, value_moves
+from outplay.position.record import Record
 from outplay.web.catalogue import Catalogue
 from outplay.web.positions import Position, Replay
 from outplay.web.searches import MAX_SECONDS, MEGABYTES, Job, Searches, explain_error

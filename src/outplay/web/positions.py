@@ -7,14 +7,14 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from outplay.board import board_of, cells_of, ending, text_of
 from outplay.errors import IllegalMoveError, moves_before
 from outplay.game import CHANCE, AnyGame, move_name, player_count
+from outplay.introspect.copying import copy_game
 from outplay.limits import MAX_PLIES
-from outplay.notation import after_moves, named_moves, parse_move
+from outplay.position.display import board_of, cells_of, ending, text_of
+from outplay.position.notation import after_moves, named_moves, parse_move
 from outplay.rules import checked
 from outplay.rules.sampling import copy_move
-from outplay.rules.snapshot import copy_game
 from outplay.rules.table import OVER
 from outplay.web.catalogue import Catalogue
 

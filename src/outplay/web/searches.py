@@ -12,11 +12,11 @@ from typing import Any
 from fastapi import Request
 
 from outplay import prepare
-from outplay.blame import describe, is_users_mistake
-from outplay.engine.crew import Clock, limited_by, stopped_by
+from outplay.engine.threads import Clock, limited_by, stopped_by
 from outplay.game import AnyGame
 from outplay.native.workers import Task
 from outplay.rules.table import Rules
+from outplay.support.tracebacks import describe, is_users_mistake
 
 MAX_SECONDS = 30
 MAX_THREADS = 4

@@ -13,9 +13,9 @@ from outplay.errors import OptionError
 from outplay.explaining.api import explain
 from outplay.explaining.explanation import Explanation
 from outplay.explaining.practice import check_marks, exercise
+from outplay.explaining.render.page import MODULES, asset, content_policy
+from outplay.explaining.render.scenes import bare_scene, search_scene
 from outplay.explaining.trees import Branch, TreeError, one_line, read_tree
-from outplay.pictures.page import MODULES, asset, content_policy
-from outplay.pictures.scenes import bare_scene, search_scene
 
 MOST_NODES_TO_CLICK = 600
 

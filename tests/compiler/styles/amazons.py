@@ -28,7 +28,7 @@ class Way(Flag):
 COMPASS = [*Way, *(v | h for v in (Way.N, Way.S) for h in (Way.E, Way.W))]
 
 
-class Walk(NamedTuple):
+class Rollout(NamedTuple):
     source: int
     target: int
 
@@ -88,11 +88,11 @@ class Amazons:
         if self.archer is not None:
             return [Shoot(t) for t in squares(self.reach(1 << self.archer))]
         mine = self.queens[self.player]
-        return [Walk(s, t) for s in squares(mine) for t in squares(self.reach(1 << s))]
+        return [Rollout(s, t) for s in squares(mine) for t in squares(self.reach(1 << s))]
 
     def play(self, move):
         match move:
-            case Walk(source, target):
+            case Rollout(source, target):
                 self.queens[self.player] ^= 1 << source | 1 << target
                 self.archer = target
             case Shoot(target=target):

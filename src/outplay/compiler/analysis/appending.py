@@ -7,7 +7,7 @@ import copy
 import functools
 
 from outplay.compiler.analysis.source import outline
-from outplay.rules.syntax import FunctionNode
+from outplay.introspect.syntax import FunctionNode
 
 
 class _UsedOtherwise(Exception):

@@ -13,7 +13,7 @@ from typing import Any
 from outplay.compiler.analysis import records
 from outplay.compiler.analysis.types import UNSET
 from outplay.compiler.prelude.registry import MODELLED
-from outplay.rules.objects import SCALARS
+from outplay.introspect.objects import SCALARS
 
 LINK_SIZE = 2
 

@@ -38,8 +38,8 @@ from outplay.compiler.analysis.types import (
     parts_of,
 )
 from outplay.compiler.problems import Assumptions, Unsupported
-from outplay.rules.closures import holds_position
-from outplay.rules.libraries import is_rules_code
+from outplay.introspect.closures import holds_position
+from outplay.introspect.libraries import is_rules_code
 
 T = TypeVar("T")
 

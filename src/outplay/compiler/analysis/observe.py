@@ -40,9 +40,9 @@ from outplay.compiler.analysis.types import (
 )
 from outplay.compiler.prelude.registry import MODELLED, MODELS
 from outplay.compiler.problems import Unsupported
-from outplay.rules.freezing import is_container_method
-from outplay.rules.libraries import is_library_class
-from outplay.rules.objects import attributes, is_plain_class
+from outplay.introspect.digests import is_container_method
+from outplay.introspect.libraries import is_library_class
+from outplay.introspect.objects import attributes, is_plain_class
 
 LONGEST_IN_REGISTERS = 8
 REORDERED = "some array may not be in row order"

@@ -14,9 +14,9 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from outplay.game import AnyGame, player_count
-from outplay.rules.objects import attributes
-from outplay.rules.references import variables
-from outplay.rules.syntax import find_syntax
+from outplay.introspect.objects import attributes
+from outplay.introspect.references import variables
+from outplay.introspect.syntax import find_syntax
 
 Range = tuple[float, float]
 

@@ -3,7 +3,7 @@
 import types
 from typing import Any
 
-from outplay.rules.survey import module_attribute
+from outplay.introspect.survey import module_attribute
 
 
 class Readings:

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from outplay.compiler.prelude.registry import MODELLED, MODELS
-from outplay.rules.objects import SCALARS, attributes, is_generated, per_class
+from outplay.introspect.objects import SCALARS, attributes, is_generated, per_class
 from outplay.rules.sampling import table_digest
 
 BASE = "<items>"

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from outplay.compiler.problems import Place, Unsupported
-from outplay.rules.syntax import FunctionNode, find_syntax
+from outplay.introspect.syntax import FunctionNode, find_syntax
 
 _SCOPES = (ast.FunctionDef, ast.Lambda, ast.ClassDef)
 COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)

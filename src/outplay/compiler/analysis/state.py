@@ -31,8 +31,8 @@ from outplay.compiler.analysis.types import (
 from outplay.compiler.prelude.registry import MODELLED
 from outplay.compiler.problems import Unsupported
 from outplay.game import AnyGame
-from outplay.rules.objects import SCALARS, attributes, per_class
-from outplay.rules.parts import mutable_parts
+from outplay.introspect.objects import SCALARS, attributes, per_class
+from outplay.introspect.parts import mutable_parts
 
 Attribute = tuple[type, str]
 

@@ -19,7 +19,7 @@ from outplay.compiler.codegen import constants, conversion, integers, memory
 from outplay.compiler.codegen.emitter import Emitter
 from outplay.compiler.codegen.values import UNKNOWN, Value, known
 from outplay.compiler.problems import Unsupported
-from outplay.rules.objects import SCALARS
+from outplay.introspect.objects import SCALARS
 
 _MOST_ROWS = 4096
 _MOST_STRINGS = 600

@@ -14,7 +14,7 @@ from outplay.compiler.codegen.emitter import Emitter
 from outplay.compiler.codegen.values import Value, known
 from outplay.compiler.constructs import attributes, calls
 from outplay.compiler.problems import Unsupported
-from outplay.rules.libraries import is_library_class
+from outplay.introspect.libraries import is_library_class
 
 
 def subscripted(c: Emitter, owner: Value, key: Value) -> Value | None:

@@ -24,7 +24,7 @@ from outplay.compiler.constructs import calls, classes, functions
 from outplay.compiler.constructs.dispatch import evaluate, intrinsic
 from outplay.compiler.prelude import iterators, keywords, namespaces
 from outplay.compiler.problems import Trap, Unsupported
-from outplay.rules.syntax import FunctionNode
+from outplay.introspect.syntax import FunctionNode
 
 Keywords = dict[str, Value]
 

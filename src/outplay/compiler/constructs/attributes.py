@@ -20,9 +20,9 @@ from outplay.compiler.constructs.dispatch import evaluate, intrinsic, syntax
 from outplay.compiler.prelude import namespaces
 from outplay.compiler.prelude.registry import MODELS, REPLACEMENTS
 from outplay.compiler.problems import Unsupported
-from outplay.rules.libraries import is_library, is_machinery
-from outplay.rules.objects import attributes, is_generated
-from outplay.rules.references import BOOKKEEPING
+from outplay.introspect.libraries import is_library, is_machinery
+from outplay.introspect.objects import attributes, is_generated
+from outplay.introspect.references import BOOKKEEPING
 
 _METHOD_TYPES = (types.FunctionType, types.MethodDescriptorType, types.WrapperDescriptorType)
 Fallback = Callable[[], Value]

@@ -51,7 +51,7 @@ from outplay.compiler.constructs.dispatch import INTRINSICS, SPLIT_FIRST, evalua
 from outplay.compiler.prelude import enums, iterators
 from outplay.compiler.prelude.registry import PURE, REPLACEMENTS
 from outplay.compiler.problems import Unsupported
-from outplay.rules.libraries import is_library, is_library_class
+from outplay.introspect.libraries import is_library, is_library_class
 
 Keywords = dict[str, Value]
 

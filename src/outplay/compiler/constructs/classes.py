@@ -18,7 +18,7 @@ from outplay.compiler.constructs import assignment, attributes, calls, names
 from outplay.compiler.constructs.dispatch import intrinsic
 from outplay.compiler.prelude import primitives, records
 from outplay.compiler.problems import Unsupported
-from outplay.rules.objects import is_generated, is_plain_class
+from outplay.introspect.objects import is_generated, is_plain_class
 
 Keywords = dict[str, Value]
 

@@ -19,7 +19,7 @@ from outplay.compiler.codegen.values import Value, layout_class, tuple_of
 from outplay.compiler.constructs import calls, functions, names
 from outplay.compiler.constructs.dispatch import evaluate, syntax
 from outplay.compiler.problems import Unsupported
-from outplay.rules.syntax import FunctionNode
+from outplay.introspect.syntax import FunctionNode
 
 
 class Stored:

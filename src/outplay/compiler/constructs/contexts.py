@@ -23,7 +23,7 @@ from outplay.compiler.codegen.values import UNKNOWN, Value, integer, known
 from outplay.compiler.constructs import assignment, calls, functions, iteration, names
 from outplay.compiler.constructs.dispatch import evaluate, execute, intrinsic, syntax
 from outplay.compiler.problems import Trap, Unsupported
-from outplay.rules.syntax import FunctionNode
+from outplay.introspect.syntax import FunctionNode
 
 _DECORATED = contextlib.contextmanager(lambda: iter(())).__code__
 _ADVICE = "call the steps before and after it in plain code"

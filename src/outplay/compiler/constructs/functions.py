@@ -33,8 +33,8 @@ from outplay.compiler.constructs.dispatch import evaluate, execute, syntax
 from outplay.compiler.prelude.keys import have_equal_hashes
 from outplay.compiler.prelude.registry import APART, REPLACEMENTS
 from outplay.compiler.problems import Unsupported
-from outplay.rules.libraries import is_library, is_rules_code
-from outplay.rules.syntax import FunctionNode
+from outplay.introspect.libraries import is_library, is_rules_code
+from outplay.introspect.syntax import FunctionNode
 
 Consumer = Callable[[Value], None]
 

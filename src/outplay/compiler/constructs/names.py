@@ -16,9 +16,9 @@ from outplay.compiler.codegen.values import FALSE, TRUE, Value
 from outplay.compiler.constructs.dispatch import syntax
 from outplay.compiler.ordering import journal
 from outplay.compiler.problems import Trap, Unsupported
-from outplay.rules.imports import users_module
-from outplay.rules.libraries import is_library
-from outplay.rules.references import is_code
+from outplay.introspect.imports import users_module
+from outplay.introspect.libraries import is_library
+from outplay.introspect.references import is_code
 
 _PINNED = "pinned "
 _MISSING = {

@@ -23,7 +23,7 @@ from outplay.compiler.codegen.values import Value
 from outplay.compiler.constructs import advice, attributes, names
 from outplay.compiler.constructs.dispatch import SPECIAL_STATEMENTS, evaluate
 from outplay.compiler.problems import Unsupported
-from outplay.rules.randomness import is_random_source
+from outplay.introspect.randomness import is_random_source
 
 _CLOCKS = (time.time, time.perf_counter, time.monotonic, time.process_time, time.time_ns)
 _CLOCKS += (datetime.datetime.now, uuid.uuid4, uuid.uuid1)  # type: ignore[assignment]

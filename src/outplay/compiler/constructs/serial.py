@@ -17,7 +17,7 @@ from outplay.compiler.constructs.dispatch import evaluate, intrinsic
 from outplay.compiler.prelude import serial
 from outplay.compiler.prelude.registry import PURE
 from outplay.compiler.problems import Unsupported
-from outplay.rules.libraries import is_library_class
+from outplay.introspect.libraries import is_library_class
 
 _HOOKS = ("__deepcopy__", "__getstate__", "__setstate__", "__reduce__", "__reduce_ex__")
 

@@ -15,9 +15,9 @@ from outplay.compiler.analysis.forms import Form
 from outplay.compiler.codegen.ir import float_literal, int_literal
 from outplay.compiler.predicates.lanes import Writer, vector
 from outplay.compiler.prelude.registry import MODELLED, is_value_model
-from outplay.rules import shapes
-from outplay.rules.deriving import Derived
-from outplay.rules.shapes import Shape
+from outplay.rules.predicates import shapes
+from outplay.rules.predicates.deriving import Derived
+from outplay.rules.predicates.shapes import Shape
 
 _LANES = 32
 

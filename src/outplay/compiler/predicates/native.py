@@ -15,9 +15,9 @@ from outplay.game import AnyGame
 from outplay.limits import MAX_PREDICATES
 from outplay.native import jit
 from outplay.native.memory import Block
-from outplay.rules.deriving import Fields, derive
-from outplay.rules.facts import Facts
-from outplay.rules.hook import BitSets, Interned
+from outplay.rules.predicates.base import Facts
+from outplay.rules.predicates.deriving import Fields, derive
+from outplay.rules.predicates.hook import BitSets, Interned
 from outplay.rules.sampling import sample_widely
 
 _INDEX = 2 * MAX_PREDICATES - 1

@@ -13,7 +13,7 @@ from typing import Any
 from outplay.compiler.prelude.namespaces import Copied, Identity, Namespace
 from outplay.compiler.prelude.primitives import assume, each_class, item, put, unsupported
 from outplay.compiler.prelude.registry import apart, pure, replaces
-from outplay.rules.objects import is_generated
+from outplay.introspect.objects import is_generated
 
 _FIRST_ROOM = 32
 

@@ -1,0 +1,190 @@
+"""Exact solutions of one- and two-player games."""
+
+import contextlib
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from outplay import prepare
+from outplay.engine import root
+from outplay.engine.scores import result
+from outplay.engine.solver.bracket import LEVELS, Bracket, Level, Outcome
+from outplay.engine.solver.dice import DiceSolver
+from outplay.engine.solver.driver import Finding, SolverResources, SolverRun
+from outplay.engine.threads import Clock
+from outplay.errors import OptionError, OutplayError
+from outplay.game import AnyGame
+from outplay.kinds import takes_any_game
+from outplay.rules.table import OVER, Rules
+from outplay.support import options
+
+_DEFAULT_MEGABYTES = 1024
+_OPTIONS = "prove", "time", "threads", "memory", "seed", "compile"
+
+
+@dataclass(frozen=True)
+class Solution:
+    """What wasn't asked for, or wasn't proven in time, is None."""
+
+    player: int
+    """Whose result this is: the mover's, or player 0's at a roll or in a finished game."""
+    outcome: Outcome
+    margin: float | None
+    plies: int | None
+    """Moves left under best play; None in a draw, or with dice."""
+    best: Any
+    """A move that keeps all that is reported."""
+    pv: list[Any]
+    nodes: int
+    seconds: float
+    compiled: bool
+    note: str | None = None
+    """With dice that repeat: how precise the margin is, or why it is unknown."""
+
+
+@dataclass(frozen=True)
+class Progress:
+    nodes: int
+    seconds: float
+    description: str
+    """What is known so far, such as "win by 2 in 9 to 17 plies"."""
+
+
+class Solver:
+    """Solves one position after another, keeping its table.
+
+    prove: "outcome", "margin" or "plies". Each includes those before it.
+    time: seconds for each position, after which what has been proven is reported.
+    threads: how many share the table. Rules that don't compile use one.
+    memory: the most that the table may grow to, in megabytes or as in "2GB".
+    seed: chooses among equal moves, where their equality is cheap to prove.
+    compile: False runs the rules in CPython, as for a debugger.
+    """
+
+    def __init__(
+        self,
+        *,
+        prove: Level = "plies",
+        time: float | None = None,
+        threads: int = 1,
+        memory: float | str | None = None,
+        seed: int | None = 0,
+        compile: bool = True,
+        **unknown: object,
+    ) -> None:
+        options.refuse_unknown("the solver", unknown, _OPTIONS)
+        if prove not in LEVELS:
+            raise OptionError(f"prove must be one of {', '.join(LEVELS)}, not {prove!r}")
+        self._levels = LEVELS.index(prove) + 1
+        self._time = None if time is None else options.positive_number("time", time)
+        self._threads = options.threads(threads)
+        self._memory = options.memory_bytes(memory, _DEFAULT_MEGABYTES)
+        self._seed = options.seed(seed) or 0
+        self._compile = options.switch("compile", compile)
+        self._resources: SolverResources | DiceSolver | None = None
+
+    @takes_any_game
+    def solve(
+        self, game: AnyGame, progress: Callable[[Progress], object] | None = None
+    ) -> Solution:
+        """Solve `game`, which is left unchanged. `progress` is called five times a second."""
+        clock = Clock(self._time)
+
+        def job(rules: Rules) -> Solution:
+            root.require_turns(rules)
+            if (players := rules.table.players) > 2:
+                raise OutplayError(
+                    f"this game has {players} players, and with more than two best play has no "
+                    "single value. Analyze it with scout, for the margin that a player can force "
+                    "against all the others, or with mcts"
+                )
+            # Taken out while in use, so that two callers at once don't share it.
+            resources, self._resources = self._resources, None
+            if resources is None or resources.pool.rules is not rules:
+                del resources  # free the old table first
+                resources = self._new_resources(rules, rules.has_chance)
+            try:
+                with contextlib.suppress(root.DiceMet):
+                    return self._solve(resources, game, clock, progress)
+                resources = self._new_resources(rules, dice=True)
+                return self._solve(resources, game, clock, progress)
+            finally:
+                self._resources = None if resources.pool.broken else resources
+
+        return prepare.run(game, job, compile=self._compile)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return self.__dict__ | {"_resources": None}
+
+    def _new_resources(self, rules: Rules, dice: bool) -> SolverResources | DiceSolver:
+        if dice:
+            return DiceSolver(rules, self._threads, self._memory, self._seed)
+        return SolverResources(rules, self._threads, self._memory)
+
+    def _solve(
+        self,
+        resources: SolverResources | DiceSolver,
+        game: AnyGame,
+        clock: Clock,
+        progress: Callable[[Progress], object] | None,
+    ) -> Solution:
+        pool, line = resources.pool, resources.pool.lines[0]
+        resources.start(game)
+        solver_run: SolverRun | DiceSolver
+        if isinstance(resources, DiceSolver):
+            solver_run = resources
+        else:
+            solver_run = SolverRun(
+                resources, self._levels, self._seed, timed=self._time is not None
+            )
+        turn: int | None = None
+
+        def work() -> None:
+            nonlocal turn
+            mover = line.root_turn()
+            if mover == OVER and isinstance(solver_run, DiceSolver):
+                solver_run.finding = Finding("solved", root.margin_at(line))
+            elif mover == OVER:
+                score = result(root.margin_at(line), 0, line.alone)
+                final = Bracket(line.alone, score, score)
+                solver_run.finding = Finding(final.outcome, final.margin, final.plies)
+            turn = mover
+            if mover != OVER:
+                solver_run.run(mover)
+
+        def tick() -> None:
+            if progress:
+                progress(Progress(pool.nodes, clock.elapsed(), solver_run.status))
+
+        pool.supervise(work, clock, tick=tick, ready=lambda: turn is not None)
+        finding, seconds = solver_run.finding, clock.elapsed()
+        wants_margin = self._levels > 1 or finding.outcome in ("draw", "solved")
+        pv = root.own_moves(game, pool.rules, finding.pv)
+        return Solution(
+            player=max(turn or 0, 0),
+            outcome=finding.outcome,
+            margin=finding.margin if wants_margin else None,
+            plies=finding.plies if self._levels == len(LEVELS) else None,
+            best=pv[0] if pv else None,
+            pv=pv,
+            nodes=pool.nodes,
+            seconds=seconds,
+            compiled=pool.rules.compiled,
+            note=finding.note,
+        )
+
+
+def solve(
+    game: AnyGame,
+    *,
+    prove: Level = "plies",
+    time: float | None = None,
+    threads: int = 1,
+    memory: float | str | None = None,
+    seed: int | None = 0,
+    progress: Callable[[Progress], object] | None = None,
+    **more: Any,
+) -> Solution:
+    """The result of `game` under best play; with dice, its expectation. See `Solver`."""
+    solver = Solver(prove=prove, time=time, threads=threads, memory=memory, seed=seed, **more)
+    return solver.solve(game, progress)

@@ -1,0 +1,1 @@
+"""Turning games into results: scores, Elo, Bradley-Terry ratings and the SPRT."""

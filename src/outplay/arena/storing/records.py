@@ -1,0 +1,84 @@
+"""What a store holds, as plain data."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from outplay.arena.rating.tally import shares_of
+
+EXPORT_FORMAT = 1
+
+
+@dataclass(frozen=True)
+class StoredSeries:
+    """Games with the same rules, players and seed."""
+
+    players: list[str]
+    seed: int
+    label: str
+    title: str
+    """The GAME as written, or else the name of its class."""
+    game: str | None
+    position: str | None
+    moves: str | None
+    rules: str
+    """The fingerprint of the rules, their options and the starting position."""
+    seats: int
+    opening_plies: int
+    max_plies: int
+    games: int = field(compare=False)
+
+
+@dataclass(frozen=True)
+class StoredGame:
+    number: int
+    series: StoredSeries = field(repr=False)
+    rotation: int
+    players: list[str]
+    """By seat, as `payoffs` and `scores` are."""
+    moves: list[str]
+    payoffs: list[float] | None
+    forfeited_by: int | None
+    """A seat."""
+    reason: str
+
+    @property
+    def scores(self) -> list[float]:
+        """Each seat's share of the win."""
+        return shares_of(len(self.players), self.payoffs, self.forfeited_by)
+
+    @property
+    def ending(self) -> str:
+        if self.forfeited_by is not None:
+            return "forfeit"
+        return "cut off" if self.payoffs is None else "finished"
+
+    @property
+    def summary(self) -> str:
+        """The result in a few words."""
+        if self.forfeited_by is not None:
+            cause = self.reason.partition("\n")[0]
+            return f"{self.players[self.forfeited_by]} forfeited: {cause}"
+        if self.payoffs is None:
+            return "cut off"
+        if len(self.players) == 1:
+            return f"payoff {self.payoffs[0]:.10g}"
+        return f"{self.players[self.scores.index(1)]} won" if 1 in self.scores else "draw"
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "format": EXPORT_FORMAT,
+            "number": self.number,
+            "series": self.series.label,
+            "game": self.series.title,
+            "rules": self.series.rules,
+            "seed": self.series.seed,
+            "rotation": self.rotation,
+            "players": self.players,
+            "scores": self.scores,
+            "payoffs": self.payoffs,
+            "ending": self.ending,
+            "forfeited_by": self.forfeited_by,
+            "reason": self.reason,
+            "plies": len(self.moves),
+            "moves": self.moves,
+        }

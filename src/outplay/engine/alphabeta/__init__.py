@@ -1,0 +1,1 @@
+"""Depth-limited search: minimax, alpha-beta and Scout, and expectimax for dice."""

@@ -1,0 +1,371 @@
+"""UCT: descend the tree, add a node, play out, and back up each player's own reward."""
+
+import math
+
+from outplay.engine.line import Line
+from outplay.engine.mcts.policies.base import Policy
+from outplay.engine.mcts.proofs import any_as_good, best_proven, prove_ending, settle
+from outplay.engine.mcts.rave import Rave
+from outplay.engine.mcts.rollout import HERE, NO_WIN, Rollout
+from outplay.engine.mcts.settings import Settings
+from outplay.engine.mcts.tree import (
+    Edge,
+    Node,
+    Tree,
+    child_of,
+    edge_for,
+    edges_of,
+    exists,
+    fetch,
+    node_at,
+    results_of,
+)
+from outplay.engine.threads import KEEP_GOING
+from outplay.game import CHANCE
+from outplay.limits import MAX_PLIES
+from outplay.native.intrinsics import address_of
+from outplay.native.language import Floats, Ints, Struct, inline, native
+from outplay.rules.table import OVER
+
+_DEEPEST = MAX_PLIES // 2
+_TABULATED_VISITS = 1 << 12
+_SETTLED = 0
+_BLIND_WHIMS = 0.1  # or players who choose at once could fall into step, as if each saw the other
+_VISITS_TO_TRUST = 32
+
+
+class _Step(Struct):
+    node: Node
+    edge: Edge
+    taken: Edge  # the same, unless `node` is a partner
+    preferred: Node  # a proven child that was selected, and that `edge` is explored in place of
+
+
+class Search(Struct):
+    """One thread's tree and playouts."""
+
+    walk: Rollout
+    tree: Tree
+    policy: Policy
+
+    playouts: int
+    most_playouts: int
+    most_nodes: int
+    cut_off: int  # playouts that didn't end
+    deepest: int
+    first_players_total: float
+
+    # Alone and without dice, the best playout is a plan that can simply be followed.
+    plan: Ints
+    plan_length: int
+    plan_payoff: float
+
+    _exploration: float
+    _cutoff: int
+    _proofs: bool
+    _takes_wins: bool
+    _rules_play_out: bool
+    _uses_rave: bool
+    _rave: Rave
+    _path: _Step
+    _reaches: Floats
+
+    def __init__(self, line: Line, settings: Settings, memory: int, seed: int) -> None:
+        players = line.rules.table.players
+        walk = Rollout(line, settings.by_points(line.rules.table), seed)
+        policy = settings.policy.make(walk, settings.tuning, memory)
+        tree = Tree(memory - policy.reserved_bytes, players, settings.rave)
+        super().__init__(
+            walk=walk,
+            tree=tree,
+            policy=policy,
+            plan=Ints.array(MAX_PLIES),
+            plan_payoff=-math.inf,
+            _exploration=settings.exploration,
+            _cutoff=settings.cutoff,
+            _proofs=settings.proofs,
+            _takes_wins=settings.take_wins,
+            _rules_play_out=line.has_playout and not (policy.reads_states or settings.take_wins),
+            _uses_rave=settings.rave,
+            _rave=Rave(tree, walk),
+            _path=_Step.array(_DEEPEST),
+            _reaches=Floats.array(_TABULATED_VISITS),
+        )
+
+    @native
+    def open_root(self, has_moved_on: int) -> None:
+        """Keep the tree's root, if it has one."""
+        if self._reaches[2] == 0:
+            for visits in range(2, _TABULATED_VISITS):
+                self._reaches[visits] = math.sqrt(math.log(visits))
+        if has_moved_on:
+            self.policy.fade()
+        self.walk.restart()
+        if not exists(self.tree.root):
+            self.tree.root = self._expand(False)
+
+    @native
+    def take_win_at_root(self) -> None:
+        """After `open_root`: if a move wins at once, make it the root's only one."""
+        walk = self.walk
+        if walk.turn != CHANCE:
+            count = walk.list_moves()
+            winner = walk.winning_index(count)
+            if winner != NO_WIN:
+                self.tree.clear()
+                self.tree.root = self._add_choice(count, winner)
+                self.plan_length, self.plan_payoff = 0, -math.inf
+
+    @native
+    def run(self) -> int:
+        root, line = self.tree.root, self.walk.line
+        while not root.proven and self.plan_payoff < self.walk.best_possible:
+            if self.playouts >= self.most_playouts or line.nodes >= self.most_nodes:
+                return KEEP_GOING
+            self._iterate()
+        return _SETTLED
+
+    @inline
+    def _iterate(self) -> None:
+        walk = self.walk
+        walk.restart()
+        self.policy.begin()
+        leaf = self._descend()
+        depth = walk.length
+        if exists(leaf) and leaf.proven:
+            self._take_rewards(leaf)
+        else:
+            self._play_out()
+            if walk.turn == OVER and walk.length == depth:
+                self._add_ending(self._path.at(depth - 1).taken)
+        self.policy.learn()
+        if walk.players == 1 and walk.turn == OVER:
+            self._keep_if_best()
+        self._back_up(depth)
+        self.playouts += 1
+        self.first_players_total += walk.rewards[0]
+        self.deepest = max(self.deepest, depth)
+
+    @inline
+    def _descend(self) -> Node:
+        """Follow the tree to a proven node, or else to a position that has no node."""
+        walk, node = self.walk, self.tree.root
+        while exists(node) and not node.proven:
+            step = self._path.at(walk.length)
+            step.preferred, route = node_at(0), node
+            if node.blind:
+                node = self._partner_of(step.at(-1).node)
+                if not exists(node):
+                    break
+            edge = self._select(node)
+            if not edge.doubt and node.turn != CHANCE:
+                # Nothing more can be learnt there, so spend the playout on a move still in doubt.
+                step.preferred = any_as_good(node, edge, walk)
+                edge = self._best_unproven(node, edge)
+            step.node, step.edge = node, edge
+            if route.blind:
+                edge = edge_for(route, edge.move)
+                edge.visits, route.visits = edge.visits + 1, route.visits + 1
+            step.taken = edge
+            fetch(edge.child)  # while the move is played
+            walk.play(edge.move)
+            self.policy.note()
+            node = edge.child
+            if not exists(node) and edge.visits and walk.turn != OVER and walk.length < _DEEPEST:
+                node = edge.child = self._expand(self._proofs or self._takes_wins)
+        return node
+
+    @native
+    def _partner_of(self, before: Node) -> Node:
+        """Null if the tree is full."""
+        if not before.partner:
+            before.partner = address_of(self._expand(False))
+        return node_at(before.partner)
+
+    @inline
+    def _select(self, node: Node) -> Edge:
+        if node.turn == CHANCE:
+            return self._roll(node)
+        if not self._uses_rave and node.tried < node.count:
+            return self._untried(node)
+        if (node.blind or node.partner) and self.walk.random.fraction() < _BLIND_WHIMS:
+            return edges_of(node).at(self.walk.random.below(node.count))
+        reach = self._reach(node.visits)
+        if self._uses_rave:
+            return self._rave.select(node, reach)
+        edges = edges_of(node)
+        best, highest = 0, -math.inf
+        for index in range(node.count):
+            score = edges.at(index).mean + reach * edges.at(index).doubt
+            best = index if score > highest else best
+            highest = score if score > highest else highest
+        return edges.at(best)
+
+    @inline
+    def _reach(self, visits: int) -> float:
+        """The factor of an edge's doubt in UCT's bonus, c * sqrt(ln N / n)."""
+        root = self._reaches[visits] if visits < _TABULATED_VISITS else math.sqrt(math.log(visits))
+        return root * self._exploration * self.walk.span()
+
+    @native
+    def _best_unproven(self, node: Node, otherwise: Edge) -> Edge:
+        best, highest, reach = otherwise, -math.inf, self._reach(node.visits)
+        for index in range(node.count):
+            edge = edges_of(node).at(index)
+            score = edge.mean + reach * edge.doubt if edge.visits else math.inf
+            if edge.doubt and score > highest:
+                best, highest = edge, score
+        return best
+
+    @native
+    def _untried(self, node: Node) -> Edge:
+        """The policy orders a node's untried moves too."""
+        first, left = edges_of(node).at(node.tried), node.count - node.tried
+        if self.policy.learns:
+            for index in range(left):
+                self.walk.moves[index] = first.at(index).move
+        chosen = first.at(self.policy.pick(left))
+        first.move, chosen.move = chosen.move, first.move
+        node.tried += 1
+        return first
+
+    @native
+    def _roll(self, node: Node) -> Edge:
+        edges, index, drawn = edges_of(node), 0, self.walk.random.fraction()
+        while index < node.count - 1 and drawn >= edges.at(index).mean:
+            drawn -= edges.at(index).mean
+            index += 1
+        return edges.at(index)
+
+    @native
+    def _expand(self, takes_wins: bool) -> Node:
+        """A node for the walk's position, or null if the tree is full."""
+        walk, tree = self.walk, self.tree
+        count = walk.list_moves()
+        if not tree.has_room(count):
+            return node_at(0)
+        if walk.turn == CHANCE:
+            return self._expand_chance(count)
+        return self._add_choice(count, walk.winning_index(count) if takes_wins else NO_WIN)
+
+    @inline
+    def _add_choice(self, count: int, winner: int) -> Node:
+        walk, tree = self.walk, self.tree
+        if winner == NO_WIN:
+            node = tree.add(walk.turn, walk.moves, count)
+        else:
+            node = tree.add(walk.turn, walk.moves.at(winner), 1)
+            node.unproven = count  # the moves left out might have won by more
+        node.blind = walk.is_blind()
+        if self._uses_rave:
+            self._rave.open(node)
+        return node
+
+    @native
+    def _expand_chance(self, count: int) -> Node:
+        walk = self.walk
+        odds, possible, before = walk.odds(count), 0, 0.0
+        total = odds[count - 1]
+        for index in range(count):
+            weight, before = odds[index] - before, odds[index]
+            if weight > 0:
+                walk.moves[possible], odds[possible] = walk.moves[index], weight
+                possible += 1
+        node = self.tree.add(CHANCE, walk.moves, possible)
+        for index in range(possible):
+            edges_of(node).at(index).mean = odds[index] / total
+        return node
+
+    @native
+    def _add_ending(self, edge: Edge) -> None:
+        if self.tree.has_room(0):
+            edge.child = self.tree.add(OVER, self.walk.moves, 0)
+            prove_ending(edge.child, self.walk)
+
+    @inline
+    def _play_out(self) -> None:
+        walk, policy = self.walk, self.policy
+        last = min(walk.length + self._cutoff, MAX_PLIES - 1)
+        if self._rules_play_out and walk.turn != OVER:
+            walk.play_out(last, policy.learns or self._uses_rave or walk.players == 1)
+        while walk.turn != OVER and walk.length < last:
+            count = walk.list_moves()
+            if walk.turn == CHANCE:
+                index = walk.random.draw(walk.odds(count), count)
+            else:
+                index = walk.winning_index(count) if self._takes_wins else NO_WIN
+                if index == NO_WIN:
+                    index = policy.pick(count)
+            walk.play(walk.moves[index])
+            policy.note()
+        if walk.turn == OVER:
+            walk.score(HERE)
+        else:
+            walk.score_unfinished()
+            self.cut_off += 1
+
+    @native
+    def choose(self, turn: int, count: int) -> int:
+        """The policy's choice in a playout that the rules make."""
+        self.walk.turn = turn
+        return self.walk.random.below(count) if turn == CHANCE else self.policy.pick(count)
+
+    @inline
+    def _back_up(self, depth: int) -> None:
+        walk = self.walk
+        if self._uses_rave:
+            self._rave.note_moves()
+        for ply in range(depth - 1, -1, -1):
+            node, edge = self._path.at(ply).node, self._path.at(ply).edge
+            node.visits += 1
+            edge.visits += 1
+            if edge.doubt and self._proofs and exists(edge.child) and edge.child.proven:
+                settle(node, edge, walk)
+            elif edge.doubt and node.turn != CHANCE:
+                share = 1 / edge.visits
+                edge.mean += share * (walk.rewards[node.turn] - edge.mean)
+                edge.doubt = math.sqrt(share)
+            if self._uses_rave and node.turn != CHANCE:
+                self._rave.update(node, ply)
+            if exists(self._path.at(ply).preferred):
+                self._take_rewards(self._path.at(ply).preferred)
+
+    @native
+    def _take_rewards(self, proven: Node) -> None:
+        for player in range(self.walk.players):
+            self.walk.rewards[player] = results_of(proven)[player]
+
+    @native
+    def _keep_if_best(self) -> None:
+        walk = self.walk
+        payoff, shorter = walk.rewards[0], walk.length < self.plan_length
+        if payoff < self.plan_payoff or (payoff == self.plan_payoff and not shorter):
+            return
+        for ply in range(walk.length):
+            if walk.movers[ply] == CHANCE:
+                return
+        for ply in range(walk.length):
+            self.plan[ply] = walk.played[ply]
+        self.plan_length, self.plan_payoff = walk.length, payoff
+
+    @native
+    def best_line(self, move: int) -> int:
+        """Leave the line expected after a root move in the walk's `played`. Returns its length."""
+        node, length = child_of(self.tree.root, move), 1
+        self.walk.played[0] = move
+        while exists(node) and node.count and (node.proven or node.visits >= _VISITS_TO_TRUST):
+            edge = _most_visited(node)
+            if node.proven and node.turn != CHANCE:
+                edge = best_proven(node, self.walk.players)
+            self.walk.played[length] = edge.move
+            node, length = edge.child, length + 1
+        return length
+
+
+@native
+def _most_visited(node: Node) -> Edge:
+    best = edges_of(node)
+    for index in range(node.count):
+        if edges_of(node).at(index).visits > best.visits:
+            best = edges_of(node).at(index)
+    return best

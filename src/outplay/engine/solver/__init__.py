@@ -1,0 +1,1 @@
+"""The exact solver: null-window search, retrograde analysis and value iteration."""

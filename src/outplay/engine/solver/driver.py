@@ -1,0 +1,255 @@
+"""The loop around the solver's tests.
+
+Work goes in rounds, each with twice the nodes of the last; the table carries what a round proved
+into the next. A round narrows the root's bracket, and then looks briefly for a short win, which
+depth-first search could miss for ages in a huge game. If a line repeats, the graph takes over.
+"""
+
+import math
+import random
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+from outplay.engine.line import Stop
+from outplay.engine.ordering import new_claims
+from outplay.engine.root import DiceMet
+from outplay.engine.scores import INFINITY, Score, distance_in, result
+from outplay.engine.solver import retrograde
+from outplay.engine.solver.bracket import ANY_WIN, Bracket, Outcome, contradiction
+from outplay.engine.solver.search import KERNEL, Prover
+from outplay.engine.threads import ThreadPool
+from outplay.engine.transpositions import NO_MOVE, TranspositionTable
+from outplay.game import CHANCE, AnyGame
+from outplay.limits import MAX_PLIES
+from outplay.rules.context import Fault, Left
+from outplay.rules.table import Rules
+
+_FIRST_BUDGET = 1 << 14
+_FIRST_BRIDGED_BUDGET = 1 << 8
+_SHORT_WIN_SHARE = 32
+_TIE_SHARE = 64
+_LEAST_TIE_BUDGET = 256
+_TABLE_SHARE_BESIDE_GRAPH = 8
+_NODES_PER_ENTRY = 4  # a larger table saves fewer nodes than its cache misses cost
+
+
+@dataclass(frozen=True)
+class Finding:
+    """What has been proven, and a line of play that bears it out."""
+
+    outcome: Outcome = "unknown"
+    margin: float | None = None
+    plies: int | None = None
+    pv: tuple[int, ...] = ()
+    note: str | None = None
+
+
+class SolverResources:
+    """A solver's threads and table, which it keeps from position to position."""
+
+    def __init__(self, rules: Rules, threads: int, memory: int) -> None:
+        KERNEL.load()
+        self.pool = ThreadPool(rules, threads)
+        self.memory = memory
+        self.table = TranspositionTable(memory)
+        claims = new_claims()
+        self.provers = [Prover(line, self.table, claims) for line in self.pool.lines]
+        for prover in self.provers:
+            prover.order.parallel = len(self.provers) > 1
+
+    def start(self, game: AnyGame) -> None:
+        self.pool.start(game)
+        if self.table.size != self.memory:
+            self.resize_table(self.memory)
+        self.table.age()
+
+    def grow_table(self) -> None:
+        while self.table.should_grow(self.pool.nodes // _NODES_PER_ENTRY):
+            self.pool.call(KERNEL[TranspositionTable.grow], self.table, self.pool.lines[0])
+
+    def resize_table(self, size: int) -> None:
+        self.table = TranspositionTable(size)
+        for prover in self.provers:
+            prover.table = self.table
+
+
+class SolverRun:
+    """The solving of one position. `finding` may be read at any time."""
+
+    def __init__(self, resources: SolverResources, levels: int, seed: int, timed: bool) -> None:
+        self._resources, self._pool = resources, resources.pool
+        self._levels, self._seed, self._timed = levels, seed, timed
+        self._alone = self._pool.lines[0].alone
+        self.bracket = Bracket(self._alone)
+        self.finding = Finding()
+        self._levels_found = 0
+        self._horizon = 1  # no result in fewer plies has been found
+        self._repeats = False
+        self._graph: retrograde.Graph | None = None
+        self._graph_failed = False
+        self._budget_end = 0
+        self._threads = 1
+
+    @property
+    def status(self) -> str:
+        return self.bracket.describe()
+
+    def run(self, mover: int) -> None:
+        if mover == CHANCE:
+            raise DiceMet
+        try:
+            self._run(mover)
+        except Left as left:
+            if left.code == Stop.DICE:
+                raise DiceMet from None
+            raise
+
+    def _run(self, mover: int) -> None:
+        for prover in self._resources.provers:
+            prover.mover = mover
+        self.bracket.record(-INFINITY, self._test(-INFINITY, limited=False))
+        self.bracket.record(INFINITY, self._test(INFINITY, limited=False))
+        budget = _FIRST_BUDGET if self._pool.rules.compiled else _FIRST_BRIDGED_BUDGET
+        while self._levels_found < self._levels:
+            if not self._repeats:
+                self._spend(budget, self._narrow)
+            elif not self._graph_failed:
+                self._spend(budget, self._work_backwards)
+            if self._seeks_short_wins():
+                self._spend(budget if self._repeats else budget // _SHORT_WIN_SHARE, self._seek)
+            elif self._repeats and self._graph_failed:
+                self._spend(budget, self._settle_for_less)
+                return
+            budget *= 2
+            self._threads = len(self._resources.provers)
+
+    def _spend(self, nodes: int, step: Callable[[], None]) -> None:
+        self._resources.grow_table()
+        self._budget_end = self._pool.nodes + nodes
+        try:
+            step()
+        except Left as left:
+            if left.code == Stop.TOO_DEEP:
+                self._repeats = True
+                if step == self._seek:
+                    self._horizon = MAX_PLIES
+                self._graph_failed |= step == self._work_backwards
+            elif left.code == Stop.OUT_OF_MEMORY:
+                self._graph, self._graph_failed = None, True
+                self._resources.resize_table(self._resources.memory)
+            elif left.code != Stop.NODE_LIMIT:
+                raise
+
+    def _test(self, beta: Score, *, outcomes_only: bool = False, limited: bool = True) -> Score:
+        provers = self._resources.provers[: self._threads]
+        for prover in provers:
+            prover.beta, prover.line.outcomes_only = beta, outcomes_only
+        nodes = self._budget_end - self._pool.nodes if limited else None
+        self._pool.limit_nodes(nodes, len(provers))
+        return provers[self._pool.race(KERNEL[Prover.test_root], provers)].score
+
+    def _narrow(self) -> None:
+        bracket = self.bracket
+        while True:
+            proven = bracket.levels_proven
+            # With a clock running, each level is written up at once, in case it is the last.
+            if proven > self._levels_found and (proven >= self._levels or self._timed):
+                self._write_up(bracket.lower, bracket.upper)
+            if proven >= self._levels:
+                return
+            beta = bracket.next_test()
+            bracket.record(beta, self._test(beta))
+
+    def _settle_for_less(self) -> None:
+        if self.bracket.levels_proven > self._levels_found:
+            self._write_up(self.bracket.lower, self.bracket.upper)
+
+    def _seeks_short_wins(self) -> bool:
+        capped = not self._alone or math.isfinite(self._pool.lines[0].highest_margin)
+        wanted = self._levels_found == 0 and (self._repeats or self.bracket.outcome == "unknown")
+        return capped and wanted and self._horizon < MAX_PLIES
+
+    def _seek(self) -> None:
+        """Deepen in search of a win for either side. Such tests end even if the game doesn't."""
+        while self._horizon < MAX_PLIES:
+            if self._seek_alone() if self._alone else self._seek_between_two():
+                self._repeats = False  # a short result may be provable after all
+                return
+            self._horizon += 1 + self._horizon // 8
+
+    def _seek_alone(self) -> bool:
+        beta = result(self._pool.lines[0].highest_margin, self._horizon, True)
+        if beta <= self.bracket.upper:
+            self.bracket.record(beta, self._test(beta))
+        return self.bracket.lower >= beta
+
+    def _seek_between_two(self) -> bool:
+        bracket, win = self.bracket, result(1.0, self._horizon, False)
+        if bracket.upper > 0 and (score := self._test(win, outcomes_only=True)) >= win:
+            bracket.record(ANY_WIN, ANY_WIN)
+            bounds = score, INFINITY
+        elif bracket.lower < 0 and (score := self._test(1 - win, outcomes_only=True)) <= -win:
+            bracket.record(1 - ANY_WIN, -ANY_WIN)
+            bounds = -INFINITY, score
+        else:
+            return False
+        bracket.hint = distance_in(score)
+        self._write_up(*bounds, outcomes_only=True)
+        return True
+
+    def _work_backwards(self) -> None:
+        resources, pool = self._resources, self._pool
+        prover = resources.provers[0]
+        if self._graph is None:
+            pool.post_and_wait(retrograde.KERNEL.load)
+            resources.resize_table(resources.memory // _TABLE_SHARE_BESIDE_GRAPH)
+            memory = resources.memory - resources.table.size
+            self._graph = retrograde.Graph(prover.line, prover.order, memory, prover.mover)
+            self._graph.rotation = random.Random(self._seed).getrandbits(32)
+        prover.line.outcomes_only = False
+        pool.limit_nodes(self._budget_end - pool.nodes, 1)
+        try:
+            pool.call(retrograde.KERNEL[retrograde.Graph.solve], self._graph)
+        except Fault as fault:
+            raise Fault(fault.code, self._graph.full_trail(fault.trail)) from None
+        score, pv = self._graph.root_score, tuple(self._graph.pv)
+        if score == retrograde.NO_ENDING:
+            self.finding = Finding("draw", pv=pv)
+        else:
+            self.bracket = Bracket(self._alone, score, score)
+            plies = distance_in(score) if self._alone or score else None
+            self.finding = Finding(self.bracket.outcome, self.bracket.margin, plies, pv)
+        self._levels_found = self._levels
+
+    def _write_up(self, lower: Score, upper: Score, *, outcomes_only: bool = False) -> None:
+        """Find a line that keeps within these bounds, and make it the finding."""
+        prover, bracket = self._resources.provers[0], self.bracket
+        prover.lower, prover.upper, prover.line.outcomes_only = lower, upper, outcomes_only
+        prover.pv_length = 0
+        finding = Finding(bracket.outcome, bracket.margin, bracket.plies)
+        if outcomes_only:
+            finding = Finding(bracket.outcome)
+        try:
+            prover.root_index = self._seeded_root_move()
+            self._pool.limit_nodes(None, 1)
+            if not self._pool.call(KERNEL[Prover.trace_pv], prover):
+                raise contradiction()
+            self._levels_found = 1 if outcomes_only else bracket.levels_proven
+        finally:
+            if prover.pv_length:
+                self.finding = replace(finding, pv=tuple(prover.pv.read(prover.pv_length)))
+
+    def _seeded_root_move(self) -> int:
+        """The first good move in a seeded shuffle, unless proving that would take real time."""
+        pool, prover = self._pool, self._resources.provers[0]
+        count = pool.call(KERNEL[Prover.count_root_moves], prover)
+        pool.limit_nodes(_LEAST_TIE_BUDGET + pool.nodes // _TIE_SHARE, 1)
+        try:
+            for index in random.Random(self._seed).sample(range(count), count):
+                prover.root_index = index
+                if pool.call(KERNEL[Prover.root_move_keeps_value], prover):
+                    return index
+        except Left as left:
+            if left.code not in (Stop.NODE_LIMIT, Stop.TOO_DEEP):
+                raise
+        return NO_MOVE

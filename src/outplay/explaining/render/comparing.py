@@ -1,0 +1,65 @@
+"""The algorithms side by side on one tree."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from outplay.explaining.model import NarratedSearch
+from outplay.explaining.render.folding import MOST_LEAVES
+from outplay.explaining.render.still import svg
+from outplay.explaining.searching import Options, search_each_way
+from outplay.explaining.trees import Branch
+from outplay.explaining.vertices import typed_tree
+from outplay.textbook import searches
+from outplay.textbook.steps import Conventions, Kind
+
+
+def comparison(
+    explanation: NarratedSearch, others: Sequence[NarratedSearch]
+) -> list[dict[str, Any]]:
+    """A typed tree is searched again here. A game isn't kept, so its searches must be given."""
+    drawn = explanation.leaves <= MOST_LEAVES
+    if not others and not explanation.game:
+        if not drawn:
+            return _counts(explanation)
+        options = Options(
+            root=explanation.nodes[0].kind,
+            strict=explanation.strict,
+            fail_hard=explanation.fail_hard,
+            right_to_left=explanation.right_to_left,
+        )
+        others = search_each_way(_nested(explanation, 0), options)
+    return [
+        {
+            "title": search.title,
+            "summary": search.summary,
+            "share": len(set(search.evaluated)) / search.leaves,
+            "picture": svg(search) if drawn else None,
+        }
+        for search in {search.title: search for search in (*others, explanation)}.values()
+    ]
+
+
+def _nested(explanation: NarratedSearch, at: int) -> dict[str, Any]:
+    node = explanation.nodes[at]
+    if node.children:
+        return {"name": node.name, "children": [_nested(explanation, c) for c in node.children]}
+    return {"name": node.name, "value": node.number}
+
+
+def _counts(explanation: NarratedSearch) -> list[dict[str, Any]]:
+    """For a tree too big to draw three times, the bare searches do, without their sentences."""
+
+    def branch(at: int) -> Branch:
+        node = explanation.nodes[at]
+        return Branch(node.name, node.number, tuple(map(branch, node.children)))
+
+    root = typed_tree(branch(0), explanation.nodes[0].kind == "max").vertices[0]
+    how = Conventions(explanation.fail_hard, explanation.strict, explanation.right_to_left)
+    total = explanation.leaves
+    counts = {"Minimax": total}
+    for title, search in (("Alpha-beta", searches.alphabeta), ("Scout", searches.scout)):
+        counts[title] = len({step.path for step in search(root, how) if step.kind is Kind.EVALUATE})
+    return [
+        {"title": title, "summary": f"evaluated {n:,} of {total:,} leaves", "share": n / total}
+        for title, n in counts.items()
+    ]

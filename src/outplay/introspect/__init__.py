@@ -1,0 +1,1 @@
+"""Looking into Python objects: what they reach, their copies and their digests."""

@@ -1,0 +1,1 @@
+"""The built-in players, each of which chooses a move by some search."""

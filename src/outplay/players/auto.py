@@ -1,0 +1,278 @@
+"""The default player, which picks its search from what it can see of the game."""
+
+import functools
+import math
+import threading
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any
+
+from outplay import prepare
+from outplay.analyses.solving import Solution, Solver
+from outplay.engine.mcts.traits import Observer, Traits
+from outplay.engine.threads import Clock, limited_by, stopped_by
+from outplay.errors import OptionError
+from outplay.game import AnyGame, Estimate
+from outplay.kinds import adapted_estimate, takes_any_game
+from outplay.native.workers import Task
+from outplay.players.analysis import DEFAULT_SECONDS, Analysis, Progress, Searcher
+from outplay.players.depth_first import Scout
+from outplay.players.mcts import MCTS
+from outplay.players.trial_match import TrialMatch
+from outplay.rules.table import Feature, Rules
+from outplay.support import options
+
+_DEFAULT_MEGABYTES = 1024
+_MEGABYTE = 1 << 20
+
+_WIDEST_FOR_SCOUT = 40  # moves; beyond this it sees too few plies for an estimate to pay
+
+# A solver visits about the square root of the positions that random play suggests, and far fewer
+# where lines transpose or end early. These say how far past that it is still worth trying.
+_LIKELY_DOUBLINGS, _POSSIBLE_DOUBLINGS = 6, 14
+_LIKELY_SHARE, _POSSIBLE_SHARE, _TOKEN_SHARE = 0.7, 0.25, 0.03
+_NODES_A_SECOND, _BRIDGED_NODES_A_SECOND = 4e6, 3e4
+_OBSERVING_SHARE = 0.1
+
+_TRIAL_SHARE, _TRIAL_MEGABYTES = 0.25, 4
+_QUICKER, _SHORTEST_MOVE, _LONGEST_MOVE = 100, 0.001, 0.005  # its moves, against a real one
+
+
+@dataclass
+class _Team:
+    """The searches for one game, which keep their tables from move to move."""
+
+    rules: Rules
+    observer: Observer
+    traits: Traits
+    threads: int
+    solver: Solver | None
+    searcher: Searcher | None = None
+    greatest_share: float = _LIKELY_SHARE
+    """Of the time, for the solver."""
+
+
+class Auto(Searcher):
+    """Plays perfectly where it can solve the position, and otherwise uses the search that suits.
+
+    time: seconds a move; 1 if no limit is given. Without it, the solver isn't tried.
+    nodes: positions visited.
+    depth: plies. It calls for Scout.
+    playouts, policy: as for `MCTS`, which they call for.
+    threads: by default every core with `time`. With several, the solver may get its own.
+    memory: in megabytes or as in "2GB".
+    seed: for every random choice. With `time`, the clock still varies the result.
+    estimate: `f(game, player)`, used in place of the game's own.
+    compile: False runs the rules in CPython, as for a debugger.
+    """
+
+    def __init__(
+        self,
+        *,
+        time: float | None = None,
+        depth: int | None = None,
+        nodes: int | None = None,
+        playouts: int | None = None,
+        policy: str | None = None,
+        threads: int | None = None,
+        memory: float | str | None = None,
+        seed: int | None = 0,
+        estimate: Estimate | None = None,
+        compile: bool = True,
+        **unknown: object,
+    ) -> None:
+        options.refuse_unknown("Auto", unknown, Auto._option_names())
+        if time is None and depth is None and nodes is None and playouts is None:
+            time = DEFAULT_SECONDS
+        self._for_scout = _given(depth=depth)
+        self._for_mcts = _given(playouts=playouts, policy=policy)
+        if self._for_scout and self._for_mcts:
+            raise OptionError("depth is for scout, and playouts and policy for mcts; give one kind")
+        Scout(time=time, nodes=nodes, **self._for_scout)  # these check their own options
+        MCTS(**self._for_mcts)
+        self._time, self._nodes = time, nodes
+        self._threads = None if threads is None and time else options.threads(threads)
+        self._megabytes = options.memory_bytes(memory, _DEFAULT_MEGABYTES) / _MEGABYTE
+        self._seed = options.seed(seed)
+        self._estimate = options.estimate(estimate)
+        self._compile = options.switch("compile", compile)
+        self._team: _Team | None = None
+
+    @takes_any_game
+    def _run(self, game: AnyGame, progress: Progress | None, only_to_choose: bool) -> Analysis:
+        clock = Clock(self._time)
+        team, traits = prepare.run(
+            game,
+            lambda rules: self._team_for(rules, game),
+            estimate=adapted_estimate(game, self._estimate),
+            compile=self._compile,
+        )
+
+        def search() -> Analysis:
+            with limited_by(clock.remaining):
+                return self._searcher(team)._run(game, progress, only_to_choose)
+
+        solution = analysis = None
+        at_once = False
+        if team.solver and self._time:
+            share = min(_solvers_share(team.rules, traits, self._time), team.greatest_share)
+            at_once = team.threads > 1 and share > _TOKEN_SHARE
+            with limited_by(Clock(self._time * (_TOKEN_SHARE if at_once else share)).remaining):
+                solution = team.solver.solve(game)
+            if share == _LIKELY_SHARE and not _is_whole(solution):
+                team.greatest_share = _POSSIBLE_SHARE  # the game is harder than it looks
+        if not (solution and _is_whole(solution)):
+            self._hold_trial(team, game, clock)
+            if team.solver and at_once:
+                solution, analysis = _side_by_side(team.solver, game, clock, search)
+        if solution and _is_whole(solution):
+            analysis = _as_analysis(solution)
+        else:
+            analysis = _combined(solution, analysis or search())
+        return replace(analysis, seconds=clock.elapsed())
+
+    def _team_for(self, rules: Rules, game: AnyGame) -> tuple[_Team, Traits]:
+        team = self._team
+        if team and (team.rules is not rules or team.observer.pool.broken):
+            team = None
+        observer = team.observer if team else Observer(rules)
+        traits = observer.observe(game, Clock(self._time and self._time * _OBSERVING_SHARE))
+        # An ending says little about the opening of the next game.
+        if team is None or traits.bits > 2 * team.traits.bits:
+            threads = (self._threads or options.all_threads()) if rules.compiled else 1
+            solver = Solver(**self._common_options()) if _is_solvable(rules, traits) else None
+            team = self._team = _Team(rules, observer, traits, threads, solver)
+        return team, traits
+
+    def _common_options(self) -> dict[str, Any]:
+        memory = self._megabytes / 2
+        return {"time": self._time, "memory": memory, "seed": self._seed, "compile": self._compile}
+
+    def _candidates(self, team: _Team) -> list[functools.partial[Any]]:
+        """The favourite, and then any that might prove better."""
+        scout = functools.partial(Scout, estimate=self._estimate, **self._for_scout)
+        mcts = functools.partial(MCTS, proofs=True, **_switches_for(team.traits) | self._for_mcts)
+        table = team.rules.table
+        features = table.features & (Feature.ESTIMATE | Feature.SIMULTANEOUS)
+        if self._for_scout:
+            return [scout]
+        if self._for_mcts or table.players != 2 or features != Feature.ESTIMATE:
+            return [mcts]
+        both: list[functools.partial[Any]]
+        both = [scout, mcts] if team.traits.branching <= _WIDEST_FOR_SCOUT else [mcts, scout]
+        # Dice would decide too many of the quick games, and CPython would play too few.
+        return (
+            both if self._time and team.rules.compiled and not team.rules.has_chance else both[:1]
+        )
+
+    def _hold_trial(self, team: _Team, game: AnyGame, clock: Clock) -> None:
+        if len(candidates := self._candidates(team)) == 1 or not self._time:
+            return
+        seconds = min(max(self._time / _QUICKER, _SHORTEST_MOVE), _LONGEST_MOVE)
+        share = min(self._time * _TRIAL_SHARE, clock.remaining() / 2)
+        if share >= 2 * seconds:
+            quick = {"time": seconds, "threads": 1, "memory": _TRIAL_MEGABYTES}
+            TrialMatch.of(team.rules).go_on(
+                game, lambda seed: [make(seed=seed, **quick) for make in candidates], Clock(share)
+            )
+
+    def _searcher(self, team: _Team) -> Searcher:
+        candidates = self._candidates(team)
+        leader = TrialMatch.of(team.rules).leader
+        make = next((make for make in candidates if make.func is leader), candidates[0])
+        if type(team.searcher) is not make.func:
+            team.searcher = make(threads=team.threads, nodes=self._nodes, **self._common_options())
+        assert team.searcher is not None
+        return team.searcher
+
+
+def best_move(game: AnyGame, time: float | None = None, **options: Any) -> Any:
+    """The best move found in `time` seconds, by default 1. The options are those of `Auto`."""
+    return Auto(time=time, **options).choose(game)
+
+
+def _given(**options: Any) -> dict[str, Any]:
+    return {name: value for name, value in options.items() if value is not None}
+
+
+def _is_solvable(rules: Rules, traits: Traits) -> bool:
+    players, features = rules.table.players, Feature(rules.table.features)
+    # The solver plays for the margin, which may cost a player points that it wants.
+    is_duel = players == 2 and (Feature.POINTS not in features or traits.constant_sum)
+    return (players == 1 or is_duel) and Feature.SIMULTANEOUS not in features
+
+
+def _solvers_share(rules: Rules, traits: Traits, seconds: float) -> float:
+    nodes = seconds * (_NODES_A_SECOND if rules.compiled else _BRIDGED_NODES_A_SECOND)
+    doublings = traits.bits / 2 - math.log2(nodes)
+    if doublings <= _LIKELY_DOUBLINGS:
+        return _LIKELY_SHARE
+    return _POSSIBLE_SHARE if doublings <= _POSSIBLE_DOUBLINGS else _TOKEN_SHARE
+
+
+def _switches_for(traits: Traits) -> dict[str, Any]:
+    if traits.suits_rave:
+        return {"rave": True}
+    return {"policy": "mast"} if traits.suits_mast else {}
+
+
+def _side_by_side(
+    solver: Solver, game: AnyGame, clock: Clock, search: Callable[[], Analysis]
+) -> tuple[Solution, Analysis]:
+    """Solve on another thread while this one searches. Either may make the other needless."""
+    done, solutions = threading.Event(), []
+
+    def solve() -> None:
+        with limited_by(clock.remaining), stopped_by(done):
+            solutions.append(solver.solve(game))
+        if _is_whole(solutions[0]):
+            done.set()
+
+    task = Task(solve)
+    try:
+        with stopped_by(done):
+            analysis = search()
+        if not analysis.exact and analysis.playouts + analysis.nodes:  # 0 after a forced move
+            task.wait()
+    finally:
+        done.set()
+        task.wait()
+    if task.error:
+        raise task.error
+    return solutions[0], analysis
+
+
+def _is_whole(solution: Solution) -> bool:
+    """Whether nothing is left to prove."""
+    return solution.plies is not None or solution.outcome in ("draw", "solved")
+
+
+def _as_analysis(solution: Solution) -> Analysis:
+    return Analysis(
+        player=solution.player,
+        best=solution.best,
+        value=solution.margin or 0,
+        value_kind="margin",
+        plies=solution.plies,
+        exact=True,
+        pv=solution.pv,
+        depth=len(solution.pv),
+        nodes=solution.nodes,
+        playouts=0,
+        seconds=solution.seconds,
+        compiled=solution.compiled,
+        stats={},
+    )
+
+
+def _combined(solution: Solution | None, analysis: Analysis) -> Analysis:
+    """A move that is proven to win goes before one that only looks better."""
+    if solution is None:
+        return analysis
+    nodes = solution.nodes + analysis.nodes
+    also_won = analysis.value_kind == "margin" and analysis.value >= (solution.margin or 0)
+    if solution.outcome != "win" or not solution.pv or (also_won and analysis.value > 0):
+        return replace(analysis, nodes=nodes)
+    if solution.margin is not None:
+        return replace(_as_analysis(solution), exact=False, nodes=nodes)
+    return replace(analysis, best=solution.best, pv=solution.pv, nodes=nodes)

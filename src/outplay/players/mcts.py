@@ -1,0 +1,200 @@
+"""The Monte Carlo player: its options, and one search from start to answer."""
+
+from dataclasses import replace
+
+from outplay import prepare
+from outplay.engine import root
+from outplay.engine.mcts.forest import Forest
+from outplay.engine.mcts.learnt import Learnt
+from outplay.engine.mcts.policies import POLICIES
+from outplay.engine.mcts.policies.base import Tuning
+from outplay.engine.mcts.results import Verdict, judge
+from outplay.engine.mcts.settings import Settings
+from outplay.engine.threads import Clock
+from outplay.errors import OptionError, OutplayError
+from outplay.game import AnyGame, seen_by_mover
+from outplay.kinds import takes_any_game
+from outplay.limits import MAX_PLIES
+from outplay.players.analysis import DEFAULT_SECONDS, Analysis, Progress, Searcher
+from outplay.rules.table import OVER, Rules
+from outplay.support import options
+from outplay.values import margin_of, tidy
+
+_DEFAULT_MEGABYTES = 1024
+_COLDEST = 0.005  # colder, and every move's weight could round to zero
+_EXPLORATION, _EXPLORATION_WITH_RAVE = 0.6, 0.1
+_FIRST_PLAYOUT_SECONDS = 0.02  # however short the time; one playout isn't worth a longer wait
+
+
+class MCTS(Searcher):
+    """Monte Carlo tree search, for any number of players, with or without dice.
+
+    With `policy="random"` and no switch on, it is plain UCT.
+
+    time: seconds a move; 1 if no limit is given.
+    playouts, nodes: limits for each move. Nodes are the positions that playouts go through.
+    policy: how playouts choose: "random", "mast", "past" or "past-move".
+    temperature: the policy chooses with P ∝ exp(value / temperature).
+    epsilon: the policy takes its best move, except for this share of random ones.
+    decay: what is left of the policy's samples from one move to the next.
+    exploration: UCT's constant, for rewards from 0 to 1.
+    reward: "win", a share of the win; or "points", the player's payoff, as in a one-player game.
+    cutoff: plies after which a playout counts as a draw.
+    rave: also judge a move by the playouts in which it came later.
+    proofs: prove wins, losses and draws in the tree, and stop once the root is proven.
+    take_wins: always take a win in one, in playouts too.
+    reuse: keep the tree between moves.
+    threads: by default every core with `time`, and otherwise one. Each grows its own tree.
+    memory: for the trees, in megabytes or as in "2GB". When it is full the playouts go on.
+    seed: with the same `playouts` or `nodes` and `threads`, one seed gives one result.
+    compile: False runs the rules in CPython, as for a debugger.
+    """
+
+    def __init__(
+        self,
+        *,
+        time: float | None = None,
+        playouts: int | None = None,
+        nodes: int | None = None,
+        policy: str = "random",
+        temperature: float | None = None,
+        epsilon: float | None = None,
+        decay: float = 0.6,
+        exploration: float | None = None,
+        reward: str | None = None,
+        cutoff: int = 1000,
+        rave: bool = False,
+        proofs: bool = False,
+        take_wins: bool = False,
+        reuse: bool = True,
+        threads: int | None = None,
+        memory: float | str | None = None,
+        seed: int | None = 0,
+        compile: bool = True,
+        **unknown: object,
+    ) -> None:
+        options.refuse_unknown("MCTS", unknown, MCTS._option_names())
+        if time is None and playouts is None and nodes is None:
+            time = DEFAULT_SECONDS
+        if exploration is None:
+            exploration = _EXPLORATION_WITH_RAVE if rave else _EXPLORATION
+        self._time = None if time is None else options.positive_number("time", time)
+        self._playouts = None if playouts is None else options.whole_number("playouts", playouts, 1)
+        self._nodes = None if nodes is None else options.whole_number("nodes", nodes, 1)
+        self._threads = None if threads is None and time else options.threads(threads)
+        self._compile = options.switch("compile", compile)
+        kind = POLICIES[options.one_of("policy", policy, POLICIES)]
+        self._settings = Settings(
+            policy=kind,
+            tuning=replace(
+                _choice(temperature, epsilon) or kind.tuning,
+                decay=options.number_between("decay", decay, 0, 1),
+            ),
+            exploration=options.number_between("exploration", exploration, 0, 100),
+            reward=None if reward is None else options.one_of("reward", reward, ("win", "points")),
+            cutoff=options.whole_number("cutoff", cutoff, 0, MAX_PLIES),
+            rave=options.switch("rave", rave),
+            proofs=options.switch("proofs", proofs),
+            take_wins=options.switch("take_wins", take_wins),
+            reuse=options.switch("reuse", reuse),
+            memory=options.memory_bytes(memory, _DEFAULT_MEGABYTES),
+            seed=options.seed(seed) or 0,
+        )
+        self._forest: Forest | None = None
+
+    @takes_any_game
+    def _run(self, game: AnyGame, progress: Progress | None, only_to_choose: bool) -> Analysis:
+        clock = Clock(self._time)
+        if (seen := seen_by_mover(game)) is not game:
+            analysis = self._run(seen, progress, only_to_choose)
+            return replace(analysis, pv=analysis.pv[:1])  # the others would reply in another order
+
+        def job(rules: Rules) -> Analysis:
+            # Taken out while in use, so that two callers at once don't share it. An error leaves
+            # it out, as its trees may then be half way to another position.
+            forest, self._forest = self._forest, None
+            if forest is None or forest.pool.rules is not rules:
+                del forest  # free the old trees first
+                forest = Forest(rules, self._settings, self._threads or options.all_threads())
+            analysis = self._search(forest, game, clock, progress, only_to_choose)
+            self._forest = None if forest.pool.broken else forest
+            return analysis
+
+        return prepare.run(game, job, compile=self._compile)
+
+    def _search(
+        self,
+        forest: Forest,
+        game: AnyGame,
+        clock: Clock,
+        progress: Progress | None,
+        only_to_choose: bool,
+    ) -> Analysis:
+        line = forest.pool.lines[0]
+        payoffs: list[float] = []
+
+        def work() -> None:
+            if (turn := line.root_turn()) == OVER:
+                payoffs.extend(line.root_payoffs())
+                return
+            forest.open(turn)
+            if not only_to_choose or forest.searches[0].tree.root.count > 1:
+                forest.grow(self._playouts, self._nodes)
+
+        def tick() -> None:
+            if progress and forest.playouts:  # until then a root may be replaced
+                verdict = judge(forest)
+                progress(_analysis(game, forest, verdict, [verdict.best.move], clock, True))
+
+        def ready() -> bool:
+            return forest.is_open and (forest.playouts > 0 or grace.remaining() <= 0)
+
+        forest.start(game)
+        grace = Clock(_FIRST_PLAYOUT_SECONDS, stoppable=False)
+        forest.pool.supervise(work, clock, tick=tick, ready=ready)
+        if payoffs:
+            margin, compiled = tidy(margin_of(payoffs, 0)), forest.pool.rules.compiled
+            return Analysis._of_ending(margin, len(payoffs), clock.elapsed(), compiled)
+        if not forest.is_open:
+            raise OutplayError("time ran out before the rules had even listed the legal moves")
+        verdict = judge(forest)
+        forest.chosen = verdict.best.move, verdict.best.search
+        pv = [verdict.best.move] if only_to_choose else verdict.line()
+        return _analysis(game, forest, verdict, pv, clock, not only_to_choose)
+
+
+def _choice(temperature: float | None, epsilon: float | None) -> Tuning | None:
+    if temperature is not None and epsilon is not None:
+        raise OptionError("give either temperature (Gibbs) or epsilon (greedy), not both")
+    if temperature is not None:
+        return Tuning(temperature=options.number_between("temperature", temperature, _COLDEST, 1e6))
+    if epsilon is not None:
+        return Tuning(epsilon=options.number_between("epsilon", epsilon, 0, 1))
+    return None
+
+
+def _analysis(
+    game: AnyGame, forest: Forest, verdict: Verdict, line: list[int], clock: Clock, in_full: bool
+) -> Analysis:
+    searches, rules = forest.searches, forest.pool.rules
+    pv = root.own_moves(game, rules, line)
+    return Analysis(
+        player=max(searches[0].tree.root.turn, 0),
+        best=pv[0],
+        value=verdict.value,
+        value_kind=verdict.kind,
+        plies=verdict.plies,
+        exact=verdict.exact,
+        pv=pv,
+        depth=max(search.deepest for search in searches),
+        nodes=forest.pool.nodes,
+        playouts=forest.playouts,
+        seconds=clock.elapsed(),
+        compiled=rules.compiled,
+        stats={
+            "reused_playouts": forest.reused,
+            "unfinished_playouts": sum(search.cut_off for search in searches),
+            "tree_bytes": sum(search.tree.used_bytes for search in searches),
+        },
+        learnt=Learnt(game, forest, verdict) if in_full else None,
+    )

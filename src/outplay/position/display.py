@@ -1,0 +1,103 @@
+"""A position as a person sees it: as text, or as the grid that the game's drawing hooks give."""
+
+import pprint
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from outplay.game import AnyGame, has_method
+from outplay.introspect.objects import attributes
+from outplay.rules.checked import broken
+from outplay.rules.sampling import copy_move
+
+STYLES = ("squares", "marks", "chequered", "discs", "columns", "hexagons", "pits", "race")
+MAX_SIDE = 64
+
+_TEXT_WIDTH, _DEEPEST_SHOWN = 90, 5
+
+Cell = tuple[int, int]
+
+
+@dataclass(frozen=True)
+class Board:
+    style: str
+    rows: list[list[str | None]]
+    """An empty cell is "", and None is a gap in the board."""
+
+
+def text_of(game: AnyGame) -> str:
+    """The game's own drawing, or else its attributes, with a row of a table to each line."""
+    cls: Any = type(game)
+    if cls.__str__ is not object.__str__ or cls.__repr__ is not object.__repr__:
+        return str(game)
+    lines = []
+    for name, value in attributes(game).items():
+        value = _opened(value, _DEEPEST_SHOWN)
+        is_table = isinstance(value, list) and all(isinstance(row, list | dict) for row in value)
+        rows = value if is_table and value else [value]
+        parts = [
+            pprint.pformat(row, width=_TEXT_WIDTH, compact=True, sort_dicts=False) for row in rows
+        ]
+        lines.append(f"{name} = " + "\n".join(parts).replace("\n", "\n" + " " * (len(name) + 3)))
+    return "\n".join(lines)
+
+
+def ending(payoffs: Sequence[float]) -> str:
+    points = ", ".join(f"{payoff:.10g}" for payoff in payoffs)
+    winners = [player for player, payoff in enumerate(payoffs) if payoff == max(payoffs)]
+    if len(payoffs) == 1:
+        return f"Game over, with a payoff of {points}."
+    if len(winners) == len(payoffs):
+        return f"Game over: a draw. Payoffs: {points}."
+    if len(winners) == 1:
+        return f"Game over: player {winners[0]} wins. Payoffs: {points}."
+    return f"Game over: players {' and '.join(map(str, winners))} tie. Payoffs: {points}."
+
+
+def _opened(value: Any, depth: int) -> Any:
+    """With the attributes of each object that would show only its address."""
+    cls: Any = type(value)
+    if depth and cls is list:
+        return [_opened(item, depth - 1) for item in value]
+    if depth and cls.__repr__ is object.__repr__ and attributes(value):
+        return {name: _opened(item, depth - 1) for name, item in attributes(value).items()}
+    return value
+
+
+def board_of(game: AnyGame) -> Board | None:
+    """None for a game without `board_rows`."""
+    if not has_method(game, "board_rows"):
+        return None
+    style = getattr(game, "board_style", STYLES[0])
+    if style not in STYLES:
+        raise broken(game, "board_rows", f"needs a board_style of {', '.join(STYLES)}: {style!r}")
+    given = game.board_rows()
+    given = given.splitlines() if isinstance(given, str) else given
+    rows = list(given) if isinstance(given, Iterable) else []
+    if not rows or not all(isinstance(row, Iterable) for row in rows):
+        raise broken(game, "board_rows", f"must return rows of cells, not {given!r:.80}")
+    marks = [[_mark(cell) for cell in row] for row in rows]
+    if max(len(marks), *map(len, marks)) > MAX_SIDE:
+        raise broken(game, "board_rows", f"may have at most {MAX_SIDE} rows and columns")
+    return Board(style, marks)
+
+
+def _mark(cell: object) -> str | None:
+    if cell is None:
+        return None
+    return "" if str(cell).strip() == "." else str(cell).strip()
+
+
+def cells_of(game: AnyGame, board: Board | None, move: Any) -> list[Cell]:
+    """The row and column of each cell that is clicked to make `move`, in order."""
+    if board is None or not has_method(game, "move_cells"):
+        return []
+    given = game.move_cells(copy_move(move))
+    try:
+        cells = [(row, column) for row, column in given or ()]
+        if all(min(cell) >= 0 and board.rows[cell[0]][cell[1]] is not None for cell in cells):
+            return [(int(row), int(column)) for row, column in cells]
+    except (TypeError, ValueError, IndexError):
+        pass
+    complaint = f"must return a list of (row, column) on the board, but for {move!r} gave {given!r}"
+    raise broken(game, "move_cells", complaint)

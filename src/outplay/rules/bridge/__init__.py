@@ -1,0 +1,1 @@
+"""The table of functions for rules that don't compile, filled with calls back into CPython."""

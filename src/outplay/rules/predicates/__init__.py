@@ -1,0 +1,1 @@
+"""Features of a position that are true or false, which PAST learns from."""

@@ -1,0 +1,1 @@
+"""A study's findings as sentences, tables, plots and a report."""

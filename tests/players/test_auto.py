@@ -1,0 +1,86 @@
+import copy
+import random
+
+import pytest
+from engine.mcts.small_games import Coin, Combination, Loop, Race
+
+import outplay
+from outplay import Auto
+from outplay.engine.threads import Clock
+from outplay.players.trial_match import TrialMatch
+
+
+@pytest.mark.parametrize("threads", [1, 2])
+@pytest.mark.parametrize("spec", ["tictactoe", "kalah:pits=3,seeds=3", "hex:size=3"])
+def test_it_plays_perfectly_where_it_can_solve(spec, threads):
+    game, chooser, player = outplay.load(spec), random.Random(1), Auto(time=60, threads=threads)
+    while not game.is_over():
+        truth, after = outplay.solve(game), copy.deepcopy(game)
+        after.play(player.choose(game))
+        rest = outplay.solve(after)
+        assert truth.margin == rest.margin * (1 if rest.player == truth.player else -1)
+        assert truth.plies == (None if rest.plies is None else rest.plies + 1)
+        game.play(chooser.choice(list(game.legal_moves())))
+
+
+def test_the_solver_ends_a_search_that_runs_beside_it():
+    game = outplay.load("connect4", position="4444433333")
+    analysis, truth = Auto(time=3, threads=2).analyze(game), outplay.solve(game)
+    assert not analysis.exact or (analysis.value, analysis.plies) == (truth.margin, truth.plies)
+    assert Auto(time=600, threads=2).analyze(game).exact
+
+
+def test_dice_puzzles_loops_and_crowds():
+    assert Auto(time=60).analyze(Coin()).value == pytest.approx(0.8)
+    assert Auto(time=60).analyze(Combination()).value == 1140
+    assert Auto(time=0.05).choose(Loop()) in Loop().legal_moves()
+    assert [Auto(time=60).choose(Race(4, seat, left=2)) for seat in range(4)] == [2] * 4
+
+
+def renamed(cls, **members):
+    return type("Mystery", (cls,), members)
+
+
+def test_it_chooses_by_what_it_sees():
+    def uses_playouts(game):
+        return Auto(nodes=3000).analyze(game).playouts > 0
+
+    connect4, hex_ = type(outplay.load("connect4")), type(outplay.load("hex"))
+    assert not uses_playouts(renamed(connect4)())
+    assert uses_playouts(renamed(connect4, estimate=None)())
+    assert uses_playouts(renamed(hex_)(11))
+    assert uses_playouts(Race(3, left=40))
+
+
+def test_limits_other_than_time_are_reproducible():
+    game = outplay.load("othello")
+    assert Auto(depth=3).analyze(game).value == outplay.Scout(depth=3).analyze(game).value
+    runs = [Auto(playouts=200, policy="mast", seed=4).analyze(game) for _ in range(2)]
+    assert (runs[0].value, runs[0].playouts) == (runs[1].value, 200)
+    with pytest.raises(outplay.OptionError, match="give one kind"):
+        Auto(depth=2, playouts=10)
+
+
+class Perverse(type(outplay.load("breakthrough"))):
+    def estimate(self, player):
+        return -super().estimate(player)
+
+
+@pytest.mark.parametrize("order", [1, -1])
+@pytest.mark.parametrize(("cls", "is_misled"), [(Perverse, True), (Perverse.__base__, False)])
+def test_an_trial_finds_out_an_estimate_that_misleads(cls, is_misled, order, monkeypatch):
+    def searches(seed):
+        both = outplay.Scout(nodes=1000, seed=seed), outplay.MCTS(playouts=1000, seed=seed)
+        return both[::order]
+
+    trial = TrialMatch()
+    while not trial.is_decided:
+        trial.go_on(cls(6, 6), searches, Clock(0.01))
+    assert trial.leader is (outplay.MCTS if is_misled else outplay.Scout)
+
+    # The winner plays, whichever search the position's width would favour.
+    monkeypatch.setattr(TrialMatch, "of", lambda rules: trial)
+    for widest in -1, 1000:
+        monkeypatch.setattr("outplay.players.auto._WIDEST_FOR_SCOUT", widest)
+        analysis = Auto(time=0.01, threads=1, memory=8).analyze(cls(6, 6))
+        assert (analysis.learnt is not None) == is_misled
