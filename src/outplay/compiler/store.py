@@ -1,8 +1,4 @@
-"""Compiled programs, and refusals, in the disk cache.
-
-A program depends on the rules' fingerprint and on the values of some of the game's attributes.
-Which attributes is itself found by compiling, so it is stored under the fingerprint alone.
-"""
+"""Compiled programs, and refusals, in the disk cache."""
 
 from __future__ import annotations
 

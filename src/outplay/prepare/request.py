@@ -1,63 +1,34 @@
-"""Getting a game its table of functions, and keeping a search right when native code gives up."""
+"""One game's rules: found in the cache, or else compiled, or else bridged; and widened later."""
 
-import contextlib
 import functools
 import warnings
-import weakref
-from collections import OrderedDict
-from collections.abc import Callable, Hashable, Sequence
-from dataclasses import dataclass
-from typing import TypeVar
+from collections.abc import Callable
 
 from outplay.compiler import store
-from outplay.compiler.budget import Budget, OverBudget, allowed_seconds
+from outplay.compiler.budget import Budget, OverBudget
 from outplay.compiler.build import Builder
 from outplay.compiler.compiled import CompiledRules, Program
 from outplay.compiler.problems import Unsupported
-from outplay.errors import SlowRulesWarning, note_moves
+from outplay.errors import SlowRulesWarning
 from outplay.game import AnyGame, Estimate, require_game
 from outplay.introspect.copying import remember_lasting
 from outplay.introspect.objects import attributes
-from outplay.introspect.survey import Survey
-from outplay.introspect.watching import survey_game
-from outplay.rules.bridge.callbacks import Bridge, SharedDataChanged
-from outplay.rules.context import Fault
-from outplay.rules.outside import OutsideData, leak_error
-from outplay.rules.replay import names_of, replay
+from outplay.prepare import leaks
+from outplay.prepare.cache import CacheKeys, Entry
+from outplay.rules.bridge.callbacks import Bridge
+from outplay.rules.outside import OutsideData
 from outplay.rules.sampling import Sample, Step
 from outplay.rules.silence import silenced
-from outplay.rules.table import Misfit, Rules, SuppliesRules
+from outplay.rules.table import Rules, SuppliesRules
 from outplay.rules.vetting import vetted_sample
 from outplay.support import activity
 from outplay.support.locks import COMPILER, holding
 
-Result = TypeVar("Result")
-
-_MOST_KEPT = 64
 _MOST_MISFITS = 4
 _NOT_WANTED = "compiling was switched off"
 
 
-@dataclass
-class _Entry:
-    rules: Rules
-    survey: Survey
-    """Keeps alive the objects whose ids are in this entry's key."""
-    builder: Builder | None = None
-    outside: OutsideData | None = None
-
-
-_entries: OrderedDict[Hashable, _Entry] = OrderedDict()
-_constant_names: dict[Hashable, list[tuple[str, ...]]] = {}
-_volatile: weakref.WeakKeyDictionary[type, set[str]] = weakref.WeakKeyDictionary()
-"""By class, the outside data that play changes harmlessly, and that no fingerprint covers."""
-_leaks: weakref.WeakKeyDictionary[type, list[str]] = weakref.WeakKeyDictionary()
-"""And the data that it changes to the search's harm, which a second search may not show again."""
-
-
-class _Request:
-    """One game, looked up among the rules already made: in memory, then on disk."""
-
+class Request:
     def __init__(self, game: AnyGame, estimate: Estimate | None, compile: bool) -> None:
         require_game(game)
         self._game, self._estimate, self._compile = game, estimate, compile
@@ -66,96 +37,64 @@ class _Request:
         self._find()
 
     def _find(self) -> None:
-        if names := _leaks.get(type(self._game)):
-            raise leak_error(type(self._game).__name__, names)
         self._take_survey()
-        if not (entry := self._in_memory() or self._on_disk()):
+        if not (entry := self._keys.in_memory() or self._on_disk()):
             with holding(COMPILER):
-                entry = self._in_memory() or self._new()
-        self.entry: _Entry = entry
+                entry = self._keys.in_memory() or self._new()
+        self.entry: Entry = entry
 
     @property
     def rules(self) -> Rules:
         return self.entry.rules
 
     def _take_survey(self) -> None:
-        cls = type(self._game)
-        self._survey = survey_game(self._game, self._estimate, _volatile.get(cls, ()))
-        self._fingerprint = self._survey.digest()
-        self._family = (self._fingerprint, self._compile, *map(id, self._survey.landmarks))
-        remember_lasting(cls, self._survey)
+        self._survey = leaks.survey_of(self._game, self._estimate)
+        self._keys = CacheKeys(self._game, self._survey, self._compile)
+        remember_lasting(type(self._game), self._survey)
 
-    def _with_constants(self, names: Sequence[str]) -> tuple[Survey, Hashable]:
-        survey = self._survey.extended(self._game, names)
-        return survey, (
-            survey.digest(),
-            self._compile,
-            allowed_seconds(),
-            *map(id, survey.landmarks),
-        )
+    def _on_disk(self) -> Entry | None:
+        if not (stored := self._keys.on_disk()):
+            return None
+        names, found = stored
+        if isinstance(found, Program):
+            return self._keep_compiled(CompiledRules(found, self._game, self._estimate), None)
+        rules = self._slow_bridge(Sample([], dict.fromkeys(found.tables)), found.reason)
+        rules.has_chance = found.has_chance
+        return self._keep(rules, names, None)
 
-    def _in_memory(self) -> _Entry | None:
-        for names in _constant_names.get(self._family, ()):
-            with contextlib.suppress(KeyError):
-                _entries.move_to_end(key := self._with_constants(names)[1])
-                return _entries[key]
-        return None
-
-    def _on_disk(self) -> _Entry | None:
-        is_wanted = self._compile and not self._survey.too_deep
-        for names in store.load_constant_names(self._fingerprint) if is_wanted else ():
-            survey = self._with_constants(names)[0]
-            found = store.load(survey.digest(), survey.landmarks)
-            if isinstance(found, store.Refusal):
-                rules = self._slow_bridge(Sample([], dict.fromkeys(found.tables)), found.reason)
-                rules.has_chance = found.has_chance
-                return self._keep(rules, names, None)
-            if found:
-                return self._keep_compiled(CompiledRules(found, self._game, self._estimate), None)
-        return None
-
-    def _keep(self, rules: Rules, names: tuple[str, ...], builder: Builder | None) -> _Entry:
-        survey, key = self._with_constants(names)
-        _entries[key] = self.entry = _Entry(rules, survey, builder)
-        others = [other for other in _constant_names.get(self._family, ()) if other != names]
-        _constant_names[self._family] = [names, *others]
-        if len(_entries) > _MOST_KEPT:
-            _entries.popitem(last=False)
+    def _keep(self, rules: Rules, names: tuple[str, ...], builder: Builder | None) -> Entry:
+        self.entry = self._keys.keep(rules, names, builder)
         return self.entry
 
-    def _keep_compiled(self, rules: CompiledRules, builder: Builder | None) -> _Entry:
+    def _keep_compiled(self, rules: CompiledRules, builder: Builder | None) -> Entry:
         for hook, complaint in rules.hook_complaints().items():
             if hook != "predicates":  # which PAST speaks of, as nothing else uses it
                 warnings.warn(f"{complaint}.", SlowRulesWarning, stacklevel=2)
         if builder:
-            self._store(rules.interface.inputs, rules.program)
+            self._keys.save(rules.interface.inputs, rules.program)
         return self._keep(rules, rules.interface.inputs, builder)
-
-    def _store(self, names: tuple[str, ...], outcome: Program | store.Refusal) -> None:
-        survey = self._with_constants(names)[0]
-        store.save(self._fingerprint, names, survey.digest(), survey.landmarks, outcome)
 
     def _sample(self) -> Sample:
         with silenced():
             sample, self._changing = vetted_sample(self._game)
-        _volatile.setdefault(type(self._game), set()).update(self._changing)
+        leaks.allow(self._game, self._changing)
         self._take_survey()  # the rules may also have imported more
         return sample
 
-    def _new(self) -> _Entry:
+    def _new(self) -> Entry:
         budget = Budget()
         with activity.compiling(f"Compiling the rules of {type(self._game).__name__}"):
-            fingerprint, sample = self._fingerprint, self._sample()
-            if self._fingerprint != fingerprint and (entry := self._on_disk()):
+            fingerprint, sample = self._keys.fingerprint, self._sample()
+            if self._keys.fingerprint != fingerprint and (entry := self._on_disk()):
                 return entry
             if not sample.steps:  # the search will meet the same error at once, and report it
-                return _Entry(self._bridge(sample, "the rules fail at the start"), self._survey)
+                return Entry(self._bridge(sample, "the rules fail at the start"), self._survey)
             if not self._compile:
                 return self._keep(self._bridge(sample, _NOT_WANTED), sample.unchanged(), None)
             entry = self._build(sample, budget, lambda: self._builder(sample, None))
             if reason := entry.rules.slow_reason:
                 refusal = store.Refusal(reason, tuple(sample.tables), sample.has_chance)
-                self._store(sample.unchanged(), refusal)
+                self._keys.save(sample.unchanged(), refusal)
             return entry
 
     def _slow_bridge(self, sample: Sample, reason: str) -> Bridge:
@@ -174,7 +113,7 @@ class _Request:
         assumptions = old.program.assumptions if old else None
         return Builder(sample, self._estimate, self._survey, assumptions)
 
-    def _build(self, sample: Sample, budget: Budget, *attempts: Callable[[], Builder]) -> _Entry:
+    def _build(self, sample: Sample, budget: Budget, *attempts: Callable[[], Builder]) -> Entry:
         """With the first of the builders that succeeds, or else in CPython."""
         outside = OutsideData(self._survey, self._game, self._estimate)
         for attempt in attempts:
@@ -189,9 +128,9 @@ class _Request:
             except OverBudget:
                 reason = str(budget)
             else:
-                self._changes(outside)  # checking the code has played more games in CPython
+                self._review(outside)  # checking the code has played more games in CPython
                 return self._keep_compiled(rules, builder)
-        self._changes(outside)
+        self._review(outside)
         return self._keep(self._slow_bridge(sample, reason), sample.unchanged(), None)
 
     def _require_compilable(self) -> None:
@@ -210,7 +149,7 @@ class _Request:
 
     def _require_covered(self, builder: Builder, rules: CompiledRules) -> None:
         """Code is kept, so it may rest only on what the fingerprint would show a change in."""
-        survey = self._with_constants(rules.interface.inputs)[0]
+        survey = self._keys.survey_with(rules.interface.inputs)
         if survey.too_deep:
             raise Unsupported("a constant that reaches too deep to follow")
         if (thing := survey.first_left_out(builder.code_read)) is not None:
@@ -227,22 +166,11 @@ class _Request:
             entry.rules.tripwire = entry.outside.tripwire(self._survey)
 
     def review_outside(self) -> bool:
-        """Whether outside data has changed harmlessly. Raises `RulesError` if it did harm."""
         assert self.entry.outside
-        changed = self._changes(self.entry.outside)
-        _volatile.setdefault(type(self._game), set()).update(changed)
-        return bool(changed)
+        return self._review(self.entry.outside)
 
-    def _changes(self, outside: OutsideData) -> set[str]:
-        cls = type(self._game)
-        later = survey_game(self._game, self._estimate, self._survey.volatile)
-        changed = set() if later.digest() == self._fingerprint else outside.changed_in(later)
-        if not any(map(outside.may_be_changed_by_play, changed)):
-            return set()
-        if leaks := list(filter(outside.leaks, changed)):
-            _leaks[cls] = leaks
-            raise leak_error(cls.__name__, leaks)
-        return changed
+    def _review(self, outside: OutsideData) -> bool:
+        return leaks.review(self._game, self._estimate, self._survey, outside)
 
     def resume(self) -> None:
         """After the tripwire has stopped a job."""
@@ -289,8 +217,8 @@ class _Request:
             failed.rules.origin = rules.origin
 
 
-class _Supplied:
-    """Like `_Request`, for a game that fills the table itself."""
+class SuppliedRequest:
+    """Like `Request`, for a game that fills the table itself."""
 
     def __init__(self, game: SuppliesRules, estimate: Estimate | None, compile: bool) -> None:
         self._ask = functools.partial(game._rules, estimate, compile)
@@ -305,55 +233,3 @@ class _Supplied:
     def widen(self, old: Rules, fault_code: int | None, steps: list[Step]) -> None:
         self.rules = self._ask()
         assert self.rules is not old, "native code stopped where CPython found nothing wrong"
-
-
-def _request(game: AnyGame, estimate: Estimate | None, compile: bool) -> _Request | _Supplied:
-    return (_Supplied if isinstance(game, SuppliesRules) else _Request)(game, estimate, compile)
-
-
-def rules_for(game: AnyGame, *, estimate: Estimate | None = None, compile: bool = True) -> Rules:
-    """The same object for as long as the rules, and the constants in `game`, are the same."""
-    return _request(game, estimate, compile).rules
-
-
-def run(
-    game: AnyGame,
-    job: Callable[[Rules], Result],
-    *,
-    estimate: Estimate | None = None,
-    compile: bool = True,
-) -> Result:
-    """`job(rules)`, started again with wider rules for as long as a guess in them proves wrong.
-
-    If the user's rules are at fault, their exception is raised with the moves that led to it.
-    """
-    request = _request(game, estimate, compile)
-    while True:
-        rules = request.rules
-        if rules.calls_python:
-            request.watch_outside()
-        try:
-            with rules.in_use():
-                result = job(rules)
-        except Misfit:
-            code, moves = None, []
-        except Fault as fault:
-            code, moves = fault.code, [rules.move_value(move) for move in fault.trail]
-        else:
-            if rules.calls_python:
-                request.review_outside()
-            return result
-        # Outside the handler, so that the user's exception isn't chained to ours.
-        failure = rules.failure if code is not None and isinstance(rules, Bridge) else None
-        if isinstance(failure, SharedDataChanged) and isinstance(request, _Request):
-            request.resume()
-            continue
-        request.watch_outside()
-        try:
-            steps = [] if code is None else replay(game, moves, estimate)
-        finally:
-            request.review_outside()  # a leak is the cause of any error that follows from it
-        if failure:
-            note_moves(failure, names_of(game, moves))
-            raise failure
-        request.widen(rules, code, steps)
