@@ -3,36 +3,13 @@
 from collections.abc import Callable
 from typing import TypeVar
 
-from outplay.compiler import store as store
-from outplay.compiler.budget import Budget as Budget
-from outplay.compiler.budget import OverBudget as OverBudget
-from outplay.compiler.budget import allowed_seconds as allowed_seconds
-from outplay.compiler.build import Builder as Builder
-from outplay.compiler.compiled import CompiledRules as CompiledRules
-from outplay.compiler.compiled import Program as Program
-from outplay.compiler.problems import Unsupported as Unsupported
-from outplay.errors import SlowRulesWarning as SlowRulesWarning
 from outplay.errors import note_moves
 from outplay.game import AnyGame, Estimate
-from outplay.game import require_game as require_game
-from outplay.introspect.copying import remember_lasting as remember_lasting
-from outplay.introspect.objects import attributes as attributes
-from outplay.introspect.survey import Survey as Survey
-from outplay.introspect.watching import survey_game as survey_game
 from outplay.prepare.request import Request, SuppliedRequest
 from outplay.rules.bridge.callbacks import Bridge, SharedDataChanged
 from outplay.rules.context import Fault
-from outplay.rules.outside import OutsideData as OutsideData
-from outplay.rules.outside import leak_error as leak_error
 from outplay.rules.replay import names_of, replay
-from outplay.rules.sampling import Sample as Sample
-from outplay.rules.sampling import Step as Step
-from outplay.rules.silence import silenced as silenced
 from outplay.rules.table import Misfit, Rules, SuppliesRules
-from outplay.rules.vetting import vetted_sample as vetted_sample
-from outplay.support import activity as activity
-from outplay.support.locks import COMPILER as COMPILER
-from outplay.support.locks import holding as holding
 
 Result = TypeVar("Result")
 
