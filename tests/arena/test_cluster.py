@@ -19,8 +19,8 @@ from distributed import Client
 
 import outplay
 from outplay.arena.playing.plan import make_plan
+from outplay.arena.running import cluster as dispatching
 from outplay.arena.running import connecting, roster
-from outplay.arena.running.dispatch import cluster as dispatching
 from outplay.arena.running.dispatch import play_all
 from outplay.errors import moves_before
 

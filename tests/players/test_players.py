@@ -11,7 +11,8 @@ from outplay.games.hex import Hex
 from outplay.games.kalah import Kalah
 from outplay.games.tictactoe import TicTacToe
 from outplay.players.auto import best_move
-from outplay.players.depth_first import AlphaBeta, Minimax, Random, Scout
+from outplay.players.depth_first import AlphaBeta, Minimax, Scout
+from outplay.players.random_player import Random
 
 every_algorithm = pytest.mark.parametrize("algorithm", [Minimax, AlphaBeta, Scout])
 
