@@ -177,7 +177,7 @@ class Slow(Rollout):
 
 def test_a_hook_that_doesnt_compile_leaves_the_rules_compiled():
     assert prepare.rules_for(Slow()).compiled
-    with pytest.warns(SlowRulesWarning, match=r"test_facts.py, line \d+"):
+    with pytest.warns(SlowRulesWarning, match=r"test_predicates.py, line \d+"):
         assert "player == 0" in along_games(Slow(), True)[1]
     assert "predicates()" in outplay.check(Slow(), games=1).slow_reason
 
@@ -217,7 +217,7 @@ def test_a_refusal_names_its_place():
         def play(self, move):
             super().play(eval("move"))
 
-    with pytest.warns(SlowRulesWarning, match=r"test_facts.py, line \d+: eval\(\)"):
+    with pytest.warns(SlowRulesWarning, match=r"test_predicates.py, line \d+: eval\(\)"):
         prepare.rules_for(Loose())
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from outplay.errors import OutplayError, moves_before
 
-_PACKAGE = Path(__file__).parent
+_PACKAGE = Path(__file__).parents[1]
 _LIBRARIES = {Path(sysconfig.get_path(name)) for name in ("stdlib", "purelib", "platlib")}
 _MOST_FRAMES = 8
 
