@@ -198,13 +198,17 @@ def _unroll(c: Emitter, count: int, body: Callable[[int], None], *, must: bool =
         return False
     outer, start = c.copies, c.function.size
     c.copies *= max(count, 1)
+    shared: int | None = None
 
     def is_too_large() -> bool:
-        return c.function.size - start > _LARGEST_UNROLLED and count > 2 and not must
+        # Functions that a later round needs its own version of are copies too.
+        versions = 0 if shared is None else c.module.size - c.function.size - shared
+        return c.function.size - start + versions > _LARGEST_UNROLLED and count > 2 and not must
 
     try:
         for index in range(count):
             body(index)
+            shared = c.module.size - c.function.size if shared is None else shared
             if is_too_large():
                 break  # the pass will be repeated, with a loop here
     finally:
