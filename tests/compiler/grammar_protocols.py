@@ -92,10 +92,11 @@ if <test>:\n\t<step>\n\t<leave> ; if <test>:\n\tcontinue\n<step>\n<step>
     "push": r"""
 if u not in marks:\n\tmarks.add(u)\n\tpending.append(u)
 if u in marks or u % 3 == 0:\n\tcontinue\nmarks.add(u)\npending.append(u)
-if u not in marks:\n\tmarks.add(u)\n\tpending.append(u)\n\t<step>
-if not row[u]:\n\trow[u] = 1 + <term>\n\tpending.append(u) ; if u < v:\n\tpending.append(u)
+if u not in marks:\n\tmarks.add(u)\n\tpending.append(u)\n\t<note>
+if not row[u]:\n\trow[u] = 1 + abs(<term>)\n\tpending.append(u) ; if u < v:\n\tpending.append(u)
 if u < v and u not in marks:\n\tpending.append(u)
 """,
+    "note": "total += <term> ; total += u ; found.append(u) ; notes[u] = <term> ; last = u",
     "scratch": r"total, last, row, marks, found, notes = 0, 0, [0] * 20, set(), [], {}",
     "seen": """
 (total, last, row, marks, sorted(found), sorted(notes.items())) ; (total, last) ; (row, marks)
