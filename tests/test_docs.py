@@ -32,7 +32,7 @@ PAGES = [
     "docs/explain.md",
     "docs/adapters.md",
 ]
-DOCS = sorted(ROOT.glob("docs/*.md"))
+DOCS = sorted(ROOT.glob("docs/**/*.md"))
 BLOCK = re.compile(r"(?:as\s`(\w+\.\w+)`:\n\n)?^```(\w+)\n(.*?)^```", re.M | re.S)
 
 
@@ -63,7 +63,7 @@ def test_examples(page, tmp_path, monkeypatch):
                 assert matches(expected, result.stdout, doctest.ELLIPSIS), result.output
 
 
-@pytest.mark.parametrize("page", ["README.md", *(f"docs/{p.name}" for p in DOCS)])
+@pytest.mark.parametrize("page", ["README.md", *(p.relative_to(ROOT).as_posix() for p in DOCS)])
 def test_links_lead_somewhere(page):
     for target in re.findall(r"\]\(([\w./-]+)[#)]", (ROOT / page).read_text(encoding="utf-8")):
         assert ((ROOT / page).parent / target).exists(), target
