@@ -40,7 +40,8 @@ def show(tmp_path):
     (tmp_path / "settings.py").write_text("def most():\n    return 2\n")
     script = (
         "import json, outplay\n"
-        "from outplay import activity, prepare\n"
+        "from outplay import prepare\n"
+        "from outplay.support import activity\n"
         "from outplay.native.memory import Block\n"
         "from outplay.rules.context import Context\n"
         "game = outplay.load('rules.py')\n"

@@ -6,7 +6,6 @@ import marshal
 from collections.abc import Callable
 from typing import Any
 
-from outplay import signatures
 from outplay.adapters.libraries import require
 from outplay.adapters.wrapping import subclass_for
 from outplay.errors import RulesError
@@ -14,6 +13,7 @@ from outplay.game import AnyGame, has_method
 from outplay.introspect.copying import copy_sharing, lasting_objects
 from outplay.introspect.objects import attributes, per_class
 from outplay.kinds import DigestWithCode, Kind
+from outplay.support import signatures
 
 METHODS = ("possible_moves", "make_move", "is_over", "switch_player")
 

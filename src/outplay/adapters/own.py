@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from outplay import signatures
 from outplay.game import REQUIRED_METHODS, AnyGame, has_method
 from outplay.kinds import DigestWithCode, Kind
+from outplay.support import signatures
 
 
 class BuiltIn(Kind):

@@ -11,11 +11,11 @@ import sys
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any, ClassVar
 
-from outplay.support import signatures
 from outplay.game import AnyGame
 from outplay.introspect.objects import attributes, per_class
 from outplay.kinds import Kind
 from outplay.position.display import text_of
+from outplay.support import signatures
 
 _STUB_OPERATIONS = {"RESUME", "NOP", "PUSH_NULL", "PRECALL", "CALL", "RAISE_VARARGS"}
 

@@ -2,6 +2,8 @@
 
 import sys
 
+import outplay.gdl.game
+import outplay.players.auto  # noqa: F401
 from outplay.gdl import asp
 from outplay.native.kernel import Kernel
 

@@ -9,7 +9,7 @@ import functools
 import types
 import typing
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, cast
 
 from outplay.introspect import bytecode
 from outplay.introspect.closures import ABSENT, captured
@@ -87,7 +87,7 @@ def references(thing: Any) -> list[Reference]:
 
 def variables(function: types.FunctionType) -> Iterator[Reference]:
     """All that a call can read by name, other than what it is given."""
-    scope, builtins = function.__globals__, function.__builtins__  # type: ignore[attr-defined]
+    scope, builtins = function.__globals__, cast(Any, function).__builtins__
     for name in bytecode.read(function.__code__).globals:
         yield name, scope[name] if name in scope else builtins.get(name, ABSENT)
     yield from captured(function)

@@ -7,7 +7,6 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from outplay import signatures
 from outplay.errors import OptionError, OutplayError, suggestion
 from outplay.game import AnyGame, has_method, unwrapped
 from outplay.games import BUILT_IN
@@ -19,6 +18,7 @@ from outplay.loading.modules import load_module
 from outplay.loading.options import arguments_for, split_options
 from outplay.loading.scaffold import require_known
 from outplay.position.notation import play_moves
+from outplay.support import signatures
 
 _Found = tuple[Callable[..., AnyGame], str, str]
 """What makes the game, its name in messages, and its options as written."""

@@ -8,8 +8,8 @@ from collections.abc import Callable, Mapping
 from decimal import Decimal
 from typing import Any
 
-from outplay import signatures
 from outplay.errors import OptionError, suggestion
+from outplay.support import signatures
 
 Converter = Callable[[str], Any]
 

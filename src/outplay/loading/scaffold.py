@@ -7,11 +7,11 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any, NamedTuple
 
-from outplay import signatures
 from outplay.adapters.wrapping import defines
 from outplay.errors import RulesError
 from outplay.game import REQUIRED_METHODS, AnyGame, has_method, require_game
 from outplay.introspect.objects import attributes
+from outplay.support import signatures
 
 _VERBS = r"(?:get|generate|gen|list|find|compute|calc|check)?(?:all)?"
 _MOVES = r"(?:moves|actions|plays|positions|locations|columns|cols|squares|cells|spaces)"

@@ -8,7 +8,6 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from outplay.support import signatures
 from outplay.errors import OptionError
 from outplay.game import AnyGame
 from outplay.games import BUILT_IN
@@ -16,6 +15,7 @@ from outplay.loading.games import GameMaker, find_game
 from outplay.loading.options import arguments_for
 from outplay.loading.players import DEFAULT_PLAYER, PLAYERS, find_player
 from outplay.position.notation import play_moves
+from outplay.support import signatures
 from outplay.support.options import all_threads
 from outplay.web.searches import MAX_THREADS, MEGABYTES
 

@@ -13,15 +13,14 @@ from outplay.compiler.analysis.layout import Layout
 from outplay.compiler.analysis.state import GameState
 from outplay.compiler.analysis.types import Atom, Box
 from outplay.compiler.budget import Budget
+from outplay.compiler.codegen import journal
 from outplay.compiler.codegen.ir import Block, Function, Module
 from outplay.compiler.codegen.values import Value
-from outplay.compiler.ordering import journal
 from outplay.compiler.problems import RAISED, Place, Trap, TrapSite, Unsupported
 from outplay.rules.context import Exit, Fields
 
 if TYPE_CHECKING:
-    from outplay.compiler.codegen.flow import Binding, Junction
-    from outplay.compiler.ordering.loops import UnorderedLoop
+    from outplay.compiler.codegen.flow import Binding, GuardedLoop, Junction
 
 
 class Dead(Exception):
@@ -109,7 +108,7 @@ class Emitter:
         self._round: Hashable = None
         self.variables_read: list[tuple[Variable, Value]] | None = None
         self.keeps_journal = inference.knows(journal.WANTED)
-        self.unordered_loops: list[UnorderedLoop] = []
+        self.unordered_loops: list[GuardedLoop] = []
         """Those whose rounds the current code is in."""
         self.loop_depth = 0
         self.copies = 1

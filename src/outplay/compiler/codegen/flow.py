@@ -10,7 +10,7 @@ import contextlib
 import functools
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import NoReturn, TypeAlias
+from typing import NoReturn, Protocol, TypeAlias
 
 from outplay.compiler.analysis.types import BOOL, Atom, Slot, Type, Union
 from outplay.compiler.codegen import conversion
@@ -148,6 +148,16 @@ def _feed(c: Emitter, phis: list[Phi], type_: Type, value: Value, edge: Edge) ->
             value = conversion.convert(c, source, type_)
     for phi, part in zip(phis, value.parts, strict=True):
         phi.incoming.append((part, edge))
+
+
+class GuardedLoop(Protocol):
+    """A loop that is told of every jump out of its body, as one over a set must be."""
+
+    start: dict[Variable, Binding]
+
+    def diverts(self, target: Junction, result: Value) -> bool: ...
+
+    def left(self, target: Junction, variables: dict[Variable, Binding]) -> None: ...
 
 
 class Junction:

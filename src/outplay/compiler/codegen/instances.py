@@ -14,10 +14,9 @@ from outplay.compiler.analysis.types import (
     Type,
     members_of,
 )
-from outplay.compiler.codegen import conversion, flow, memory
+from outplay.compiler.codegen import conversion, flow, journal, memory
 from outplay.compiler.codegen.emitter import Emitter, Frame
 from outplay.compiler.codegen.values import FALSE, TRUE, UNKNOWN, Value, known, origins_of
-from outplay.compiler.ordering import journal
 from outplay.rules.context import Fields
 
 

@@ -11,7 +11,7 @@ from outplay.compiler.analysis.types import NEVER, Type
 from outplay.rules.context import Exit
 
 if TYPE_CHECKING:
-    from outplay.compiler.ordering.journal import Entry, Operands
+    from outplay.compiler.codegen.journal import Entry, Operands
 
 _TERMINATORS = ("br ", "ret ", "unreachable")
 # A path that was under way when its construct turned out not to compile.
@@ -60,7 +60,7 @@ class Function:
         self.new_objects: set[str] = set()
         self.paths: dict[Operands, Operands] = {}
         self.parameters: Type = NEVER
-        """These four are for `ordering/`."""
+        """These four are for `constructs/set_order/`."""
         self.size = 0
         self.is_entry = False
         self.new_block()

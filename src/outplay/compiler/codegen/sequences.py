@@ -30,10 +30,9 @@ from outplay.compiler.analysis.types import (
     Tuple,
     Type,
 )
-from outplay.compiler.codegen import conversion, flow, integers, memory
+from outplay.compiler.codegen import conversion, flow, integers, journal, memory
 from outplay.compiler.codegen.emitter import Emitter
 from outplay.compiler.codegen.values import UNKNOWN, Value, integer, known, layout_class
-from outplay.compiler.ordering import journal
 from outplay.compiler.problems import Trap
 
 OUT_OF_ROOM = "a container in the state that keeps growing"

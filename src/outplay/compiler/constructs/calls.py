@@ -41,13 +41,13 @@ from outplay.compiler.constructs import (
     functions,
     names,
     numbers,
-    ordering,
     output,
     serial,
     subclasses,
 )
 from outplay.compiler.constructs import arguments as starred
 from outplay.compiler.constructs.dispatch import INTRINSICS, SPLIT_FIRST, evaluate, syntax
+from outplay.compiler.constructs.set_order import ordering
 from outplay.compiler.prelude import enums, iterators
 from outplay.compiler.prelude.registry import PURE, REPLACEMENTS
 from outplay.compiler.problems import Unsupported

@@ -8,7 +8,6 @@ import types
 from collections.abc import Sequence
 from typing import Any
 
-from outplay import signatures
 from outplay.compiler.analysis.records import BASE, container_base, record_fields
 from outplay.compiler.analysis.types import Atom, Const, Frozen, Tuple
 from outplay.compiler.codegen import conversion, flow, instances
@@ -19,6 +18,7 @@ from outplay.compiler.constructs.dispatch import intrinsic
 from outplay.compiler.prelude import primitives, records
 from outplay.compiler.problems import Unsupported
 from outplay.introspect.objects import is_generated, is_plain_class
+from outplay.support import signatures
 
 Keywords = dict[str, Value]
 

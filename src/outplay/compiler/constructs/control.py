@@ -19,10 +19,10 @@ from outplay.compiler.constructs import (
     iteration,
     names,
     offering,
-    ordering,
 )
 from outplay.compiler.constructs.dispatch import evaluate, execute, located, syntax
-from outplay.compiler.ordering import loops as unordered_loops
+from outplay.compiler.constructs.set_order import loops as unordered_loops
+from outplay.compiler.constructs.set_order import ordering
 
 
 def test(c: Emitter, node: ast.expr) -> str:

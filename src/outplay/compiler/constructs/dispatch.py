@@ -7,9 +7,10 @@ from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 
 from outplay.compiler.analysis.types import BOOL
+from outplay.compiler.codegen import journal
 from outplay.compiler.codegen.emitter import Dead, Emitter
 from outplay.compiler.codegen.values import Value
-from outplay.compiler.ordering import idioms, journal
+from outplay.compiler.constructs.set_order import idioms
 from outplay.compiler.problems import Place, Unsupported, tripped
 
 Handler = TypeVar("Handler", bound=Callable[..., Any])

@@ -28,7 +28,7 @@ from outplay.compiler.analysis.types import (
     boxes_in,
     is_static,
 )
-from outplay.compiler.codegen import conversion, flow, integers, memory, sequences, tables
+from outplay.compiler.codegen import conversion, flow, integers, journal, memory, sequences, tables
 from outplay.compiler.codegen.emitter import Emitter, Variable
 from outplay.compiler.codegen.ir import Function
 from outplay.compiler.codegen.values import (
@@ -39,9 +39,9 @@ from outplay.compiler.codegen.values import (
     python_class,
     tuple_of,
 )
-from outplay.compiler.constructs import attributes, calls, containers, names, numbers, ordering
+from outplay.compiler.constructs import attributes, calls, containers, names, numbers
 from outplay.compiler.constructs.dispatch import evaluate, intrinsic
-from outplay.compiler.ordering import journal
+from outplay.compiler.constructs.set_order import ordering
 from outplay.compiler.prelude import cursors, primitives
 from outplay.compiler.problems import Trap, Unsupported
 

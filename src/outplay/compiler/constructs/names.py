@@ -10,11 +10,10 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from outplay.compiler.analysis.types import UNSET, Atom, Missing, Origin, Union, members_of
-from outplay.compiler.codegen import conversion, flow, instances, integers
+from outplay.compiler.codegen import conversion, flow, instances, integers, journal
 from outplay.compiler.codegen.emitter import Emitter, Frame, Variable
 from outplay.compiler.codegen.values import FALSE, TRUE, Value
 from outplay.compiler.constructs.dispatch import syntax
-from outplay.compiler.ordering import journal
 from outplay.compiler.problems import Trap, Unsupported
 from outplay.introspect.imports import users_module
 from outplay.introspect.libraries import is_library

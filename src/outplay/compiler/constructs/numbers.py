@@ -12,8 +12,9 @@ from outplay.compiler.analysis.types import BOOL, FLOAT, Atom, Float, Int, Tuple
 from outplay.compiler.codegen import floats, flow, integers, tables
 from outplay.compiler.codegen.emitter import Emitter
 from outplay.compiler.codegen.values import UNKNOWN, Value, boolean, integer, known, python_class
-from outplay.compiler.constructs import calls, control, ordering
+from outplay.compiler.constructs import calls, control
 from outplay.compiler.constructs.dispatch import SPLIT_FIRST, evaluate, intrinsic, syntax
+from outplay.compiler.constructs.set_order import ordering
 from outplay.compiler.prelude import arithmetic
 from outplay.compiler.problems import Trap
 

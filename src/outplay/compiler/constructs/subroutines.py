@@ -24,12 +24,11 @@ from outplay.compiler.analysis.types import (
     is_static,
     kind_of,
 )
-from outplay.compiler.codegen import conversion, flow, sequences
+from outplay.compiler.codegen import conversion, flow, journal, sequences
 from outplay.compiler.codegen.emitter import Dead, Emitter, Scope, Variable
 from outplay.compiler.codegen.ir import Function
 from outplay.compiler.codegen.values import Value, ir_types, layout_class, tuple_of
 from outplay.compiler.constructs import exceptions, functions, iteration, names
-from outplay.compiler.ordering import journal
 from outplay.compiler.prelude.registry import APART, MODELLED
 from outplay.compiler.problems import Place, Trap, Unsupported
 

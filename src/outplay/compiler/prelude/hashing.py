@@ -12,7 +12,7 @@ from typing import Any
 
 from outplay.compiler.prelude.primitives import compared_fields, each_class, item, unsupported
 from outplay.compiler.prelude.registry import pure
-from outplay.rules.libraries import is_library
+from outplay.introspect.libraries import is_library
 
 _MASK = 0x3FFFFFFF
 _PRIME = 0x3FFFFFDD

@@ -1,4 +1,4 @@
-"""The primitives for data in the order of a set. `constructs/ordering.py` compiles them."""
+"""The primitives for data in the order of a set. `constructs/set_order/` compiles them."""
 
 from collections.abc import Callable, Iterator
 from typing import Any

@@ -1,6 +1,6 @@
 """Sets and frozen sets. They iterate in the order of their members' hash codes.
 
-That isn't CPython's order, so `ordering/` sees to it that the rules can't tell.
+That isn't CPython's order, so `constructs/set_order/` sees to it that the rules can't tell.
 Each set also has a summary, a word with a bit for each member's code, which settles most tests
 that fail without a search.
 """

@@ -22,15 +22,22 @@ from outplay.compiler.analysis.types import (
     boxes_in,
     is_static,
 )
-from outplay.compiler.codegen import flow, integers
+from outplay.compiler.codegen import flow, integers, journal
 from outplay.compiler.codegen.emitter import Emitter, Variable
 from outplay.compiler.codegen.flow import Binding, Junction, Watched
+from outplay.compiler.codegen.journal import Entry, Manner, Read, Store
 from outplay.compiler.codegen.values import UNKNOWN, Value, integer, known, layout_class, tuple_of
 from outplay.compiler.constructs import names
-from outplay.compiler.ordering import idioms, journal, ties
-from outplay.compiler.ordering.commuting import Rounds
-from outplay.compiler.ordering.journal import Entry, Manner, Read, Store
-from outplay.compiler.ordering.uses import VARIES, Assigned, Summariser, Use, Walk, own_boxes
+from outplay.compiler.constructs.set_order import idioms, ties
+from outplay.compiler.constructs.set_order.commuting import Rounds
+from outplay.compiler.constructs.set_order.uses import (
+    VARIES,
+    Assigned,
+    Summariser,
+    Use,
+    Walk,
+    own_boxes,
+)
 
 MUST_BE_EXACT = "a sum of floats in the order of a set"
 MAY_INSERT = "adding keys to a dict in the order of a set"

@@ -17,8 +17,8 @@ from dataclasses import dataclass
 
 from outplay.compiler.analysis.types import Box
 from outplay.compiler.codegen.emitter import Frame, Variable
-from outplay.compiler.ordering.journal import Manner, Operands
-from outplay.compiler.ordering.uses import Assigned, Guard, Location, Use
+from outplay.compiler.codegen.journal import Manner, Operands
+from outplay.compiler.constructs.set_order.uses import Assigned, Guard, Location, Use
 from outplay.compiler.prelude.registry import ORDER_AWARE
 
 _REPEATABLE = (Manner.LOOK_UP, Manner.ADD, Manner.DISCARD, "min", "max", "|", "&", "and", "or")

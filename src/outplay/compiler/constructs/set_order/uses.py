@@ -24,9 +24,7 @@ from outplay.compiler.analysis.types import (
 from outplay.compiler.codegen import flow
 from outplay.compiler.codegen.emitter import Frame, Variable
 from outplay.compiler.codegen.ir import Function
-from outplay.compiler.codegen.values import UNKNOWN, Value, known, python_class
-from outplay.compiler.ordering import idioms
-from outplay.compiler.ordering.journal import (
+from outplay.compiler.codegen.journal import (
     Access,
     Call,
     Entry,
@@ -38,8 +36,10 @@ from outplay.compiler.ordering.journal import (
     Store,
     flattened,
 )
+from outplay.compiler.codegen.values import UNKNOWN, Value, known, python_class
+from outplay.compiler.constructs.set_order import idioms
 from outplay.compiler.prelude.registry import MODELLED
-from outplay.rules.objects import SCALARS
+from outplay.introspect.objects import SCALARS
 
 VARIES = "%varies"
 """Stands for an operand of another function, and for whatever else can't be traced."""

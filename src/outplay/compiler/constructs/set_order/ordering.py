@@ -1,4 +1,4 @@
-"""Where `ordering/` meets the other constructs: loops, statements and containers' methods."""
+"""Where this package meets the other constructs: loops, statements and containers' methods."""
 
 from __future__ import annotations
 
@@ -21,14 +21,14 @@ from outplay.compiler.analysis.types import (
     members_of,
     parts_of,
 )
-from outplay.compiler.codegen import conversion, floats, flow, integers, sequences
+from outplay.compiler.codegen import conversion, floats, flow, integers, journal, sequences
 from outplay.compiler.codegen.emitter import Emitter
+from outplay.compiler.codegen.journal import Manner, Operation
 from outplay.compiler.codegen.values import FALSE, TRUE, Value, python_class
 from outplay.compiler.constructs import assignment, calls, comparisons, iteration, names, subclasses
 from outplay.compiler.constructs.dispatch import evaluate, intrinsic
-from outplay.compiler.ordering import idioms, journal, loops, ties
-from outplay.compiler.ordering.journal import Manner, Operation
-from outplay.compiler.ordering.uses import own_boxes
+from outplay.compiler.constructs.set_order import idioms, loops, ties
+from outplay.compiler.constructs.set_order.uses import own_boxes
 from outplay.compiler.prelude import ordering, worklists
 from outplay.compiler.problems import Trap
 
