@@ -169,7 +169,9 @@ class _Valuer:
                 finished = self._guess(mcts, seconds)
                 yield
             if solver:
-                self._prove(solver, seconds if finished else seconds * _SOLVERS_SHARE)
+                # Value iteration starts afresh each time, so the solver's turns must keep growing.
+                turn = max(seconds, self._clock.elapsed() * _SOLVERS_SHARE)
+                self._prove(solver, turn if finished else turn * _SOLVERS_SHARE)
                 yield
             # The end of a round drops the playout in progress, so long playouts need long rounds.
             if seconds < _LONGEST_ROUND or self._playouts - before < _FEWEST_PLAYOUTS:
