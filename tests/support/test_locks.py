@@ -1,6 +1,8 @@
 """One thread's compilation is no other thread's concern, and no forked child's."""
 
 import multiprocessing
+import subprocess
+import sys
 import threading
 import time
 import warnings
@@ -56,3 +58,28 @@ def test_a_forked_child_can_compile():
         child.start()
     child.join(120)
     assert child.exitcode == 0
+
+
+FORK_WHILE_LOGGING = """
+import os, threading, time
+from outplay.support import locks
+import logging
+
+def compile_slowly():
+    with locks.COMPILER:
+        started.set()
+        time.sleep(0.3)
+        logging.getLogger("numba")
+
+started = threading.Event()
+threading.Thread(target=compile_slowly).start()
+started.wait()
+if not os.fork():
+    os._exit(0)
+print("forked")
+"""
+
+
+def test_a_fork_doesnt_keep_a_compilation_from_logging():
+    command = [sys.executable, "-W", "ignore", "-c", FORK_WHILE_LOGGING]
+    assert subprocess.check_output(command, text=True, timeout=60) == "forked\n"

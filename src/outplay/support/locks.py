@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging  # noqa: F401
 import os
 import threading
 from collections.abc import Iterator
@@ -17,6 +18,7 @@ LLVM = threading.RLock()
 
 # A fork waits for them, as half a compilation would leave the child's LLVM and stdout unusable.
 # These hooks run last to first, so the locks are taken in the order in which they nest.
+# That is why `logging` is imported above: a compilation needs the lock that its hook takes.
 for _lock in LLVM, COMPILER, LOADING:
     os.register_at_fork(
         before=_lock.acquire, after_in_parent=_lock.release, after_in_child=_lock.release
