@@ -1,5 +1,6 @@
 """Runs a function both compiled and in CPython, by making its result the only move of a game."""
 
+import collections
 import queue
 import types
 import warnings
@@ -95,6 +96,8 @@ def spelled(value):
         return type(value).__name__, sorted(map(repr, map(spelled, value)))
     if type(value) in (list, tuple):
         return type(value).__name__, [spelled(item) for item in value]
+    if type(value) is collections.deque:
+        return "deque", value.maxlen, spelled(list(value))
     if isinstance(value, queue.Queue):
         return type(value).__name__, spelled(list(value.queue))
     if isinstance(value, types.SimpleNamespace):

@@ -259,3 +259,15 @@ def test_a_record_that_does_not_equal_itself_stops():
         return never in [never]
 
     assert "`is` on a Never" in refusal(search, 1)
+
+
+class Agreeable(Cell):
+    def __ne__(self, other):
+        return False
+
+
+def test_deques_that_leave_inequality_to_their_items_stop():
+    def compare(a):
+        return collections.deque([Agreeable(a)]) != collections.deque([Agreeable(a + 1)])
+
+    assert "their own __ne__" in refusal(compare, 1)

@@ -15,8 +15,15 @@ from outplay.compiler.prelude.ordering import (
     regardless_of_order,
     stop_unless,
 )
-from outplay.compiler.prelude.primitives import item, moved, put, while_unmoved
-from outplay.compiler.prelude.registry import models, replaces
+from outplay.compiler.prelude.primitives import (
+    each_class,
+    item,
+    moved,
+    put,
+    unsupported,
+    while_unmoved,
+)
+from outplay.compiler.prelude.registry import models, pure, replaces
 
 
 def _forwards(items: list[Any]) -> Iterator[Any]:
@@ -70,9 +77,14 @@ class Deque:
         del self._items[operator.index(index)]
 
     def __eq__(self, other: Any) -> Any:
-        return (
-            self._items == list(other) if isinstance(other, collections.deque) else NotImplemented
-        )
+        if not isinstance(other, collections.deque):
+            return NotImplemented
+        items = list(other)
+        for value in self._items:
+            each_class(_require_plain_ne, value)
+        for value in items:
+            each_class(_require_plain_ne, value)
+        return self._items == items
 
     def __add__(self, other: Any) -> Any:
         if not isinstance(other, collections.deque):
@@ -213,3 +225,14 @@ def _heapify(heap: list[Any]) -> None:
 def _settle_all(heap: list[Any]) -> None:
     for top in reversed(range(len(heap) >> 1)):
         _settle(heap, top, item(heap, top))
+
+
+@pure
+def _has_own_ne(cls: Any) -> bool:
+    return hasattr(cls.__ne__, "__code__") and not cls.__ne__.__module__.startswith("outplay.")
+
+
+def _require_plain_ne(value: Any) -> None:
+    """Unlike a list, a deque leaves `!=` to the first items that differ."""
+    if _has_own_ne(type(value)):
+        unsupported("comparing deques of objects with their own __ne__", "compare list() of each")
