@@ -10,7 +10,7 @@ from outplay.errors import (
     RulesError,
     SlowRulesWarning,
 )
-from outplay.game import CHANCE, Game
+from outplay.game import CHANCE, SIMULTANEOUS, Game
 
 if TYPE_CHECKING:
     from outplay.analyses.checking import check
@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from outplay.arena.matches import match
     from outplay.arena.rating.results import MatchResult
     from outplay.arena.storing.reading import Store
+    from outplay.chance.mixing import mix
     from outplay.explaining.api import compare, explain
     from outplay.explaining.comparison import Comparison
     from outplay.explaining.explanation import Explanation
@@ -34,6 +35,7 @@ if TYPE_CHECKING:
     from outplay.players.random_player import Random
     from outplay.position.notation import line_names, parse_move, play_moves
     from outplay.position.record import Record
+    from outplay.position.views import seen_by
     from outplay.studying.api import study
     from outplay.studying.study import Study
     from outplay.values import Value
@@ -41,6 +43,7 @@ if TYPE_CHECKING:
 __all__ = [
     "CHANCE",
     "MCTS",
+    "SIMULTANEOUS",
     "AlphaBeta",
     "Analysis",
     "Auto",
@@ -73,9 +76,11 @@ __all__ = [
     "load_batch",
     "load_player",
     "match",
+    "mix",
     "parse_move",
     "perft",
     "play_moves",
+    "seen_by",
     "solve",
     "study",
     "value_moves",
@@ -86,6 +91,8 @@ _HOMES = {
     "arena.matches": ("match",),
     "arena.rating.results": ("MatchResult",),
     "arena.storing.reading": ("Store",),
+    "chance.mixing": ("mix",),
+    "position.views": ("seen_by",),
     "players.analysis": ("Analysis",),
     "players.auto": ("Auto", "best_move"),
     "analyses.checking": ("check",),

@@ -1,7 +1,8 @@
 """What Outplay raises, and how an exception in a user's rules is marked as theirs."""
 
 import difflib
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 
 
 class OutplayError(Exception):
@@ -20,6 +21,10 @@ class OptionError(OutplayError, ValueError):
     """An unknown name, or an option or value that doesn't apply."""
 
 
+class UnsuitedSearch(OutplayError):
+    """This search can't serve this game. The message names one that can."""
+
+
 class SlowRulesWarning(UserWarning):
     """The rules don't compile, so they run in CPython."""
 
@@ -33,6 +38,18 @@ def note_moves(error: BaseException, names: Sequence[str]) -> None:
         error.__dict__[_MOVES] = list(names)
         where = f"after the moves: {' '.join(names)}" if names else "in the position given"
         error.add_note(f"This happened {where}")
+
+
+@contextmanager
+def after_moves(names: Sequence[str]) -> Iterator[None]:
+    """Mark an exception from the rules with the moves that `names` holds by then."""
+    try:
+        yield
+    except IllegalMoveError:
+        raise
+    except Exception as error:
+        note_moves(error, names)
+        raise
 
 
 def moves_before(error: BaseException) -> list[str] | None:

@@ -10,7 +10,11 @@ from outplay.limits import MAX_PLAYERS
 CHANCE = -1
 """The value of `player` when dice decide the next move."""
 
+SIMULTANEOUS = -2
+"""The value of `player` when all the players choose at once."""
+
 REQUIRED_METHODS = ("legal_moves", "play", "is_over", "payoff")
+JOINT_METHODS = ("moves_of", "play_joint")
 
 EXPERT_HOOKS = (
     "position_key",
@@ -27,7 +31,10 @@ AnyGame: TypeAlias = Any
 
 Estimate: TypeAlias = Callable[[AnyGame, int], float]
 
+Teams: TypeAlias = tuple[tuple[int, ...], ...]
+
 Move = TypeVar("Move")
+Layer = TypeVar("Layer")
 
 
 class Game(ABC, Generic[Move]):
@@ -48,6 +55,9 @@ class Game(ABC, Generic[Move]):
       plies, nor lose in fewer than `loss`.
     - `banked_margin()`: a whole number, the part of the mover's margin that is already settled
       and that `position_key` leaves out.
+
+    For cards, secret choices and teams there are `observation(player)`, `redeal(player)`,
+    `moves_of(player)`, `play_joint(moves)` and `teams`.
 
     For PAST it may define `predicates()`, which is called on finished games too. It gives the
     hashable values that are true of the position, or a dict from names to bit sets, whose bits
@@ -87,7 +97,7 @@ class SharedSteps(ABC):
         """The players' names."""
 
     @abstractmethod
-    def moves_of(self, role: int) -> tuple[str, ...]:
+    def moves_of(self, role: int) -> Iterable[Any]:
         """What any player may do in this step."""
 
     @abstractmethod
@@ -95,21 +105,32 @@ class SharedSteps(ABC):
         """How many players have already chosen in this step."""
 
     @abstractmethod
-    def _as_seen_by(self, player: int) -> AnyGame:
-        """A copy in which `player` is the first to choose in this step."""
+    def _restart_step(self, player: int) -> None:
+        """Forget this step's choices. If `player` has one to make, it is the first to."""
 
-    @abstractmethod
-    def _play_steps(self, text: str) -> list[str]:
-        """Play a typed list of steps, and return the name of each ply."""
+
+class HoldsLuck:
+    """A game whose random numbers follow from `luck`, which each draw moves on."""
+
+    OUTSIDE_STATE = ("luck", "scripts")
+    """Native code keeps these in its context, so that they never tell two positions apart."""
+
+    luck: int
+    has_secrets: bool
+    """Whether its `redeal`, and any `observation`, are the hooks of hidden information."""
 
 
 class Proxy:
-    """Stands in for a game whose `play` or whose moves a search can't use as they are.
+    """Stands in for a game that a search can't use as it is.
 
-    Users never meet one: their bots and estimates get `game`, and they get back its moves.
+    Users' bots and estimates get `game`, and users get back its moves.
     """
 
     game: AnyGame
+
+    def _seat_of(self, player: int) -> int:
+        """What `game` calls one of this proxy's players."""
+        return player
 
     def _own_moves(self, line: list[Any]) -> list[Any]:
         """A line of play from here, in moves that `unwrapped(self)` takes."""
@@ -130,10 +151,62 @@ def unwrapped(game: AnyGame) -> AnyGame:
     return game
 
 
-def seen_by_mover(game: AnyGame) -> AnyGame:
-    """`game`, or a copy without the choices that its mover must not know."""
-    hides = isinstance(game, SharedSteps) and game._unseen_moves()
-    return game._as_seen_by(game.player) if hides else game
+def layer(game: AnyGame, kind: type[Layer] | Callable[..., Layer]) -> Layer | None:
+    """The outermost of `game` and of what is inside its proxies that is of this class."""
+    while not isinstance(game, kind):  # type: ignore[arg-type]
+        if not isinstance(game, Proxy):
+            return None
+        game = game.game
+    found: Layer = game
+    return found
+
+
+def for_user(game: AnyGame, *, to_choose: bool = False) -> AnyGame:
+    """`unwrapped`, unless only a proxy can tell who is to choose, or what has been chosen."""
+    steps = layer(game, SharedSteps)
+    return steps if steps and (to_choose or steps._unseen_moves()) else unwrapped(game)
+
+
+def unseen_moves(game: AnyGame) -> int:
+    """How many of the last plies are choices that the mover must not know."""
+    return steps._unseen_moves() if (steps := layer(game, SharedSteps)) else 0
+
+
+def has_secrets(game: AnyGame) -> bool:
+    return (holder := layer(game, HoldsLuck)) is not None and holder.has_secrets
+
+
+def luck_of(game: AnyGame) -> int | None:
+    return holder.luck if (holder := layer(game, HoldsLuck)) else None
+
+
+def with_luck(game: AnyGame, luck: int) -> AnyGame:
+    """`game` itself, changed if it draws random numbers."""
+    if holder := layer(game, HoldsLuck):
+        holder.luck = luck
+    return game
+
+
+def declared_teams(game: AnyGame) -> Teams | None:
+    """Its `teams`, in order, if they divide the seats. The name may mean something else."""
+    given: Any = getattr(unwrapped(game), "teams", None)
+    groups: Any = list, tuple, set, frozenset, range
+    if not isinstance(given, groups) or not all(isinstance(team, groups) for team in given):
+        return None
+    seats = [seat for team in given for seat in team]
+    if not all(given) or any(type(seat) is not int for seat in seats):
+        return None
+    is_whole = sorted(seats) == list(range(player_count(unwrapped(game))))
+    return tuple(sorted(tuple(sorted(team)) for team in given)) if is_whole else None
+
+
+def teams_of(game: AnyGame) -> Teams:
+    """In a game without teams, each seat is one."""
+    return declared_teams(game) or tuple((seat,) for seat in range(player_count(game)))
+
+
+def team_of(teams: Teams, seat: int) -> int:
+    return next(number for number, team in enumerate(teams) if seat in team)
 
 
 def has_method(game: AnyGame, name: str) -> bool:

@@ -8,7 +8,7 @@ from dataclasses import replace
 from types import ModuleType
 from typing import Any, ClassVar, Concatenate, ParamSpec, TypeVar
 
-from outplay.game import AnyGame, Estimate, Proxy, unwrapped
+from outplay.game import AnyGame, Estimate, Proxy, declared_teams, player_count, unwrapped
 
 KINDS = (
     "outplay.adapters.supplied:RuleSheet",
@@ -96,6 +96,13 @@ def adapted(game: Any) -> AnyGame:
     return game
 
 
+def between_teams(game: AnyGame) -> AnyGame:
+    """A game that is `adapted`, as the searches need it: its players are its teams."""
+    if (teams := declared_teams(game)) is None or len(teams) == player_count(game):
+        return game
+    return importlib.import_module("outplay.adapters.teams").with_teams(game, teams)
+
+
 def own_moves(given: Any, game: AnyGame, line: list[Any]) -> list[Any]:
     """A line of play from `game`, which is `adapted(given)`, in the moves that `given` takes."""
     return game._own_moves(line) if isinstance(game, Proxy) and game is not given else line
@@ -123,7 +130,7 @@ def _looking_inside(estimate: Estimate) -> Estimate:
 @functools.lru_cache(maxsize=64)
 def _inside(estimate: Estimate) -> Estimate:
     def estimate_inside(proxy: Proxy, player: int) -> float:
-        return estimate(proxy.game, player)
+        return estimate(proxy.game, proxy._seat_of(player))
 
     return estimate_inside
 
@@ -138,20 +145,26 @@ def takes_any_game(
 ) -> Callable[Concatenate[Owner, AnyGame, Rest], Answer]:
     """For a method `(game, progress, ...)` whose answers have `best` and `pv`.
 
-    It gets the game adapted, and its caller gets moves that are valid in the game as given.
+    It gets the game adapted and between teams. Its caller gets a seat as the answer's `player`,
+    and moves that are valid in the game as given.
     """
 
     @functools.wraps(search)
     def search_adapted(self: Any, game: Any, progress: Any = None, *more: Any, **named: Any) -> Any:
         position = adapted(game)
+        searched = between_teams(position)
 
         def restored(answer: Any) -> Any:
+            if searched is not position and getattr(answer, "player", None) is not None:
+                is_movers = not position.is_over() and answer.player == searched.player
+                is_movers &= getattr(answer, "strategy", None) is None  # which is of the whole game
+                answer = replace(answer, player=position.player if is_movers else 0)
             line = getattr(answer, "pv", None)
             if not line or (own := own_moves(game, position, line)) is line:
                 return answer
             return replace(answer, best=own[0], pv=own)
 
         report = progress and (lambda answer: progress(restored(answer)))
-        return restored(search(self, position, report, *more, **named))  # type: ignore[arg-type]
+        return restored(search(self, searched, report, *more, **named))  # type: ignore[arg-type]
 
     return search_adapted  # type: ignore[return-value]

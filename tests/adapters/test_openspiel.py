@@ -21,8 +21,7 @@ def test_parameters(spec):
 @pytest.mark.parametrize(
     ("spec", "message"),
     [
-        ("kuhn_poker", "imperfect information"),
-        ("goofspiel", "simultaneously"),
+        ("phantom_ttt", "imperfect information, and no resample_from_infostate"),
         ("stones_and_gems", "samples its own chance"),
         ("mfg_crowd_modelling", "mean-field"),
         ("misere(game=kuhn_poker())", "imperfect information"),

@@ -85,7 +85,7 @@ FAULTS = {
     "outside the game object|whole position": dict(
         history=[], play=play_and_remember, payoff=lambda self, player: len(self.history)
     ),
-    "random numbers": dict(play=lambda self, move: Nim.play(self, random.choice([1, 2]))),
+    "random numbers": dict(payoff=lambda self, player: random.choice([1, 2])),
     "no random game ended": dict(play=lambda self, move: None),
     "9, which is not a legal move": dict(tactical_moves=lambda self: [9]),
     "not an int or a tuple": dict(position_key=lambda self: [self.left]),

@@ -212,6 +212,12 @@ def test_a_rule_sheet_travels(cluster, tmp_path):
     assert cluster.client.status == "running"
 
 
+@pytest.mark.parametrize("game", ["leduc", "goofspiel:cards=4"])
+def test_the_deals_are_those_of_one_job(cluster, game):
+    plan = make_plan(game, ["random", "mcts:playouts=20"], games=8)
+    assert list(play_all(plan, None, cluster=cluster.client)) == list(play_all(plan, 1))
+
+
 def test_faults_are_judged_as_they_are_here(cluster):
     class Fails:
         def choose(self, game):

@@ -14,6 +14,7 @@ from outplay.arena.storing.code_digest import digest_with_code
 from outplay.arena.storing.fingerprints import of_player, of_rules
 from outplay.arena.storing.reading import Store
 from outplay.games import BUILT_IN
+from outplay.loading.games import find_game
 
 PILE = Path(__file__).parent / "data" / "pile.py"
 SHEET = """(role a) (init (at 0)) (legal a go) (<= (next (at 1)) (true (at 0)))
@@ -26,6 +27,10 @@ RELEASED = {
     "breakthrough": "aa32f52d8817",
     "hex": "c47b2b64eae6",
     "pig": "060b725cc9a6",
+    "kuhn": "a66b473a75da",
+    "leduc": "4af46a66076d",
+    "goofspiel": "42b10c7535f1",
+    "oh_hell": "61a4a39abcc0",
     "sheet": "4ddea73b3976",
     "scout": "c460acbf3f5f",
 }
@@ -47,7 +52,7 @@ def edited(folder, old="", new=""):
 
 
 def test_no_release_changes_what_stores_know_the_built_ins_by():
-    found = {name: of_rules(outplay.load(name))[:12] for name in BUILT_IN}
+    found = {name: of_rules(find_game(name).at(deal=0))[:12] for name in BUILT_IN}
     found |= {"sheet": of_rules(outplay.GdlGame(SHEET))[:12], "scout": player("scout:depth=2")[:12]}
     assert found == RELEASED
 

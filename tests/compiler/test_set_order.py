@@ -12,6 +12,7 @@ import numpy as np
 import pytest
 from compiler.harness import agree, probe_class, refusal
 
+import outplay
 from outplay import prepare
 
 # CPython has 8 before 1, and the compiler 1 before 8.
@@ -602,3 +603,39 @@ def test_a_stop_in_a_branch_costs_nothing_until_it_is_reached():
         return set(t).pop() if len(t) > 2 else 0
 
     assert prepare.rules_for(probe_class(pick, (((8, 1),), ((1,),)))()).slow_reason is None
+
+
+class Knockout:
+    """Of those still in, the first with the most marks goes out."""
+
+    players, player = 1, 0
+
+    def __init__(self, names, rejoins):
+        self.alive, self.rejoins = set(names), rejoins
+        self.marks, self.out = [0] * 20, []
+
+    def legal_moves(self):
+        return sorted(self.alive)
+
+    def play(self, move):
+        self.marks[move] += len(self.out) % 2
+        self.out.append(max(self.alive, key=lambda name: self.marks[name]))
+        self.alive.remove(self.out[-1])
+        if self.rejoins and len(self.out) == 2:
+            self.alive.add(self.out[0])
+
+    def is_over(self):
+        return len(self.out) == 3
+
+    def payoff(self, player):
+        return self.out[0] + 20 * self.out[1] - 400 * self.out[2]
+
+
+@pytest.mark.filterwarnings("ignore::outplay.SlowRulesWarning")
+@pytest.mark.parametrize(
+    ("names", "rejoins", "compiles"),
+    [((5, 0, 7, 3), False, True), ((9, 2, 4, 19), False, False), ((5, 0, 7, 3), True, False)],
+)
+def test_a_tie_compiles_only_where_cpython_is_sure_to_ascend(names, rejoins, compiles):
+    native, plain = (outplay.solve(Knockout(names, rejoins), compile=c) for c in (True, False))
+    assert (native.margin, native.compiled) == (plain.margin, compiles)

@@ -28,7 +28,9 @@ SMALL = [
     "kalah:pits=3,seeds=2,empty_capture=false",
     "othello",
 ]
-every_game = pytest.mark.parametrize("spec", [*BUILT_IN, *VARIANTS])
+TABLETOP = ["kuhn", "leduc", "goofspiel", "oh_hell"]
+BOARD_GAMES = [name for name in BUILT_IN if name not in TABLETOP]
+every_game = pytest.mark.parametrize("spec", [*BOARD_GAMES, *VARIANTS])
 
 
 def random_line(game, seed):
@@ -56,10 +58,10 @@ def plain_perft(game, depth):
     return counts
 
 
-@every_game
+@pytest.mark.parametrize("spec", [*BUILT_IN, *VARIANTS, "oh_hell:players=7,tricks=7"])
 def test_check_finds_nothing_and_the_rules_compile(spec):
     report = outplay.check(outplay.load(spec), games=4)
-    assert report.problems == []
+    assert report.problems == report.warnings == []
     assert report.compiled, report.slow_reason
 
 
@@ -85,7 +87,7 @@ def test_one_players_lead_is_the_others_deficit(spec):
     assert all(game.estimate(0) == -game.estimate(1) for game in line[:-1])
 
 
-@pytest.mark.parametrize("spec", [*sorted(BUILT_IN.keys() - {"hex"}), "hex:size=7"])
+@pytest.mark.parametrize("spec", [*sorted({*BOARD_GAMES} - {"hex"}), "hex:size=7"])
 def test_the_estimate_alone_beats_random_play(spec):
     dice, lead = random.Random(0), 0
     depth = 2 if spec == "pig" else 1  # a roll shows its worth only once the die has fallen
@@ -120,6 +122,8 @@ def test_the_hooks_keep_their_promises(spec):
         "breakthrough:height=3",
         "hex:size=20",
         "pig:target=0",
+        "oh_hell:players=4",
+        "goofspiel:cards=0",
         "othello:size=6",
     ],
 )

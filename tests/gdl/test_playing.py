@@ -46,7 +46,7 @@ def test_a_bad_step(moves, complaint):
         example("stones", moves=moves)
 
 
-@pytest.mark.parametrize("search", [outplay.solve, outplay.Scout(depth=2).choose])
+@pytest.mark.parametrize("search", [outplay.Minimax(depth=2).choose, outplay.Scout(depth=2).choose])
 def test_depth_first_searches_refuse_players_who_choose_at_once(search):
     with pytest.raises(OutplayError, match=r"choose at once.*Use mcts"):
         search(example("pennies"))

@@ -7,7 +7,8 @@ from outplay.games import BUILT_IN
 from outplay.position.display import board_of, cells_of, text_of
 from outplay.position.notation import named_moves
 
-SPECS = [*sorted(BUILT_IN.keys() - {"pig", "kalah"}), "tictactoe:width=5", "breakthrough:width=3"]
+WITHOUT_PIECES = {"pig", "kalah", "kuhn", "leduc", "goofspiel", "oh_hell"}
+SPECS = [*sorted(BUILT_IN.keys() - WITHOUT_PIECES), "tictactoe:width=5", "breakthrough:width=3"]
 
 
 def random_steps(spec):

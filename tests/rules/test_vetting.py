@@ -1,3 +1,4 @@
+import os
 import random
 
 import numpy as np
@@ -61,9 +62,23 @@ class MakesDice(Race):
 
 
 @pytest.mark.parametrize("cls", [Rolls, RollsRarely, RollsWithNumpy, RollsItsOwn, MakesDice])
-def test_rules_that_draw_random_numbers_are_refused(cls):
+def test_random_numbers_in_play_are_chance(cls):
+    def margin(total):
+        if total >= 10:
+            return -1
+        extras = [0] if cls is RollsRarely else [0, 1]
+        return max(-sum(margin(total + n + x) for x in extras) / len(extras) for n in (1, 2))
+
+    assert outplay.solve(cls()).margin == pytest.approx(margin(0))
+
+
+def test_random_numbers_that_cant_be_followed_are_refused():
+    class RollsSecretly(Race):
+        def step(self, move):
+            return move + os.urandom(1)[0] % 2
+
     with pytest.raises(RulesError, match="CHANCE"):
-        outplay.solve(cls())
+        outplay.solve(RollsSecretly())
 
 
 class Shuffled(Race):

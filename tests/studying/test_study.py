@@ -171,7 +171,7 @@ def test_one_player():
 def test_a_rule_sheet_with_simultaneous_moves():
     pytest.importorskip("clingo")
     result = study(EXAMPLES / "pennies.kif", games=20)
-    assert (result.games, result.exact) == (20, None)
+    assert (result.games, result.exact.margin) == (20, pytest.approx(0, abs=1e-3))
 
 
 def test_games_that_are_cut_off_dont_make_a_game_fair():
@@ -207,7 +207,7 @@ def test_the_report_is_self_contained_and_names_stay_text(gift):
     parser.feed(page := gift.html())
     assert "svg" in tags
     assert "script" not in tags
-    assert texts.count(MARKUP) == 2  # in the table, and in the plot
+    assert texts.count(MARKUP) == 5  # the tables of openings and of moves, and their three plots
     assert all(url.startswith(("#", "data:")) for url in re.findall(r'(?:href|src)="(.*?)"', page))
     assert "<script" not in gift._repr_html_()
 
@@ -229,11 +229,11 @@ def test_the_command_gives_json_and_a_report(tmp_path):
     [
         (["--report", "missing/report.html"], "can't write"),
         (["--report", "rules.py"], "end rules.py in .html"),
-        (["--vary", "k"], "2 to 12 values"),
+        (["--vary", "k"], "2 to 36 values"),
         (["--vary", "k=3,3.0"], "k=3 twice"),
         (["--vary", "k=3,many"], "whole number"),
         (["--vary", "wdth=3,4"], "did you mean width"),
-        (["--vary", "k=2,3", "--vary", "width=3,4"], "once"),
+        (["--vary", "k=2,3", "--vary", "k=3,4"], "twice"),
         (["--games", "0"], "games must be"),
         (["--moves", "a1 b1 a2 b2 a3"], "already over"),
     ],

@@ -116,7 +116,7 @@ def test_an_error_in_the_rules_is_shown_and_the_game_is_kept(page, server):
 
 @pytest.mark.parametrize(
     ("address", "complaint"),
-    [("v=2", "newer Outplay"), ("moves=%zz", "damaged"), ("game=chess", "no game 'chess'")],
+    [("v=3", "newer Outplay"), ("moves=%zz", "damaged"), ("game=chess", "no game 'chess'")],
 )
 def test_a_bad_address_is_explained_and_a_new_game_can_start(page, server, address, complaint):
     page.expected_statuses.add(400)
@@ -149,6 +149,7 @@ def test_every_board_fits_a_phone(page, server):
     page.set_viewport_size({"width": 390, "height": 844})
     for game in BUILT_IN:
         page.goto(f"{server}/#game={game}&{BY_HAND}")
-        expect(page).to_have_url(re.compile(f"v=1&game={game}"))
-        expect(page.locator("#board svg")).to_be_in_viewport(ratio=1)
+        has_cards = game in ("kuhn", "leduc", "goofspiel", "oh_hell")
+        expect(page).to_have_url(re.compile(f"v={1 + has_cards}&game={game}"))
+        expect(page.locator("#board" if has_cards else "#board svg")).to_be_in_viewport(ratio=1)
         assert page.evaluate("document.documentElement.scrollWidth") == 390

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from outplay.game import REQUIRED_METHODS, AnyGame, has_method
+from outplay.game import JOINT_METHODS, REQUIRED_METHODS, AnyGame, has_method
 from outplay.kinds import DigestWithCode, Kind
 from outplay.support import signatures
 
@@ -14,10 +14,15 @@ class BuiltIn(Kind):
     def recognises(self, thing: Any) -> bool:
         return type(thing).__module__.startswith(self.home)
 
+    def wrap(self, thing: Any) -> AnyGame:
+        is_plain = not any(has_method(thing, name) for name in ("redeal", "play_joint"))
+        return thing if is_plain else Own().wrap(thing)
+
     def identify(self, game: AnyGame, digest_with_code: DigestWithCode) -> Any:
         """Releases may rewrite a built-in game, so it goes by what a player can see of it."""
         options = signatures.signature(type(game)).parameters
-        cells = [[str(cell) for cell in row] for row in game.board_rows()]
+        rows = game.board_rows() if has_method(game, "board_rows") else []
+        cells = [[str(cell) for cell in row] for row in rows]
         return [type(game).__name__, [getattr(game, name, None) for name in options], cells]
 
 
@@ -27,7 +32,10 @@ class Own(Kind):
 
     def recognises(self, thing: Any) -> bool:
         abstract = getattr(thing, "__abstractmethods__", ()) if isinstance(thing, type) else ()
-        return all(has_method(thing, name) and name not in abstract for name in REQUIRED_METHODS)
+        return any(
+            all(has_method(thing, name) and name not in abstract for name in methods)
+            for methods in (REQUIRED_METHODS, (*JOINT_METHODS, "is_over", "payoff"))
+        )
 
     def wrap(self, thing: Any) -> AnyGame:
         from outplay.adapters.probing import with_proxy  # slow to import

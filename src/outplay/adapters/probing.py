@@ -23,9 +23,11 @@ from outplay.adapters.move_objects import (
 )
 from outplay.adapters.move_sources import Sources
 from outplay.adapters.move_uses import Functions, functions_in, uses_of_move
-from outplay.adapters.proxies import CodedMoves, Successors, stand_in
+from outplay.adapters.proxies import CodedMoves, Successors, Transparent, stand_in
+from outplay.adapters.seeded import with_luck_if_needed
+from outplay.adapters.simultaneous import chooses_at_once, with_joint_steps
 from outplay.adapters.wrapping import trial
-from outplay.game import AnyGame, has_method
+from outplay.game import AnyGame, Proxy, has_method, layer, unwrapped
 from outplay.introspect.copying import copy_game
 from outplay.introspect.libraries import is_library_class
 from outplay.introspect.objects import SCALARS
@@ -57,8 +59,14 @@ _findings: "weakref.WeakKeyDictionary[type, _Findings]" = weakref.WeakKeyDiction
 
 def with_proxy(game: AnyGame) -> AnyGame:
     """`game` inside the first proxy that it needs, if any."""
-    if isinstance(game, CodedMoves | SuppliesRules):
+    if isinstance(game, Transparent):
         return game
+    if layer(game, SuppliesRules):  # a bot may hand back the proxy that it was given
+        return unwrapped(game)._around(game) if isinstance(game, Proxy) else game
+    if isinstance(game, CodedMoves):
+        return with_luck_if_needed(game)
+    if chooses_at_once(game):
+        return with_joint_steps(game)
     cls: Any = type(game)
     methods = getattr(cls, "play", None), getattr(cls, "legal_moves", None)
     if (found := _findings.get(cls)) is None or found.methods != methods:
@@ -69,7 +77,7 @@ def with_proxy(game: AnyGame) -> AnyGame:
         return stand_in(Successors, game)
     if found.coding is None and found.may_have_objects and _has_move_objects(game, found):
         found.coding = _coding(game)
-    return stand_in(CodedMoves, game, **found.coding) if found.coding else game
+    return stand_in(CodedMoves, game, **found.coding) if found.coding else with_luck_if_needed(game)
 
 
 def _positions(start: AnyGame) -> Iterator[tuple[AnyGame, list[Any]]]:

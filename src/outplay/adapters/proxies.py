@@ -1,4 +1,4 @@
-"""Stand-ins for games whose `play` returns a new game, or whose moves are objects.
+"""What all proxies share, and those for a `play` that returns a new game and for move objects.
 
 They are ordinary games, so the compiler, the bridge and the replay need know nothing of either.
 """
@@ -15,8 +15,8 @@ from outplay.limits import MAX_MOVES
 _ROOM = MAX_MOVES + 1  # for the ranks of moves that share a hash
 
 
-class _Forwarding(Proxy):
-    """Passes every question on. `proxy_class` switches off the hooks that the game lacks."""
+class Forwarding(Proxy):
+    """Passes every question on. `stand_in` switches off the hooks that the game lacks."""
 
     def __init__(self, game: AnyGame) -> None:
         self.game = game
@@ -68,6 +68,12 @@ class _Forwarding(Proxy):
     def banked_margin(self) -> Any:
         return self.game.banked_margin()
 
+    def observation(self, player: int) -> Any:
+        return self.game.observation(player)
+
+    def redeal(self, player: int) -> Any:
+        return self.game.redeal(player)
+
     def predicates(self) -> Any:
         return self.game.predicates()
 
@@ -91,7 +97,7 @@ class _Forwarding(Proxy):
         return drawn(self.game)
 
 
-class Successors(_Forwarding):
+class Successors(Forwarding):
     """For a game whose `play` leaves it alone, and returns the next position."""
 
     def play(self, move: Any) -> None:
@@ -100,8 +106,34 @@ class Successors(_Forwarding):
             raise RulesError("play() returned a new game for other moves, but None for this one")
         self.game = following
 
+    def redeal(self, player: int) -> None:
+        following = self.game.redeal(player)
+        if following is not None:
+            self.game = following
 
-class CodedMoves(_Forwarding):
+
+class Transparent(Forwarding):
+    """Its moves are those of the game inside, which may be another proxy."""
+
+    _changed_in_place = "game"
+
+    def play(self, move: Any) -> None:
+        self.game.play(move)
+
+    def _move_names(self) -> Any:
+        return self.game._move_names()
+
+    def _own_moves(self, line: list[Any]) -> list[Any]:
+        return self.game._own_moves(line) if isinstance(self.game, Proxy) else line
+
+    def _coded_line(self, line: Iterable[Any]) -> Iterable[Any]:
+        return self.game._coded_line(line) if isinstance(self.game, Proxy) else line
+
+    def _reader(self) -> Callable[[Any], Any]:
+        return self.game._reader() if isinstance(self.game, Proxy) else super()._reader()
+
+
+class CodedMoves(Forwarding):
     """For moves that mean nothing in a copy of the position. Each becomes a number.
 
     The number is a hash of the move's plain fields, so it doesn't depend on the order of the
@@ -167,11 +199,13 @@ class CodedMoves(_Forwarding):
 
 _OPTIONAL = [
     name
-    for name, member in vars(_Forwarding).items()
+    for name, member in vars(Forwarding).items()
     if callable(member) and not name.startswith("_")
 ]
 
 
 def stand_in(proxy: type, game: AnyGame, **members: Any) -> AnyGame:
-    lacking = [name for name in _OPTIONAL if name not in vars(proxy) and not has_method(game, name)]
-    return subclass_for(proxy, type(game), **dict.fromkeys(lacking), **members)(game)
+    optional = [*_OPTIONAL, *(["_move_names"] if issubclass(proxy, Transparent) else [])]
+    supplied = {"legal_moves", "move_name"} & vars(proxy).keys()
+    lacking = [name for name in optional if name not in supplied and not has_method(game, name)]
+    return subclass_for(proxy, type(game), **dict.fromkeys(lacking) | members)(game)

@@ -41,7 +41,7 @@ class OpenSpiel(Kind):
         from outplay.adapters.openspiel import OpenSpielGame, require_playable  # slow to import
 
         if isinstance(thing, OpenSpielGame):
-            return thing
+            return thing._in_proxies()
         if isinstance(thing, sys.modules["pyspiel"].State):
             return OpenSpielGame(thing)
         require_playable(thing.get_type())

@@ -2,7 +2,7 @@
 
 import threading
 
-from outplay.game import AnyGame, Estimate
+from outplay.game import AnyGame, Estimate, unwrapped
 from outplay.rules.bridge.callbacks import Bridge
 from outplay.rules.sampling import Sample
 
@@ -15,8 +15,8 @@ _tables: dict[tuple[object, ...], Bridge] = {}
 
 def table_for(game: AnyGame, estimate: Estimate | None) -> Bridge:
     """The same object for the same game and parameters, so that players keep what they know."""
-    theirs = game.state.get_game()
-    key = type(game), type(game.state), str(theirs), id(estimate)  # the table keeps it alive
+    theirs = (state := unwrapped(game).state).get_game()
+    key = type(game), type(state), str(theirs), id(estimate)  # the table keeps it alive
     with _lock:
         table = _tables.pop(key, None) or Bridge(game, estimate, Sample([], {}), _REASON)
         table.has_chance = theirs.get_type().chance_mode.name != "DETERMINISTIC"

@@ -7,7 +7,7 @@ from outplay import prepare
 from outplay.engine.perft import KERNEL, Counter, RandomPlayouts
 from outplay.engine.threads import Clock, ThreadPool
 from outplay.game import AnyGame
-from outplay.kinds import adapted
+from outplay.kinds import adapted, between_teams
 from outplay.limits import MAX_PLIES
 from outplay.rules.table import OVER, Rules
 from outplay.support import options
@@ -30,7 +30,7 @@ class Bench:
 def perft(game: AnyGame, depth: int, compile: bool = True) -> Perft:
     """Count the sequences of legal moves, dice included, of each length up to `depth`."""
     options.whole_number("depth", depth, 0, MAX_PLIES)
-    game = adapted(game)
+    game = between_teams(adapted(game))
 
     def job(rules: Rules) -> Perft:
         pool = _pool(rules, game)
@@ -43,14 +43,14 @@ def perft(game: AnyGame, depth: int, compile: bool = True) -> Perft:
         pool.supervise(count, Clock(None))
         return Perft(counter.counts.read(depth), rules.compiled)
 
-    return prepare.run(game, job, compile=compile)
+    return prepare.run(game, job, compile=compile, lists_draws=True)
 
 
 def bench(game: AnyGame, seconds: float = 1.0, seed: int = 0, compile: bool = True) -> Bench:
     """Play random games from `game` on one thread. Rates are per second of that thread's time."""
     options.positive_number("seconds", seconds)
     options.seed(seed)
-    game = adapted(game)
+    game = between_teams(adapted(game))
 
     def job(rules: Rules) -> Bench:
         pool = _pool(rules, game)

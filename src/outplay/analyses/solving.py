@@ -2,24 +2,26 @@
 
 import contextlib
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from outplay import prepare
+from outplay.analyses.equilibria import Strategy, find_equilibrium
 from outplay.engine import root
 from outplay.engine.scores import result
 from outplay.engine.solver.bracket import LEVELS, Bracket, Level, Outcome
 from outplay.engine.solver.dice import DiceSolver
 from outplay.engine.solver.driver import Finding, SolverResources, SolverRun
 from outplay.engine.threads import Clock
-from outplay.errors import OptionError, OutplayError
-from outplay.game import AnyGame
+from outplay.errors import OptionError, UnsuitedSearch
+from outplay.game import AnyGame, player_count, team_of, teams_of, unwrapped
 from outplay.kinds import takes_any_game
-from outplay.rules.table import OVER, Rules
+from outplay.rules.table import OVER, Feature, Rules
 from outplay.support import options
+from outplay.values import margin_of
 
 _DEFAULT_MEGABYTES = 1024
-_OPTIONS = "prove", "time", "threads", "memory", "seed", "compile"
+_OPTIONS = "prove", "time", "threads", "memory", "seed", "compile", "exploitability"
 
 
 @dataclass(frozen=True)
@@ -40,6 +42,12 @@ class Solution:
     compiled: bool
     note: str | None = None
     """With dice that repeat: how precise the margin is, or why it is unknown."""
+    exploitability: float | None = None
+    """Of an equilibrium: the mean of what the players could gain, each by a best response."""
+    strategy: Strategy | None = field(default=None, repr=False)
+    """Of an equilibrium: the odds of each move by name, under what the mover knows."""
+    payoffs: list[float] | None = None
+    """Of an equilibrium: each seat's expected payoff, which is that of its team."""
 
 
 @dataclass(frozen=True)
@@ -59,6 +67,8 @@ class Solver:
     memory: the most that the table may grow to, in megabytes or as in "2GB".
     seed: chooses among equal moves, where their equality is cheap to prove.
     compile: False runs the rules in CPython, as for a debugger.
+    exploitability: with secrets or joint steps, stop below this. By default it is a
+        ten-thousandth of the range of the payoffs.
     """
 
     def __init__(
@@ -70,6 +80,7 @@ class Solver:
         memory: float | str | None = None,
         seed: int | None = 0,
         compile: bool = True,
+        exploitability: float | None = None,
         **unknown: object,
     ) -> None:
         options.refuse_unknown("the solver", unknown, _OPTIONS)
@@ -81,6 +92,11 @@ class Solver:
         self._memory = options.memory_bytes(memory, _DEFAULT_MEGABYTES)
         self._seed = options.seed(seed) or 0
         self._compile = options.switch("compile", compile)
+        self._target = (
+            None
+            if exploitability is None
+            else options.positive_number("exploitability", exploitability)
+        )
         self._resources: SolverResources | DiceSolver | None = None
 
     @takes_any_game
@@ -91,13 +107,15 @@ class Solver:
         clock = Clock(self._time)
 
         def job(rules: Rules) -> Solution:
-            root.require_turns(rules)
+            is_blind = rules.table.features & (Feature.SECRETS | Feature.SIMULTANEOUS)
             if (players := rules.table.players) > 2:
-                raise OutplayError(
+                scout = "scout, for the margin that a player can force against all the others, or "
+                raise UnsuitedSearch(
                     f"this game has {players} players, and with more than two best play has no "
-                    "single value. Analyze it with scout, for the margin that a player can force "
-                    "against all the others, or with mcts"
+                    f"single value. Analyze it with {f'{scout}with ' * (not is_blind)}mcts"
                 )
+            if is_blind:
+                return self._find_equilibrium(rules, game, clock, progress)
             # Taken out while in use, so that two callers at once don't share it.
             resources, self._resources = self._resources, None
             if resources is None or resources.pool.rules is not rules:
@@ -111,7 +129,7 @@ class Solver:
             finally:
                 self._resources = None if resources.pool.broken else resources
 
-        return prepare.run(game, job, compile=self._compile)
+        return prepare.run(game, job, compile=self._compile, lists_draws=True)
 
     def __getstate__(self) -> dict[str, Any]:
         return self.__dict__ | {"_resources": None}
@@ -120,6 +138,31 @@ class Solver:
         if dice:
             return DiceSolver(rules, self._threads, self._memory, self._seed)
         return SolverResources(rules, self._threads, self._memory)
+
+    def _find_equilibrium(
+        self,
+        rules: Rules,
+        game: AnyGame,
+        clock: Clock,
+        progress: Callable[[Progress], object] | None,
+    ) -> Solution:
+        def report(nodes: int, status: str) -> None:
+            if progress:
+                progress(Progress(nodes, clock.elapsed(), status))
+
+        found, nodes = find_equilibrium(game, rules, clock, self._memory, self._target, report)
+        cost = nodes, clock.elapsed(), rules.compiled
+        if found is None:
+            note = "time ran out before the game's tree was listed"
+            return Solution(0, "unknown", None, None, None, [], *cost, note)
+        pv, teams = root.own_moves(game, rules, found.likeliest), teams_of(own := unwrapped(game))
+        return Solution(
+            *(0, "solved", margin_of(found.payoffs, 0), None, pv[0] if pv else None, pv, *cost),
+            note=found.note,
+            exploitability=found.exploitability,
+            strategy=found.strategy,
+            payoffs=[found.payoffs[team_of(teams, seat)] for seat in range(player_count(own))],
+        )
 
     def _solve(
         self,

@@ -26,6 +26,7 @@ _JSON_KEYS = (
 
 @click.command()
 @common.takes_game
+@common.deal_option
 @common.batch_option
 @click.option("--player", metavar="PLAYER", help="Who searches, as in scout:time=5 or mcts.")
 @click.option("--stats", is_flag=True, help="Also report cutoffs, or what mcts learnt.")
@@ -35,6 +36,7 @@ def analyze(
     spec: str,
     position: str | None,
     moves: str | None,
+    deal: int | None,
     batch: str | None,
     player: str | None,
     stats: bool,
@@ -43,10 +45,11 @@ def analyze(
     """Find the best move, its value and the line expected."""
     import outplay
 
-    items = common.positions(spec, position, moves, batch)
+    items = common.positions(spec, position, moves, batch, deal)
     searcher = outplay.load_player(player)
     if not has_method(searcher, "analyze"):
         raise OptionError(f"{player} can choose a move, but has no analyze(game); try auto")
+    common.warn_of_missing_hooks(items[0].game)
     for index, item in enumerate(items):
         prefix = common.counter(index, items)
         with common.starting_from(position, moves, item.line):
@@ -65,6 +68,7 @@ def analyze(
         else:
             rows = {
                 "Best move": best,
+                "Strategy": learnt.mixed_strategy(analysis.learnt),
                 "Value": worth(analysis),
                 "Best line": common.listed(pv) or None,
                 "Depth": analysis.depth,

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import click
 
 from outplay.errors import moves_before
-from outplay.game import CHANCE
+from outplay.game import CHANCE, AnyGame, for_user
 
 if TYPE_CHECKING:
     from outplay.loading.batch import BatchLine
@@ -20,6 +20,12 @@ batch_option = click.option(
 )
 compile_option = click.option(
     "--compile/--no-compile", default=True, help="Run the rules as native code, or in CPython."
+)
+deal_option = click.option(
+    "--deal",
+    type=click.IntRange(0, 2**53 - 1),
+    metavar="N",
+    help="Fix the random numbers of the game's constructor, and those of --moves.",
 )
 seed_option = click.option("--seed", type=int, default=0, help="Seed for every random choice.")
 
@@ -37,17 +43,25 @@ def takes_game(command: Command) -> Command:
 
 
 def positions(
-    spec: str, position: str | None, moves: str | None, batch: str | None
+    spec: str, position: str | None, moves: str | None, batch: str | None, deal: int | None
 ) -> list["BatchLine"]:
     """The batch, or else the one position asked for, as line 0."""
     from outplay.loading.batch import BatchLine, load_batch
-    from outplay.loading.games import load
+    from outplay.loading.games import find_game
 
     if batch is None:
-        return [BatchLine(0, "", load(spec, position=position, moves=moves))]
+        return [BatchLine(0, "", for_user(find_game(spec).at(position, moves, deal)))]
     if position is not None:
         raise click.UsageError("give either --position or --batch, not both")
-    return load_batch(spec, batch, moves=moves)
+    return load_batch(spec, batch, moves=moves, deal=deal)
+
+
+def warn_of_missing_hooks(game: AnyGame) -> None:
+    from outplay.kinds import adapted
+    from outplay.rules.cautions import cautions
+
+    for caution in cautions(adapted(game)):
+        click.echo(f"Warning: {caution}", err=True)
 
 
 @contextmanager

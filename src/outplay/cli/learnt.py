@@ -13,8 +13,9 @@ _MOST_ROOT_MOVES = 12
 def as_json(learnt: "Learnt | None") -> dict[str, Any]:
     if learnt is None:
         return {}
+    odds = ["odds"] if _is_mixed(learnt) else []
     return {
-        "root_moves": _records(learnt.root_moves, "name", "visits", "reward", "proven"),
+        "root_moves": _records(learnt.root_moves, "name", "visits", "reward", "proven", *odds),
         "best_moves": _records(learnt.best_moves, "player", "name", "reward", "samples"),
         "best_predicates": _records(learnt.best_predicates, "player", "name", "wins", "transits"),
         "worst_predicates": _records(learnt.worst_predicates, "player", "name", "wins", "transits"),
@@ -26,10 +27,10 @@ def show(out: Output, learnt: "Learnt | None") -> None:
         return
     moves = learnt.root_moves
     rows = [
-        [m.name, f"{m.visits:,}", _percent(m.reward), "proven" if m.proven else ""]
+        [m.name, f"{m.visits:,}", _percent(m.reward), "proven" if m.proven else _percent(m.odds)]
         for m in moves[:_MOST_ROOT_MOVES]
     ]
-    _section(out, ["Root move", "Visits", "Win rate", ""], rows)
+    _section(out, ["Root move", "Visits", "Win rate", "Played" * _is_mixed(learnt)], rows)
     if len(moves) > len(rows):
         out.line(f"and {len(moves) - len(rows):,} more, which --json lists")
     rows = [
@@ -42,6 +43,17 @@ def show(out: Output, learnt: "Learnt | None") -> None:
             for p in lessons
         ]
         _section(out, [f"PAST's {label} predicates", "Player", "Win rate", "Wins / transits"], rows)
+
+
+def _is_mixed(learnt: "Learnt") -> bool:
+    return learnt.root_moves[0].odds is not None
+
+
+def mixed_strategy(learnt: "Learnt | None") -> str | None:
+    if learnt is None or not _is_mixed(learnt):
+        return None
+    played = sorted(((m.odds, m.name) for m in learnt.root_moves if m.odds), reverse=True)
+    return ", ".join(f"{name} {odds:.0%}" for odds, name in played)
 
 
 def _records(items: list[Any], *keys: str) -> list[dict[str, Any]]:

@@ -40,9 +40,10 @@ def match(
     is played once from every seat.
     """
     import outplay
+    from outplay.loading.games import find_game
 
     if position or moves:  # a mistake in these isn't one made in play
-        outplay.load(spec, position=position, moves=moves)
+        find_game(spec).at(position, moves, deal=0)
     with starting_from(position, moves):
         result = outplay.match(
             spec, *players, position=position, moves=moves, progress=True, **options

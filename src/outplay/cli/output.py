@@ -54,6 +54,11 @@ class Output:
         text = text.encode(encoding, errors="replace").decode(encoding)
         click.echo((click.style(text, **style) if style else text) + end, self._stdout, nl=False)
 
+    def wipe(self) -> None:
+        """Clear the screen, if there is one."""
+        if self._stdout.isatty():
+            self.line("\033[2J\033[3J\033[H", end="")
+
     def can_show(self, text: str) -> bool:
         encoding = self._stdout.encoding or "utf-8"
         return text.encode(encoding, errors="replace").decode(encoding) == text

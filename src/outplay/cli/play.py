@@ -1,3 +1,5 @@
+import random
+
 import click
 
 from outplay.cli.common import starting_from, takes_game
@@ -11,7 +13,7 @@ _HUMAN = "human"
 @click.command()
 @takes_game
 @click.argument("players", nargs=-1, metavar="[PLAYER]...")
-@click.option("--seed", type=int, help="Seed for the dice.")
+@click.option("--seed", type=int, help="Seed for the deal and the dice.")
 def play(
     out: Output,
     spec: str,
@@ -28,9 +30,10 @@ def play(
     """
     import outplay
     from outplay.cli.play_session import PlaySession
+    from outplay.loading.games import MAX_DEAL, find_game
     from outplay.loading.players import DEFAULT_PLAYER
 
-    game = outplay.load(spec, position=position, moves=moves)
+    game = find_game(spec).at(position, moves, random.Random(seed).randint(0, MAX_DEAL))
     names, count = [name.strip() for name in players], player_count(game)
     if len(names) > count:
         raise OptionError(f"{len(names)} players were named, but the game seats {count}")

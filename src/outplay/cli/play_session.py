@@ -6,13 +6,14 @@ from typing import Any
 from outplay.cli.analyze import think, worth
 from outplay.cli.common import listed
 from outplay.cli.output import Output
-from outplay.errors import IllegalMoveError
-from outplay.game import CHANCE
+from outplay.errors import IllegalMoveError, after_moves
+from outplay.game import CHANCE, has_secrets, teams_of, unseen_moves
 from outplay.kinds import adapted
 from outplay.loading.players import load_player
-from outplay.position.display import ending, text_of
-from outplay.position.notation import after_moves, line_names, named_moves, parse_move
+from outplay.position.display import ending
+from outplay.position.notation import line_names, named_moves, parse_move
 from outplay.position.record import Record
+from outplay.position.views import text_for
 from outplay.rules import checked
 from outplay.rules.table import OVER
 
@@ -28,30 +29,53 @@ class PlaySession:
         self._names = names
         self._seats = seats
         self._humans = [seat for seat, player in enumerate(seats) if player is None]
+        self._viewer = self._humans[0] if self._humans else None
+        """Whose view is shown: that of the last person to have a turn."""
+        self._told = 0
+        """How many of the moves have been announced."""
+        self._movers: list[int] = []
 
     def run(self) -> None:
-
         out, record = self._out, self._record
         out.line(", ".join(f"Player {seat}: {name}" for seat, name in enumerate(self._names)))
         if self._humans:
             out.line(_HELP, dim=True)
         while (turn := record.turn) != OVER:
+            self._movers[len(record.names) :] = [turn]
             if turn == CHANCE:
-                out.line(f"Chance: {record.roll()}")
+                record.roll()
             elif turn not in self._humans:
-                if not self._humans:
+                if not self._humans and not unseen_moves(record.game):
                     self._draw()
-                name = record.ask(self._seats[turn])
-                out.line(f"Player {turn} ({self._names[turn]}) plays {name}", bold=True)
+                record.ask(self._seats[turn])
             elif not self._human_moves(turn):
                 return
+            self._announce()
         self._draw()
         with after_moves(self._record.names):
-            out.line(ending(checked.payoffs(record.game)), bold=True)
+            out.line(ending(checked.payoffs(record.game), teams_of(record.game)), bold=True)
+
+    def _announce(self) -> None:
+        """Choices made at once are told together, when the last has been made."""
+        self._told = min(self._told, len(self._record.names))
+        if unseen_moves(self._record.game):
+            return
+        names = self._record.names_for(self._viewer, self._told)
+        for ply, name in enumerate(names, self._told):
+            if (mover := self._movers[ply]) == CHANCE:
+                self._out.line(f"Chance: {name}")
+            elif mover not in self._humans or (len(names) > 1 and len(self._humans) > 1):
+                self._out.line(f"Player {mover} ({self._names[mover]}) plays {name}", bold=True)
+        self._told += len(names)
 
     def _human_moves(self, turn: int) -> bool:
         """Ask until the position changes. False if the human leaves."""
-
+        game = adapted(self._record.game)
+        if turn != self._viewer and (has_secrets(game) or unseen_moves(game)):
+            self._out.wipe()
+            if self._out.ask(f"Player {turn}, press Enter when nobody else can see. ") is None:
+                return False
+        self._viewer = turn
         self._draw()
         self._list_moves(most=30)
         while (typed := self._out.ask(f"Player {turn}> ")) is not None:
@@ -72,7 +96,7 @@ class PlaySession:
                 case "moves":
                     self._list_moves()
                 case "history":
-                    self._out.line(listed(self._record.names) or "No moves yet.")
+                    self._out.line(listed(self._record.names_for(turn)) or "No moves yet.")
                 case "board":
                     self._draw()
                 case "help" | "?" | "":
@@ -89,10 +113,9 @@ class PlaySession:
 
     def _draw(self) -> None:
         with after_moves(self._record.names):
-            self._out.line(f"\n{text_of(self._record.game)}\n")
+            self._out.line(f"\n{text_for(adapted(self._record.game), self._viewer)}\n")
 
     def _list_moves(self, most: int | None = None) -> None:
-
         with after_moves(self._record.names):
             names = [name for name, _ in named_moves(adapted(self._record.game))]
         more = f" ... (moves lists all {len(names)})" if names[:most] != names else ""

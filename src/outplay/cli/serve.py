@@ -18,6 +18,7 @@ from outplay.errors import OutplayError
     "--port", type=click.IntRange(0, 65535), default=8000, help="8000; 0 is any free one."
 )
 @click.option("--host", default="127.0.0.1", help="The address to listen on; loopback by default.")
+@click.option("--seed", type=int, help="Seed for the deals.  [default: at random]")
 @click.pass_obj
 def serve(
     out: Output,
@@ -27,6 +28,7 @@ def serve(
     bots: tuple[str, ...],
     port: int,
     host: str,
+    seed: int | None,
 ) -> None:
     """Play and analyse games, and explore trees, in a browser.
 
@@ -42,7 +44,7 @@ def serve(
     from outplay.web.catalogue import Catalogue
     from outplay.web.guards import is_loopback
 
-    app = create_app(Catalogue(games, bots, position, moves), host=host)
+    app = create_app(Catalogue(games, bots, position, moves, seed), host=host)
     with server.listen(host, port) as listener:
         if not is_loopback(listener.getsockname()[0]):
             click.echo("Warning: anyone who can reach this port can run searches here.", err=True)

@@ -1,29 +1,34 @@
 import click
 
-from outplay.cli.common import json_option, listed, takes_game, who
+from outplay.cli.common import deal_option, json_option, listed, takes_game, who
 from outplay.cli.output import Output
-from outplay.game import SharedSteps
+from outplay.game import SharedSteps, layer, teams_of
 
 
 @click.command()
 @takes_game
+@deal_option
 @json_option
-def show(out: Output, spec: str, position: str | None, moves: str | None, as_json: bool) -> None:
-    """Draw a position and list its legal moves."""
+def show(
+    out: Output, spec: str, position: str | None, moves: str | None, deal: int | None, as_json: bool
+) -> None:
+    """Draw a position and list its legal moves. Of a game with secrets, it is the mover's view."""
+    from outplay.errors import after_moves
     from outplay.loading.games import find_game
-    from outplay.position.display import ending, text_of
-    from outplay.position.notation import after_moves, named_moves, play_moves
+    from outplay.position.display import ending
+    from outplay.position.notation import named_moves, play_moves
+    from outplay.position.views import names_on_offer, text_for
     from outplay.rules import checked
     from outplay.rules.table import OVER
 
-    game = find_game(spec).at(position)
+    game = find_game(spec).at(position, deal=deal)
     with after_moves(play_moves(game, moves or "")):
         turn = checked.turn(game)
         payoffs = checked.payoffs(game) if turn == OVER else None
         names = [name for name, _ in named_moves(game)]
-        text = text_of(game)
-        roles = game.roles if isinstance(game, SharedSteps) else []
-        legal = [() if turn == OVER else game.moves_of(seat) for seat in range(len(roles))]
+        text = text_for(game, None if turn == OVER else max(turn, 0))
+        roles = steps.roles if (steps := layer(game, SharedSteps)) else []
+        legal = [names_on_offer(game, seat) for seat in range(len(roles))]
     if as_json:
         player = None if turn == OVER else turn
         over = turn == OVER
@@ -35,4 +40,4 @@ def show(out: Output, spec: str, position: str | None, moves: str | None, as_jso
         offers = {f"Moves of {role}": listed(own) for role, own in zip(roles, legal, strict=True)}
         out.table({"To move": who(turn)} | (offers or {"Moves": listed(names)}))
     else:
-        out.line(ending(payoffs))
+        out.line(ending(payoffs, teams_of(game)))

@@ -80,6 +80,7 @@ def replay(
     """
     import outplay
     from outplay.game import CHANCE
+    from outplay.kinds import adapted
     from outplay.position.display import ending, text_of
 
     if web and as_json:
@@ -97,9 +98,9 @@ def replay(
         return
     out.line(f"Game {number} of {series.title}: {' v '.join(stored.players)}\n\n{boards[0]}\n")
     for ply, name in enumerate(stored.moves):
-        seat = replayed.positions[ply].player
+        seat = adapted(replayed.positions[ply]).player
         mover = "chance" if seat == CHANCE else f"player {seat} ({stored.players[seat]})"
         out.line(f"{ply + 1}. {mover}: {name}", bold=True)
         out.line(f"{boards[ply + 1]}\n")
     out.line(f"Moves: {listed(stored.moves)}")
-    out.line(stored.summary if stored.payoffs is None else ending(stored.payoffs))
+    out.line(stored.summary if stored.payoffs is None else ending(stored.payoffs, series.teams))

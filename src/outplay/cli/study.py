@@ -11,7 +11,12 @@ from outplay.cli.output import Output
 @takes_game
 @click.option("--games", default=400, show_default=True, help="Games between equal players.")
 @click.option("--player", metavar="PLAYER", help="Who plays every seat.  [default: a quick mcts]")
-@click.option("--vary", metavar="OPTION=A,B,C", multiple=True, help="Compare values of an option.")
+@click.option(
+    "--vary",
+    metavar="OPTION=A,B,C",
+    multiple=True,
+    help="Compare an option's values. Repeat it for more.",
+)
 @click.option("--report", metavar="FILE", help="Write an HTML page with plots.")
 @seed_option
 @click.option("--jobs", type=int, help="Games to play at once.  [default: by the cores]")
@@ -32,25 +37,24 @@ def study(
     """Find out if a game is fair, if skill matters, and if a rule change helps.
 
     Equal players play many games, and then meet weaker ones. With --vary, as in seeds=3,4,5, each
-    value is compared with the first.
+    variant is compared with the first, and the fairest is named.
     """
     import outplay
 
-    if len(vary) > 1:
-        raise click.UsageError("give --vary once: a study varies one option")
     with starting_from(position, moves):
         result = outplay.study(
             spec,
             position=position,
             moves=moves,
-            vary=vary[0] if vary else None,
+            vary=list(vary) or None,
             progress=True,
             **options,
         )
     if as_json:
         answers = result.answers
         for each in result.variants or [result]:
-            words = {"answers": answers | each.answers, "warnings": each.warnings}
+            words: dict[str, Any] = {"answers": answers | each.answers, "warnings": each.warnings}
+            words |= {"fairest": result.fairest} if result.variants else {}
             out.json(dataclasses.asdict(each) | words)
         for warning in result.warnings:
             click.echo(f"Warning: {warning}", err=True)

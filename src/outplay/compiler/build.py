@@ -20,6 +20,7 @@ from outplay.limits import MAX_PLIES, MAX_STATE_BYTES
 from outplay.native import jit
 from outplay.rules.context import Fault
 from outplay.rules.replay import replay
+from outplay.rules.retracing import retrace
 from outplay.rules.sampling import Sample, Step
 from outplay.rules.table import Misfit
 
@@ -68,9 +69,10 @@ class Builder:
                         verifier.follow(line)
                     self._probe(rules, verifier)
             except Fault as fault:
-                moves = [rules.move_value(code) for code in fault.trail]
                 try:
-                    steps = verifier.sampled_steps() or replay(self._root, moves, self._estimate)
+                    steps = verifier.sampled_steps() or replay(
+                        *retrace(verifier.root, rules, fault), self._estimate
+                    )
                 except Exception:
                     # The user's own error, which is for a search to meet and report.
                     return [rules, *(better for better, _ in builds)][-1]

@@ -13,7 +13,7 @@ from outplay.compiler.analysis.forms import Buffer, DoesNotFit, to_bytes
 from outplay.compiler.analysis.records import fill
 from outplay.compiler.analysis.streams import StreamForm
 from outplay.compiler.codegen import moves
-from outplay.compiler.entries import callback_name
+from outplay.compiler.codegen.ir import callback_name
 from outplay.compiler.predicates.native import (
     BitSetFacts,
     DerivedFacts,
@@ -23,16 +23,17 @@ from outplay.compiler.predicates.native import (
 from outplay.compiler.problems import Assumptions
 from outplay.compiler.translate import Interface
 from outplay.errors import SlowRulesWarning
-from outplay.game import AnyGame, Estimate
+from outplay.game import AnyGame, Estimate, player_count, unwrapped
 from outplay.introspect.copying import copy_game
 from outplay.introspect.objects import attributes
 from outplay.limits import MAX_STATE_BYTES
 from outplay.native import jit
 from outplay.native.memory import Block
 from outplay.rules import checked
-from outplay.rules.context import Context
+from outplay.rules.context import DRAWING, Context, draw
+from outplay.rules.observations import observation_key
 from outplay.rules.predicates.base import Facts
-from outplay.rules.table import FUNCTIONS, Feature, Misfit, Rules, Table
+from outplay.rules.table import FUNCTIONS, Feature, Misfit, Rules, Table, optional_functions
 
 
 @dataclass(frozen=True)
@@ -62,7 +63,13 @@ class CompiledRules(Rules):
         self._library = jit.Library(program.code)
         addresses = [self._library.address(name) for name in FUNCTIONS]
         details = interface.state_size, program.players, program.features
-        self.table = Table(*details, *interface.payoff_range, *addresses)
+        optional = {name: self._library.address(name) for name in optional_functions(origin)}
+        seats = player_count(unwrapped(origin))
+        self.table = Table(*details, *interface.payoff_range, *addresses, seats=seats, **optional)
+        if program.features & Feature.DRAWS:
+            DRAWING.load()
+            slot = ctypes.c_void_p.from_address(self._library.address(callback_name("draw")))
+            slot.value = DRAWING[draw]
         if interface.move_size > 8:
             self._large_moves = Block(moves.SLOTS * (16 + interface.move_size))
             self._context, self._lock = Context(), threading.Lock()
@@ -101,6 +108,9 @@ class CompiledRules(Rules):
     def _ask_estimate(self, game: AnyGame, player: int, out: int) -> int:
         ctypes.c_double.from_address(out).value = checked.estimate(game, player, self._estimate)
         return 0
+
+    def _ask_observation(self, game: AnyGame, seat: int, _: int) -> int:
+        return observation_key(game, seat) & (1 << 63) - 1
 
     def _ask_tactical_moves(self, game: AnyGame, _: int, out: int) -> int:
         codes = [self.move_code(move) for move in checked.tactical_moves(game)]
@@ -152,7 +162,7 @@ class CompiledRules(Rules):
         try:
             data = to_bytes(self.interface.state, game, self.interface.state_size)
         except DoesNotFit:
-            raise Misfit from None
+            raise Misfit(game) from None
         ctypes.memmove(address, bytes(data), len(data))
 
     def read_state(self, data: bytes | bytearray) -> AnyGame:

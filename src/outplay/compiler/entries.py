@@ -7,7 +7,7 @@ import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from outplay.compiler.analysis.types import ADDRESS, INT64, SHARED, Int, Ref, Type, boxes_in
+from outplay.compiler.analysis.types import ADDRESS, INT64, SHARED, Box, Int, Ref, Type, boxes_in
 from outplay.compiler.codegen import (
     flow,
     instances,
@@ -19,14 +19,14 @@ from outplay.compiler.codegen import (
     streaming,
 )
 from outplay.compiler.codegen.emitter import Dead, Emitter
-from outplay.compiler.codegen.ir import Edge, Function, float_literal
+from outplay.compiler.codegen.ir import Edge, Function, callback_name, float_literal
 from outplay.compiler.codegen.values import Value
 from outplay.compiler.constructs import calls, names
 from outplay.compiler.prelude import table
-from outplay.game import Estimate, has_method, player_count
+from outplay.game import Estimate, has_method, player_count, unwrapped
 from outplay.rules.context import Fields
 from outplay.rules.predicates.hook import BitSets
-from outplay.rules.table import Selection
+from outplay.rules.table import Selection, optional_functions
 
 Parameters = Sequence[tuple[str, Type]]
 
@@ -62,6 +62,7 @@ def generate(c: Emitter, estimate: Estimate | None, predicates: Predicates | Non
     _from_prelude(c, "turn", [])
     _from_prelude(c, "payoffs", [_OUT])
     _from_prelude(c, "chance_weight", [_CODE, _OUT])
+    _define_optional(c)
     _define_hooks(c, estimate)
     c.hook = "predicates"
     if predicates and predicates.sets:
@@ -81,6 +82,19 @@ def _has(c: Emitter, hook: str) -> bool:
     return has_method(c.state.root, hook) and hook not in c.inference.assumptions.hook_problems
 
 
+def _define_optional(c: Emitter) -> None:
+    game = c.state.root
+    seat = ("%seat", Int(0, max(player_count(unwrapped(game)) - 1, 1)))
+    if c.inference.draws:
+        c.module.declarations[f"@{callback_name('draw')} = global ptr null"] = None
+    for name in optional_functions(game):
+        c.hook = name if name == "observation" else ""
+        if c.hook in c.inference.assumptions.hook_problems:
+            _in_cpython(c, [seat], "%seat", "null")
+        else:
+            _from_prelude(c, name, [seat] if name in ("redeal", "observation") else [])
+
+
 def _define_hooks(c: Emitter, estimate: Estimate | None) -> None:
     player = ("%player", Int(0, max(player_count(c.state.root) - 1, 1)))
     problems = c.inference.assumptions.hook_problems
@@ -97,22 +111,18 @@ def _define_hooks(c: Emitter, estimate: Estimate | None) -> None:
             _from_prelude(c, c.hook, parameters, exported=False)
 
 
-def _in_cpython(c: Emitter, parameters: Parameters, argument: str) -> None:
+def _in_cpython(c: Emitter, parameters: Parameters, argument: str, out: str = "%out") -> None:
     """A hook that changes what a search finds can't be left out, so CPython is asked."""
     c.state.keep_whole(Ref(c.state.box))
     slot = f"@{callback_name(c.hook)}"
     c.module.declarations[f"{slot} = global ptr null"] = None
 
     def body() -> str:
-        result = c.op(f"call i64 {c.load('ptr', slot)}(ptr %state, i64 {argument}, ptr %out)")
+        result = c.op(f"call i64 {c.load('ptr', slot)}(ptr %state, i64 {argument}, ptr {out})")
         c.require(c.op(f"icmp sge i64 {result}, 0"), Exception)
         return result
 
     _define(c, c.hook, parameters, body)
-
-
-def callback_name(hook: str) -> str:
-    return f"{hook}.callback"
 
 
 def _define(
@@ -159,7 +169,7 @@ def _from_prelude(
 
 def _links(c: Emitter) -> tuple[packing.Links, int]:
     """Also how much of the arena holds unpacked attributes and the homes of shared objects."""
-    fields = c.layout.object_size(c.state.box) + 7 & -8
+    fields = sum(map(c.layout.object_size, c.layout.roots or [c.state.box])) + 7 & -8
     homes = 8 * c.layout.state_size if _has_links(c) else 0
     return packing.Links("%state", c.at(instances.arena_start(c), fields)), fields + homes
 
@@ -168,10 +178,11 @@ def _has_links(c: Emitter) -> bool:
     return any(SHARED in box.facts for box in boxes_in(Ref(c.state.box)))
 
 
-def _unpacked_fields(c: Emitter) -> list[str]:
-    effects = c.function.all_effects()
-    every = [name for name, _ in c.layout.fields(c.state.box) if c.layout.is_unpacked(name)]
-    used = [name for name in every if ("unpacks", name) in effects]
+def _unpacked_fields(c: Emitter) -> list[tuple[Box, str]]:
+    effects, every = c.function.all_effects(), c.layout.unpacked_fields()
+    used = [
+        (box, name) for box, name in every if ("unpacks", (c.layout.depth_of(box), name)) in effects
+    ]
     return every if used and _has_links(c) else used
 
 
@@ -198,8 +209,8 @@ def _unpack(c: Emitter) -> None:
         game = packing.unpack(c, Ref(box), "%state", links)
         c.do(f"%game = getelementptr i8, ptr {game.ir}, i64 0")
         return
-    for name in fields:
-        packed = c.at("%state", c.layout.offset(box, name))
+    for box, name in fields:
+        packed = c.at("%state", c.layout.packed_offset(box, name))
         value = packing.unpack(c, box.slots[name].type, packed, links)
         memory.write(c, value, instances.field_address(c, Value(Ref(box)), name))
 
@@ -220,14 +231,16 @@ def _pack(c: Emitter, game: Value) -> None:
             packing.pack(c, game, "%state", _links(c)[0])
         return
     fields = _unpacked_fields(c)
-    if any(("assigns", name) in effects or changes(box.slots[name].type) for name in fields):
+    if any(
+        ("assigns", (c.layout.depth_of(box), name)) in effects or changes(box.slots[name].type)
+        for box, name in fields
+    ):
         links = _links(c)[0]
-        for name in fields:
-            type_, packed = box.slots[name].type, c.at("%state", c.layout.offset(box, name))
+        for box, name in fields:
+            type_, packed = box.slots[name].type, c.at("%state", c.layout.packed_offset(box, name))
             memory.clear(c, packed, c.layout.size(type_, True))
-            packing.pack(
-                c, memory.read(c, type_, instances.field_address(c, game, name)), packed, links
-            )
+            value = memory.read(c, type_, instances.field_address(c, Value(Ref(box)), name))
+            packing.pack(c, value, packed, links)
 
 
 def _call(c: Emitter, name: str, state: str, *arguments: str) -> str:

@@ -9,7 +9,7 @@ from collections.abc import Collection, Iterator, Mapping
 from outplay.game import AnyGame, Estimate, has_method
 from outplay.rules.table import Feature, features_of
 
-RUN_IN_CPYTHON = ("estimate", "tactical_moves")
+RUN_IN_CPYTHON = ("estimate", "tactical_moves", "observation")
 
 # The key may leave out what is banked, so neither is right without the other.
 _PARTNERS = ("position_key", "banked_margin")

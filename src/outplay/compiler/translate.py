@@ -18,7 +18,8 @@ from outplay.compiler.codegen import constants, moves
 from outplay.compiler.codegen.emitter import Emitter
 from outplay.compiler.problems import Assumptions, TrapSite, Unsupported
 from outplay.compiler.recursion import run_deeply
-from outplay.game import Estimate, has_method
+from outplay.game import Estimate, HoldsLuck, has_method, layer, unwrapped
+from outplay.introspect.randomness import reordering_lines
 from outplay.introspect.survey import Survey
 from outplay.rules.context import LEAVE_IR
 from outplay.rules.predicates.hook import BitSets
@@ -116,7 +117,11 @@ class Translator:
         if self._known is None:
             array_support.register()
             inference = Inference(assumptions, self._survey.lasting.values(), self._survey.volatile)
-            self._known = inference, GameState(inference, self._steps[0].game, self._changing)
+            root = self._steps[0].game
+            if layer(root, HoldsLuck):
+                inference.draws = True
+                inference.quiet_lines = reordering_lines(unwrapped(root), self._survey.classes())
+            self._known = inference, GameState(inference, root, self._changing)
             self._steps_known = 0
         inference, state = self._known
         inference.assumptions = assumptions

@@ -11,19 +11,29 @@ from outplay.compiler.analysis.forms import DoesNotFit, to_bytes
 from outplay.compiler.compiled import CompiledRules
 from outplay.compiler.prelude.fingerprints import fingerprint
 from outplay.compiler.problems import Place, Unsupported
-from outplay.game import CHANCE, EXPERT_HOOKS, AnyGame, Estimate, has_method
+from outplay.game import (
+    CHANCE,
+    EXPERT_HOOKS,
+    AnyGame,
+    Estimate,
+    has_method,
+    luck_of,
+    unwrapped,
+    with_luck,
+)
+from outplay.introspect.copying import copy_game
 from outplay.introspect.digests import freeze
 from outplay.limits import MAX_MOVES, MAX_PLAYERS, MAX_PREDICATES
 from outplay.native.memory import Block
 from outplay.rules import checked
 from outplay.rules.context import Context
 from outplay.rules.sampling import Step
-from outplay.rules.table import OVER, Selection
+from outplay.rules.table import OVER, Feature, Selection
 from outplay.support import activity
 
 _HOOKS_EVERY = 5
 _PROBING_PLIES, _PROBING_SECONDS = 3_000, 0.5
-_HOOKS = ("estimate", "predicates", *EXPERT_HOOKS)
+_HOOKS = ("estimate", "predicates", "observation", *EXPERT_HOOKS)
 
 
 class Verifier:
@@ -36,6 +46,8 @@ class Verifier:
         self._rules, self._table, self._estimate = rules, rules.table, estimate
         self._uncompiled = rules.program.assumptions.hook_problems
         self._followed: Sequence[Step] = ()
+        self.root: AnyGame = None
+        """Where the trail starts."""
         self._context = Context()
         self._state = Block(rules.table.state_size)
         self._moves = Block(8 * MAX_MOVES)
@@ -46,7 +58,9 @@ class Verifier:
         return self._context.call(function, self._state.address, *arguments)
 
     def _start(self, game: AnyGame) -> None:
-        self._context.fields.trail_length = 0
+        self.root, draws = game, self._context.draws
+        self._context.fields.trail_length = draws.redealt_for = 0
+        draws.luck = draws.first_luck = luck_of(game) or 0
         self._rules.write_state(game, self._state.address)
 
     def _play(self, code: int) -> int:
@@ -57,7 +71,10 @@ class Verifier:
 
     @activity.awaiting_rules()
     def follow(self, line: Sequence[Step]) -> None:
-        """Play one sample game, which starts from the root."""
+        """Play one sample game."""
+        if self._table.redeal:
+            for ply in range(0, len(line), _HOOKS_EVERY):
+                self._compare_secrets(line[ply].game, ply // _HOOKS_EVERY % self._table.seats)
         self._start(line[0].game)
         self._followed = line
         turn = self._call(self._table.turn)
@@ -96,6 +113,25 @@ class Verifier:
         actual, read = bytes(self._state.bytes), self._rules.read_fields
         # Equal sets can differ in bytes, where two members have one hash code.
         return actual.startswith(expected) or freeze(read(actual)) == freeze(read(expected))
+
+    def _compare_secrets(self, game: AnyGame, seat: int) -> None:
+        self._start(game)
+        self._followed = ()
+        try:
+            seen = self._table.observation and game.observation(seat)
+            (expected := copy_game(game)).redeal(seat)
+        except Exception:
+            return  # reported, with its moves, if a search ever gets there
+        if self._table.observation and "observation" not in self._uncompiled:
+            try:
+                key = fingerprint(seen)
+            except Unsupported as problem:
+                problem.place, problem.hook = _place_of(game, "observation"), "observation"
+                raise
+            _expect("observation", self._call(self._table.observation, seat) % 2**64 == key)
+        self._context.draws.redealt_for = seat + 1
+        self._call(self._table.redeal, seat)
+        _expect("redeal", not self._compares_states or self._has_state_of(expected))
 
     def _compare_hooks(self, step: Step, codes: list[int]) -> None:
         game, table = step.game, self._table
@@ -152,10 +188,13 @@ class Verifier:
         moves, end = self._moves.integers, time.thread_time() + _PROBING_SECONDS
         selections = [Selection.WORTH_SEARCHING]
         selections += [] if "tactical_moves" in self._uncompiled else [Selection.TACTICAL]
-        self._followed = ()
+        self._followed, root = (), copy_game(root) if table.features & Feature.DRAWS else root
         for ply in range(_PROBING_PLIES):
             if turn == OVER:
-                self._start(root)
+                self._start(with_luck(root, ply << 40))
+                if table.redeal:
+                    self._context.draws.redealt_for = ply % table.seats + 1
+                    self._call(table.redeal, ply % table.seats)
                 if (turn := self._call(table.turn)) == OVER:
                     return
             if ply % _HOOKS_EVERY == 0 and turn != CHANCE:
@@ -170,7 +209,7 @@ class Verifier:
 
 
 def _place_of(game: AnyGame, method: str) -> Place | None:
-    code = getattr(getattr(game, method), "__code__", None)
+    code = getattr(getattr(unwrapped(game), method), "__code__", None)
     return code and Place(code.co_filename, code.co_firstlineno)
 
 

@@ -3,6 +3,7 @@
 import enum
 import math
 
+from outplay.chance.draws import CANONICAL, SAMPLING, Draws
 from outplay.engine.scores import FAR, Score, best_result, guess, result, worst_result
 from outplay.game import CHANCE, AnyGame
 from outplay.limits import MAX_PLAYERS, MAX_PLIES
@@ -10,7 +11,8 @@ from outplay.native.intrinsics import address_of, call2, call3, call4, call5
 from outplay.native.language import Floats, Ints, Struct, inline, native
 from outplay.native.randomness import Stream
 from outplay.rules.context import Context, Exit, Fields, leave
-from outplay.rules.table import FUNCTIONS, OVER, Feature, Playout, Rules
+from outplay.rules.table import FUNCTIONS, OPTIONAL_FUNCTIONS, OVER, Feature, Playout, Rules
+from outplay.support.seeds import mix_seed
 
 NO_LIMIT = 1 << 62
 
@@ -45,6 +47,10 @@ class Line(Struct):
     has_banked_margin: bool
     uses_bounds: bool
     simultaneous: bool
+    has_secrets: bool
+    has_observation: bool
+    seats: int
+    draws: Draws
     can_count_moves: bool
     has_playout: bool
     outcomes_only: bool  # treat every margin as 1, 0 or -1
@@ -74,6 +80,9 @@ class Line(Struct):
     _bounds: int
     _chance_weight: int
     _unseen: int
+    _seat: int
+    _redeal: int
+    _observation: int
     _count_moves: int
     _playout: int
 
@@ -91,7 +100,10 @@ class Line(Struct):
             has_banked_margin=Feature.BANKED in Feature(table.features),
             uses_bounds=Feature.BOUNDS in Feature(table.features),
             simultaneous=Feature.SIMULTANEOUS in Feature(table.features),
-            _unseen=table.unseen or 0,
+            has_secrets=Feature.SECRETS in Feature(table.features),
+            has_observation=bool(table.observation),
+            seats=table.seats or table.players,
+            draws=context.draws,
             has_playout=bool(table.playout),
             can_count_moves=bool(table.count_moves),
             _count_moves=table.count_moves or 0,
@@ -108,13 +120,17 @@ class Line(Struct):
             _request=Playout(randoms=Ints.array(_PLIES_A_CALL)),
             _log=Ints.array(2 * _PLIES_A_CALL),
         )
-        for name in FUNCTIONS:
-            setattr(self, f"_{name}", getattr(table, name))
+        for name in (*FUNCTIONS, *OPTIONAL_FUNCTIONS):
+            setattr(self, f"_{name}", getattr(table, name) or 0)
         self.rules, self.context = rules, context
 
     def start(self, game: AnyGame) -> None:
         self.rules.write_state(game, self.state(0))
-        self.nodes = self._trail_length[0] = 0
+        self.nodes = self._trail_length[0] = self.draws.redealt_for = 0
+        self.draws.mode = SAMPLING  # the last search may have been stopped in another
+
+    def seed_draws(self, seed: int) -> None:
+        self.draws.luck = mix_seed(seed, "draws") << 32
 
     def guide(self, choose: int, chooser: Struct, moves: Ints) -> None:
         """Have a native method of `chooser` pick the moves in `play_out`. See `Playout`."""
@@ -265,6 +281,37 @@ class Line(Struct):
     @native
     def unseen(self, ply: int) -> int:
         return call2(self._unseen, self._context, self.state(ply)) if self.simultaneous else 0
+
+    @native
+    def seat(self, ply: int, turn: int) -> int:
+        """Of the player to move, whose `turn` it is."""
+        return call2(self._seat, self._context, self.state(ply)) if self._seat else turn
+
+    @native
+    def begin_trail(self) -> None:
+        """From the root, with whatever luck comes next."""
+        self.return_to(0)
+        self.draws.first_luck, self.draws.redealt_for = self.draws.luck, 0
+
+    @native
+    def redeal(self, ply: int, seat: int) -> None:
+        """Only at the start of the trail."""
+        self.draws.redealt_for = seat + 1
+        call3(self._redeal, self._context, self.state(ply), seat)
+
+    @native
+    def knowledge(self, ply: int, scratch: int, seat: int) -> int:
+        """A key that is equal in the positions that the seat can't tell apart."""
+        if self.has_observation:
+            return call3(self._observation, self._context, self.state(ply), seat)
+        if not self.has_secrets:
+            return self.key(ply)
+        # With the same luck, a redeal makes one position of them all.
+        self.copy(self.state(ply), self.state(scratch))
+        luck, self.draws.luck, self.draws.mode = self.draws.luck, 0, CANONICAL
+        call3(self._redeal, self._context, self.state(scratch), seat)
+        self.draws.luck, self.draws.mode = luck, SAMPLING
+        return self.key(scratch)
 
     @native
     def key(self, ply: int) -> int:

@@ -73,6 +73,7 @@ class RandomPlayouts(Struct):
     def __init__(self, line: Line, seed: int) -> None:
         moves, odds = Ints.array(MAX_MOVES), Floats.array(MAX_MOVES)
         super().__init__(_line=line, _random=Stream(seed), _moves=moves, _odds=odds)
+        line.seed_draws(seed)
 
     @property
     def steps(self) -> int:
@@ -83,7 +84,7 @@ class RandomPlayouts(Struct):
         line = self._line
         while True:
             line.poll()
-            line.return_to(0)
+            line.begin_trail()
             line.copy(line.state(0), line.state(1))
             if line.has_playout and not line.simultaneous:
                 line.play_out(1, self._random, MAX_PLIES, self._moves, False)

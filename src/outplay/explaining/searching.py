@@ -14,6 +14,7 @@ from outplay.explaining.wording import counted, number_of, score_text, value_tex
 from outplay.game import REQUIRED_METHODS, Estimate, require_game
 from outplay.kinds import adapted, adapted_estimate
 from outplay.textbook import searches
+from outplay.textbook.positions import searchable
 from outplay.textbook.steps import Conventions, Search
 from outplay.textbook.table import TranspositionTable
 from outplay.values import Value
@@ -88,6 +89,7 @@ def _whole_tree(subject: Any, options: Options) -> Tree:
     depth = options.get("depth")
     if depth is not None and (type(depth) is not int or not 0 <= depth <= MAX_DEPTH):
         raise OptionError(f"depth must be a whole number from 0 to {MAX_DEPTH}, not {depth!r}")
+    subject = searchable(subject)
     return game_tree(subject, depth, adapted_estimate(subject, options.get("estimate")))
 
 

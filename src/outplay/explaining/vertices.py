@@ -8,13 +8,12 @@ from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from outplay.errors import OptionError
+from outplay.errors import OptionError, after_moves
 from outplay.explaining.limits import MAX_DEPTH, MAX_POSITIONS
 from outplay.explaining.trees import Branch
 from outplay.explaining.wording import printable
 from outplay.game import AnyGame, Estimate, has_method, move_name, unwrapped
 from outplay.introspect.copying import freeze
-from outplay.position.notation import after_moves
 from outplay.rules import checked
 from outplay.textbook.positions import GameTree, Position, StartAgain
 

@@ -8,5 +8,9 @@ BUILT_IN = {
     "breakthrough": "Breakthrough",
     "hex": "Hex",
     "pig": "Pig",
+    "kuhn": "KuhnPoker",
+    "leduc": "LeducPoker",
+    "goofspiel": "Goofspiel",
+    "oh_hell": "OhHell",
 }
 """Each game's name, which is also its module's, and its class."""

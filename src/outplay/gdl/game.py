@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import Self
 
 from outplay.errors import IllegalMoveError, RulesError
-from outplay.game import CHANCE, Estimate, Game, SharedSteps
+from outplay.game import CHANCE, AnyGame, Estimate, Game, SharedSteps
 from outplay.gdl import kif
 from outplay.gdl.kif import KifError, Term
 from outplay.gdl.machine import goal_number
@@ -139,17 +139,15 @@ class GdlGame(Game[str], SharedSteps, SuppliesRules):
         state = " ".join(fluents[:_MOST_FLUENTS_SHOWN]) + more or "empty"
         return KifError(self._book.sheet.source, None, f"{cause}. The state is {state}")
 
-    def _rules(self, estimate: Estimate | None, compile: bool) -> Rules:
+    def _rules(self, game: AnyGame, estimate: Estimate | None, compile: bool) -> Rules:
         return table_for(self, estimate, compile)
 
     def _unseen_moves(self) -> int:
         return self._unseen
 
-    def _as_seen_by(self, player: int) -> Self:
-        seen = copy.copy(self)
-        seen._arrive(self._state)
-        seen.player = player
-        return seen
+    def _restart_step(self, player: int) -> None:
+        self._arrive(self._state)
+        self.player = player
 
     def _play_steps(self, text: str) -> list[str]:
         """Each step is a joint move in role order, or just the mover's move."""

@@ -93,10 +93,6 @@ class _SlowRules(Bridge):
         self._book = game._book
         self.has_chance = self._book.dice is not None
         self.table.features |= _features(self._book)
-        self.table.unseen = self._function("unseen", 1)
-
-    def _on_unseen(self, state: int) -> int:
-        return int(self._states[state]._unseen)
 
     @contextlib.contextmanager
     def in_use(self) -> Iterator[None]:

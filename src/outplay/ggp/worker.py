@@ -14,6 +14,7 @@ from outplay.gdl.rulebook import open_rulebook
 from outplay.ggp.warm_up import warm_up
 from outplay.introspect.copying import copy_game
 from outplay.players.auto import Auto
+from outplay.position.views import seen_by
 from outplay.support import orphans
 
 SOURCE = "the rule sheet"
@@ -95,7 +96,7 @@ class _Follower:
                         pass
                 elif len(legal) > 1 and seconds_left() > 0:
                     best = self._player.analyze(
-                        self._game._as_seen_by(self._role),
+                        seen_by(self._game, self._role),
                         lambda so_far: self._send(Report(turn.number, so_far.best)),
                     ).best
         except OutplayError as error:  # a flaw further on in the rules needn't lose this move

@@ -284,3 +284,15 @@ def freeze(value: Any) -> bytes:
     freezer = Freezer()
     freezer.add(value)
     return freezer.digest()
+
+
+class _ByName(Freezer):
+    def add_code_like(self, value: Any) -> None:
+        self.tokens.append(repr(value) if type(value) is range else getattr(value, "__name__", ""))
+
+
+def repeatable_digest(value: Any) -> bytes:
+    """Like `freeze`, but the same in every process, as it knows code by its name alone."""
+    freezer = _ByName()
+    freezer.add(value)
+    return freezer.digest()

@@ -7,14 +7,21 @@ import gc
 import operator
 import re
 import types
-from collections.abc import Container, Iterable
+from collections.abc import Container, Iterable, Iterator
 from typing import Any
 
 from outplay.introspect import bytecode
 from outplay.introspect.closures import OF_POSITIONS, OF_RULES, captured
 from outplay.introspect.digests import UnreadableState, freeze, is_container_method, is_numpy_array
 from outplay.introspect.libraries import is_machinery
-from outplay.introspect.objects import CODE_LIKE, SCALARS, builtin_base, per_class
+from outplay.introspect.objects import (
+    CODE_LIKE,
+    SCALARS,
+    attributes,
+    builtin_base,
+    is_plain_class,
+    per_class,
+)
 
 _IMMUTABLE = (tuple, frozenset, types.MethodType, types.BuiltinMethodType, re.Pattern, slice)
 _SEEN_BY_COLLECTOR = frozenset(
@@ -135,3 +142,21 @@ def _bytes_of(value: Any) -> bytes | None:
         return freeze(value)
     except (UnreadableState, RecursionError):
         return None
+
+
+_DEEPEST_LISTED = 4
+
+
+def containers_in(value: Any, path: str = "self", depth: int = 0) -> Iterator[tuple[str, Any]]:
+    """The lists, sets and the like near the top of a position, each with the way to it."""
+    parts: Any = ()
+    if isinstance(value, list | collections.deque | tuple | set):
+        yield path, value
+        parts = () if isinstance(value, set) else enumerate(value)
+    elif isinstance(value, dict):
+        parts = value.items()
+    elif is_plain_class(type(value)) and depth < _DEEPEST_LISTED:
+        for name, part in attributes(value).items():
+            yield from containers_in(part, f"{path}.{name}", depth + 1)
+    for key, part in parts if depth < _DEEPEST_LISTED else ():
+        yield from containers_in(part, f"{path}[{key!r}]", depth + 1)

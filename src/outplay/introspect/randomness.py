@@ -1,21 +1,40 @@
 """Finding where the rules draw random numbers."""
 
+import collections
 import dis
 import inspect
 import os
 import sys
 import types
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Iterable, Iterator
+from typing import Any, NamedTuple
 
-from outplay.game import REQUIRED_METHODS, AnyGame
+from outplay.game import AnyGame
 from outplay.introspect import bytecode
-from outplay.introspect.libraries import is_library
-from outplay.introspect.objects import attributes
+from outplay.introspect.libraries import is_library, is_rules_code
+from outplay.introspect.objects import SCALARS, attributes, is_plain_class
 from outplay.introspect.references import variables
+from outplay.introspect.survey import Survey
 
 _BOOKKEEPING = ("PRECALL", "PUSH_NULL", "NOP", "EXTENDED_ARG")
 _RANDOM_MODULES = ("random", "_random", "secrets", "numpy.random")
+_LISTING_MOVES = ("legal_moves", "moves_of")
+_QUESTIONS = (*_LISTING_MOVES, "is_over", "payoff", "player")
+_SHUFFLES = frozenset({"shuffle", "sample", "permutation"})
+_CONSTRUCTORS = ("__init__", "__new__", "__post_init__")
+
+
+class Draw(NamedTuple):
+    file: str
+    line: int
+    only_reorders: bool
+    """Whether it shuffles a list that is then returned, as the legal moves may be."""
+
+    shuffles: bool
+    """Whether its function shuffles or samples anything."""
+
+    def __str__(self) -> str:
+        return f"{self.file}, line {self.line}"
 
 
 def is_random_source(value: Any) -> bool:
@@ -23,34 +42,104 @@ def is_random_source(value: Any) -> bool:
         return value.__name__ in _RANDOM_MODULES
     owner = getattr(value, "__self__", value) if inspect.isroutine(value) else value
     module = owner.__module__ if isinstance(owner, types.FunctionType) else type(owner).__module__
-    return value is os.urandom or (
-        module.startswith(_RANDOM_MODULES)
-        and is_library(module)
-        and not isinstance(value, types.GenericAlias)
+    is_ours = isinstance(value, type | types.FunctionType) and str(value.__module__).startswith(
+        "outplay.chance."
+    )
+    return (
+        value is os.urandom
+        or is_ours
+        or (
+            str(module).startswith(_RANDOM_MODULES)
+            and is_library(module)
+            and not isinstance(value, types.GenericAlias)
+        )
     )
 
 
-def random_draws(game: AnyGame) -> Iterator[str]:
-    """Places reachable from the rules that use a generator. A shuffle in __init__ is fine."""
-    own = attributes(game)
-    pending = [_member(game, name) for name in (*REQUIRED_METHODS, "player")]
+def may_draw(game: AnyGame, survey: Survey) -> bool:
+    """A quick test, which errs towards True."""
+    return (
+        any(map(is_random_source, survey.landmarks))
+        or any(str(cls.__module__).startswith(_RANDOM_MODULES) for cls in survey.opaque)
+        or any("random" in bytecode.read(f.__code__).names for f in survey.functions())
+        or any(held_generators(game))
+    )
+
+
+def held_generators(game: AnyGame) -> Iterator[tuple[str, Any]]:
+    """Each generator in a position, or method of one, with the name of its attribute."""
+    waiting, seen = [("", game)], set()
+    for name, value in waiting:  # which grows meanwhile
+        if id(value) in seen:
+            continue
+        seen.add(id(value))
+        if isinstance(value, list | tuple | collections.deque | dict):
+            items = value.values() if isinstance(value, dict) else value
+            waiting += [(name, item) for item in items if type(item) not in SCALARS]
+        elif is_random_source(value):
+            yield name, value
+        if is_plain_class(type(value)) and not isinstance(value, type):
+            waiting += [pair for pair in attributes(value).items() if type(pair[1]) not in SCALARS]
+
+
+def stray_draws(game: AnyGame) -> Iterator[Draw]:
+    """Those in members that must give the same answer each time."""
+    return (draw for draw in _draws(game, _QUESTIONS, (), False) if not draw.only_reorders)
+
+
+def reordering_lines(game: AnyGame, classes: Iterable[type]) -> frozenset[tuple[str, int]]:
+    """The file and line of each shuffle of the legal moves."""
+    draws = _draws(game, _QUESTIONS, classes, False)
+    return frozenset((draw.file, draw.line) for draw in draws if draw.only_reorders)
+
+
+def draws_in_play(game: AnyGame, classes: Iterable[type], in_new_objects: bool) -> Iterator[Draw]:
+    """A name that the code mentions may be a method of any of `classes`."""
+    return _draws(game, ("play", "play_joint"), classes, in_new_objects)
+
+
+def draws_in_constructor(game: AnyGame, classes: Iterable[type]) -> Iterator[Draw]:
+    return _draws(game, (), classes, True)
+
+
+def _draws(
+    game: AnyGame, roots: Iterable[str], classes: Iterable[type], in_new_objects: bool
+) -> Iterator[Draw]:
+    """From the members named, or with none, from the game's constructor."""
+    own, classes = attributes(game), list(classes)
+    own = dict(held_generators(game)) | own if classes else own
+    classes.append(type(game))
+    listing = [_member(type(game), name) for name in _LISTING_MOVES]
+    pending = [_member(type(game), name) for name in roots] or [type(game)]
     seen = set()
     while pending:
         function = pending.pop()
-        if not isinstance(function, types.FunctionType) or function in seen:
+        if not isinstance(function, type | types.FunctionType) or function in seen:
             continue
         seen.add(function)
+        if isinstance(function, type):
+            pending += _constructors(function) if in_new_objects else []
+            continue
         if is_library(function.__globals__.get("__name__")):
             continue
+        code = function.__code__
         pending += [value for _, value in variables(function)]
-        pending += [_member(game, name) for name in bytecode.read(function.__code__).names]
-        harmless = _lines_shuffling_moves(
-            function.__code__, function is _member(game, "legal_moves")
-        )
-        for line, value in _values_read(function.__code__, function.__globals__, game, own):
-            if is_random_source(value) and line not in harmless:
-                yield f"{function.__code__.co_filename}, line {line}"
-            pending.append(value)
+        names = [name for name in bytecode.read(code).names if name not in _CONSTRUCTORS]
+        pending += [_member(cls, name) for cls in classes for name in names]
+        harmless = _lines_shuffling_moves(code, function in listing)
+        for line, value in _values_read(code, function.__globals__, game, own):
+            if is_random_source(value):
+                place = code.co_filename, line or code.co_firstlineno
+                yield Draw(*place, line in harmless, not _SHUFFLES.isdisjoint(names))
+            else:
+                pending.append(value)
+
+
+def _constructors(cls: type) -> list[Any]:
+    if not is_rules_code(cls):
+        return []
+    factories = [f.default_factory for f in getattr(cls, "__dataclass_fields__", {}).values()]
+    return [*factories, *(_member(base, name) for base in cls.__mro__ for name in _CONSTRUCTORS)]
 
 
 def _lines_shuffling_moves(code: types.CodeType, lists_moves: bool) -> set[int | None]:
@@ -69,8 +158,10 @@ def _lines_shuffling_moves(code: types.CodeType, lists_moves: bool) -> set[int |
     return lines
 
 
-def _member(game: AnyGame, name: str) -> Any:
-    member = None if name == "__init__" else inspect.getattr_static(type(game), name, None)
+def _member(cls: type, name: str) -> Any:
+    member = inspect.getattr_static(cls, name, None)
+    if is_random_source(member):
+        return member
     return getattr(member, "fget", None) or getattr(member, "__func__", member)
 
 
@@ -88,7 +179,7 @@ def _values_read(
             if isinstance(value, types.ModuleType):
                 value = getattr(value, name, None)
             else:
-                value = own.get(name, _member(game, name))
+                value = None if name in _CONSTRUCTORS else own.get(name, _member(type(game), name))
         else:
             value = None
             if isinstance(name, types.CodeType):

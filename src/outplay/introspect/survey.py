@@ -204,6 +204,10 @@ class Survey(Freezer):
         """The user's own."""
         return [f for f in self.landmarks if isinstance(f, types.FunctionType) and is_rules_code(f)]
 
+    def classes(self) -> list[type]:
+        """The user's own."""
+        return [cls for cls in self.landmarks if isinstance(cls, type) and is_rules_code(cls)]
+
     def first_left_out(self, things: Iterable[Any]) -> Any:
         """Of some functions and classes, one that could change without the fingerprint, or None."""
         codes = {id(c) for f in self.functions() for c in bytecode.nested_code(f.__code__)}

@@ -20,14 +20,16 @@ _MOST_KEPT = 64
 class Watch:
     """Holds until a name that the survey followed is rebound, or data that it met changes.
 
-    It can be confined to the data with some `names`.
+    It can be confined to the data with some `names`, or, without `data`, to rebinding.
     """
 
-    def __init__(self, survey: Survey, names: Collection[str] | None = None) -> None:
+    def __init__(
+        self, survey: Survey, names: Collection[str] | None = None, *, data: bool = True
+    ) -> None:
         self.survey = survey
         self._code = [code for code in survey.landmarks if is_code(code) and _can_change(code)]
         if names is None:
-            self._seal = Seal(survey.objects_met())
+            self._seal = Seal(survey.objects_met() if data else [])
         else:
             self._code = [
                 c for c in self._code if not dict(self._pairs(c)).keys().isdisjoint(names)

@@ -5,7 +5,7 @@ import sys
 from typing import NamedTuple
 
 from outplay.errors import OptionError, OutplayError
-from outplay.game import AnyGame, unwrapped
+from outplay.game import AnyGame, for_user
 from outplay.loading.files import decode, read_bytes
 from outplay.loading.games import GameMaker, find_game
 
@@ -22,6 +22,7 @@ def load_batch(
     path: str | os.PathLike[str],
     *,
     moves: str | None = None,
+    deal: int | None = None,
 ) -> list[BatchLine]:
     """Every position in a file, or in standard input for `-`. Blank and `#` lines are skipped."""
     maker = game if isinstance(game, GameMaker) else find_game(game)
@@ -34,7 +35,7 @@ def load_batch(
         if not position or position.startswith("#"):
             continue
         try:
-            batch.append(BatchLine(number, position, unwrapped(maker.at(position, moves))))
+            batch.append(BatchLine(number, position, for_user(maker.at(position, moves, deal))))
         except OutplayError as error:
             error.args = (f"{name}, line {number}: {error}",)
             raise

@@ -1,14 +1,17 @@
 """GAME: a built-in name or a rules file, with options, and a position in it."""
 
+import functools
 import importlib
 import os
+import random
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
+from outplay.chance.deals import Dealer
 from outplay.errors import OptionError, OutplayError, suggestion
-from outplay.game import AnyGame, has_method, unwrapped
+from outplay.game import AnyGame, HoldsLuck, for_user, has_method, layer, unwrapped, with_luck
 from outplay.games import BUILT_IN
 from outplay.introspect.copying import copy_game
 from outplay.kinds import adapted, recognise
@@ -19,6 +22,10 @@ from outplay.loading.options import arguments_for, split_options
 from outplay.loading.scaffold import require_known
 from outplay.position.notation import play_moves
 from outplay.support import signatures
+from outplay.support.options import whole_number
+
+MAX_DEAL = 2**53 - 1
+"""So that JSON's readers keep it exact."""
 
 _Found = tuple[Callable[..., AnyGame], str, str]
 """What makes the game, its name in messages, and its options as written."""
@@ -34,9 +41,21 @@ def load(
 ) -> AnyGame:
     """A game such as `"kalah:pits=4"` or `"rules.py:Class"`, at `position` and after `moves`.
 
-    Given a live game, of any kind, it starts from a copy of that.
+    Given a live game, of any kind, it starts from a copy of that. Unless the game has an option of
+    that name, `deal=NUMBER` fixes its constructor's random numbers and those of `moves`.
     """
-    return unwrapped(find_game(game, **options).at(position, moves))
+    deal = options.pop("deal", None) if "deal" in options and not _takes_deal(game) else None
+    if deal is not None:
+        whole_number("deal", deal, 0, MAX_DEAL)
+    return for_user(find_game(game, **options).at(position, moves, deal))
+
+
+def _takes_deal(game: AnyGame) -> bool:
+    for form in _FORMS if isinstance(game, str | os.PathLike) else ():
+        if found := form(os.fspath(game).strip()):
+            parameters = signatures.signature(found[0]).parameters
+            return "deal" in parameters or any(p.kind is p.VAR_KEYWORD for p in parameters.values())
+    return False
 
 
 @dataclass(frozen=True)
@@ -45,19 +64,38 @@ class GameMaker:
 
     make: Callable[..., AnyGame]
     arguments: dict[str, Any]
+    is_live: bool = False
+    """Whether it only copies a game that was already made."""
 
-    def at(self, position: str | None = None, moves: str | None = None) -> AnyGame:
-        """The position, `adapted`."""
-        game = adapted(made := self.make(**self.arguments))
-        require_known(made, game)
-        if position is not None and has_method(own := unwrapped(game), "from_text"):
-            game = adapted(self._from_text(type(own), position.strip()))
-        elif position is not None:
+    @functools.cached_property
+    def dealer(self) -> Dealer:
+        return Dealer(self.make, self.arguments)
+
+    def at(
+        self, position: str | None = None, moves: str | None = None, deal: int | None = None
+    ) -> AnyGame:
+        """The position, `adapted`. Without a `deal`, its random numbers are Python's own."""
+        is_plain = deal is None or self.is_live
+        made = self.make(**self.arguments) if is_plain else self.dealer.deal(deal or 0)
+        return self.set_up(made, position, moves, deal)
+
+    def set_up(
+        self, made: AnyGame, position: str | None, moves: str | None, deal: int | None
+    ) -> AnyGame:
+        require_known(made, game := adapted(made))
+        if not self.is_live:
+            self.dealer.remember(game)
+        reads_text = position is not None and has_method(unwrapped(game), "from_text")
+        if position is not None and reads_text:
+            game = adapted(self._from_text(type(unwrapped(game)), position.strip(), deal))
+        if layer(game, HoldsLuck):
+            with_luck(game, random.getrandbits(62) if deal is None else deal)
+        if position is not None and not reads_text:
             play_moves(game, position)
         play_moves(game, moves or "")
         return game
 
-    def _from_text(self, cls: Any, text: str) -> AnyGame:
+    def _from_text(self, cls: Any, text: str, deal: int | None) -> AnyGame:
         try:
             signatures.signature(cls.from_text).bind(text, **self.arguments)
         except TypeError:
@@ -68,7 +106,11 @@ class GameMaker:
                 f"from_text(cls, text{parameters})"
             ) from None
         try:
-            game = cls.from_text(text, **self.arguments)
+            read = functools.partial(cls.from_text, text)
+            is_dealt = deal is not None and self.dealer.draws()
+            game = (
+                Dealer(read, self.arguments).deal(deal or 0) if is_dealt else read(**self.arguments)
+            )
         except OutplayError:
             raise
         except Exception as error:
@@ -80,11 +122,14 @@ class GameMaker:
 
 
 def find_game(game: str | os.PathLike[str] | AnyGame, /, **options: Any) -> GameMaker:
+    if isinstance(game, type) and recognise(game):
+        make = maker_of(game)
+        return GameMaker(make, arguments_for(make, game.__name__, {}, options))
     if not isinstance(game, str | os.PathLike):
         require_known(game, live := adapted(game))
         if options:
             raise OptionError(f"a game that is already made takes no options: {', '.join(options)}")
-        return GameMaker(lambda: copy_game(live), {})
+        return GameMaker(lambda: copy_game(live), {}, is_live=True)
     text = os.fspath(game).strip()
     for form in _FORMS:
         if found := form(text):

@@ -11,7 +11,7 @@ from outplay import prepare
 from outplay.analyses.solving import Solution, Solver
 from outplay.engine.mcts.traits import Observer, Traits
 from outplay.engine.threads import Clock, limited_by, stopped_by
-from outplay.errors import OptionError
+from outplay.errors import OptionError, UnsuitedSearch
 from outplay.game import AnyGame, Estimate
 from outplay.kinds import adapted_estimate, takes_any_game
 from outplay.native.workers import Task
@@ -19,6 +19,7 @@ from outplay.players.analysis import DEFAULT_SECONDS, Analysis, Progress, Search
 from outplay.players.depth_first import Scout
 from outplay.players.mcts import MCTS
 from outplay.players.trial_match import TrialMatch
+from outplay.position.views import as_known_to_mover
 from outplay.rules.table import Feature, Rules
 from outplay.support import options
 
@@ -100,7 +101,7 @@ class Auto(Searcher):
 
     @takes_any_game
     def _run(self, game: AnyGame, progress: Progress | None, only_to_choose: bool) -> Analysis:
-        clock = Clock(self._time)
+        clock, game = Clock(self._time), as_known_to_mover(game)
         team, traits = prepare.run(
             game,
             lambda rules: self._team_for(rules, game),
@@ -118,13 +119,13 @@ class Auto(Searcher):
             share = min(_solvers_share(team.rules, traits, self._time), team.greatest_share)
             at_once = team.threads > 1 and share > _TOKEN_SHARE
             with limited_by(Clock(self._time * (_TOKEN_SHARE if at_once else share)).remaining):
-                solution = team.solver.solve(game)
+                solution = _solved(team, game)
             if share == _LIKELY_SHARE and not _is_whole(solution):
                 team.greatest_share = _POSSIBLE_SHARE  # the game is harder than it looks
-        if not (solution and _is_whole(solution)):
+        if not _is_whole(solution):
             self._hold_trial(team, game, clock)
             if team.solver and at_once:
-                solution, analysis = _side_by_side(team.solver, game, clock, search)
+                solution, analysis = _side_by_side(team, game, clock, search)
         if solution and _is_whole(solution):
             analysis = _as_analysis(solution)
         else:
@@ -151,9 +152,11 @@ class Auto(Searcher):
     def _candidates(self, team: _Team) -> list[functools.partial[Any]]:
         """The favourite, and then any that might prove better."""
         scout = functools.partial(Scout, estimate=self._estimate, **self._for_scout)
-        mcts = functools.partial(MCTS, proofs=True, **_switches_for(team.traits) | self._for_mcts)
+        mcts = functools.partial(
+            MCTS, proofs=True, **_switches_for(team.traits, team.rules) | self._for_mcts
+        )
         table = team.rules.table
-        features = table.features & (Feature.ESTIMATE | Feature.SIMULTANEOUS)
+        features = table.features & (Feature.ESTIMATE | Feature.UNCERTAIN)
         if self._for_scout:
             return [scout]
         if self._for_mcts or table.players != 2 or features != Feature.ESTIMATE:
@@ -199,7 +202,15 @@ def _is_solvable(rules: Rules, traits: Traits) -> bool:
     players, features = rules.table.players, Feature(rules.table.features)
     # The solver plays for the margin, which may cost a player points that it wants.
     is_duel = players == 2 and (Feature.POINTS not in features or traits.constant_sum)
-    return (players == 1 or is_duel) and Feature.SIMULTANEOUS not in features
+    return (players == 1 or is_duel) and not features & (Feature.SIMULTANEOUS | Feature.SECRETS)
+
+
+def _solved(team: _Team, game: AnyGame) -> Solution | None:
+    try:
+        return team.solver.solve(game) if team.solver else None
+    except UnsuitedSearch:  # its draws can't be listed
+        team.solver = None
+        return None
 
 
 def _solvers_share(rules: Rules, traits: Traits, seconds: float) -> float:
@@ -210,21 +221,21 @@ def _solvers_share(rules: Rules, traits: Traits, seconds: float) -> float:
     return _POSSIBLE_SHARE if doublings <= _POSSIBLE_DOUBLINGS else _TOKEN_SHARE
 
 
-def _switches_for(traits: Traits) -> dict[str, Any]:
-    if traits.suits_rave:
+def _switches_for(traits: Traits, rules: Rules) -> dict[str, Any]:
+    if traits.suits_rave and not rules.table.features & Feature.UNCERTAIN:
         return {"rave": True}
     return {"policy": "mast"} if traits.suits_mast else {}
 
 
 def _side_by_side(
-    solver: Solver, game: AnyGame, clock: Clock, search: Callable[[], Analysis]
-) -> tuple[Solution, Analysis]:
+    team: _Team, game: AnyGame, clock: Clock, search: Callable[[], Analysis]
+) -> tuple[Solution | None, Analysis]:
     """Solve on another thread while this one searches. Either may make the other needless."""
     done, solutions = threading.Event(), []
 
     def solve() -> None:
         with limited_by(clock.remaining), stopped_by(done):
-            solutions.append(solver.solve(game))
+            solutions.append(_solved(team, game))
         if _is_whole(solutions[0]):
             done.set()
 
@@ -242,8 +253,10 @@ def _side_by_side(
     return solutions[0], analysis
 
 
-def _is_whole(solution: Solution) -> bool:
+def _is_whole(solution: Solution | None) -> bool:
     """Whether nothing is left to prove."""
+    if solution is None:
+        return False
     return solution.plies is not None or solution.outcome in ("draw", "solved")
 
 

@@ -13,7 +13,7 @@ from outplay.errors import OutplayError
 from outplay.game import AnyGame, Estimate
 from outplay.kinds import adapted_estimate, takes_any_game
 from outplay.players.analysis import DEFAULT_SECONDS, Analysis, Progress, Searcher
-from outplay.rules.table import OVER, Rules
+from outplay.rules.table import OVER, Rules, require_open_turns
 from outplay.support import options
 from outplay.values import Value
 
@@ -75,7 +75,7 @@ class _DepthFirst(Searcher):
         clock = Clock(self._time)
 
         def job(rules: Rules) -> Analysis:
-            root.require_turns(rules)
+            require_open_turns(rules.table.features)
             # Taken out while in use, so that two callers at once don't share it.
             engine, self._engine = self._engine, None
             if engine is None or engine.pool.rules is not rules:
@@ -91,7 +91,7 @@ class _DepthFirst(Searcher):
                 self._engine = None if engine.pool.broken else engine
 
         estimate = adapted_estimate(game, self._estimate)
-        return prepare.run(game, job, estimate=estimate, compile=self._compile)
+        return prepare.run(game, job, estimate=estimate, compile=self._compile, lists_draws=True)
 
 
 class Minimax(_DepthFirst):

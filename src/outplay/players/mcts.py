@@ -1,22 +1,25 @@
 """The Monte Carlo player: its options, and one search from start to answer."""
 
 from dataclasses import replace
+from typing import Any
 
 from outplay import prepare
 from outplay.engine import root
-from outplay.engine.mcts.forest import Forest
+from outplay.engine.mcts.forest import Forest, Searches
+from outplay.engine.mcts.information_sets.forest import InformationSetForest
 from outplay.engine.mcts.learnt import Learnt
 from outplay.engine.mcts.policies import POLICIES
 from outplay.engine.mcts.policies.base import Tuning
-from outplay.engine.mcts.results import Verdict, judge
+from outplay.engine.mcts.results import Verdict
 from outplay.engine.mcts.settings import Settings
 from outplay.engine.threads import Clock
 from outplay.errors import OptionError, OutplayError
-from outplay.game import AnyGame, seen_by_mover
+from outplay.game import AnyGame
 from outplay.kinds import takes_any_game
 from outplay.limits import MAX_PLIES
 from outplay.players.analysis import DEFAULT_SECONDS, Analysis, Progress, Searcher
-from outplay.rules.table import OVER, Rules
+from outplay.position.views import as_known_to_mover
+from outplay.rules.table import OVER, Feature, Rules
 from outplay.support import options
 from outplay.values import margin_of, tidy
 
@@ -29,7 +32,8 @@ _FIRST_PLAYOUT_SECONDS = 0.02  # however short the time; one playout isn't worth
 class MCTS(Searcher):
     """Monte Carlo tree search, for any number of players, with or without dice.
 
-    With `policy="random"` and no switch on, it is plain UCT.
+    With `policy="random"` and no switch on, it is plain UCT. In a game with secrets, joint steps or
+    random numbers in `play` it is information-set MCTS, which ignores `rave` and `proofs`.
 
     time: seconds a move; 1 if no limit is given.
     playouts, nodes: limits for each move. Nodes are the positions that playouts go through.
@@ -100,14 +104,12 @@ class MCTS(Searcher):
             memory=options.memory_bytes(memory, _DEFAULT_MEGABYTES),
             seed=options.seed(seed) or 0,
         )
-        self._forest: Forest | None = None
+        self._forest: Searches[Any] | None = None
 
     @takes_any_game
     def _run(self, game: AnyGame, progress: Progress | None, only_to_choose: bool) -> Analysis:
         clock = Clock(self._time)
-        if (seen := seen_by_mover(game)) is not game:
-            analysis = self._run(seen, progress, only_to_choose)
-            return replace(analysis, pv=analysis.pv[:1])  # the others would reply in another order
+        game = as_known_to_mover(game)
 
         def job(rules: Rules) -> Analysis:
             # Taken out while in use, so that two callers at once don't share it. An error leaves
@@ -115,7 +117,8 @@ class MCTS(Searcher):
             forest, self._forest = self._forest, None
             if forest is None or forest.pool.rules is not rules:
                 del forest  # free the old trees first
-                forest = Forest(rules, self._settings, self._threads or options.all_threads())
+                kind = InformationSetForest if rules.table.features & Feature.UNCERTAIN else Forest
+                forest = kind(rules, self._settings, self._threads or options.all_threads())
             analysis = self._search(forest, game, clock, progress, only_to_choose)
             self._forest = None if forest.pool.broken else forest
             return analysis
@@ -124,7 +127,7 @@ class MCTS(Searcher):
 
     def _search(
         self,
-        forest: Forest,
+        forest: Searches[Any],
         game: AnyGame,
         clock: Clock,
         progress: Progress | None,
@@ -138,12 +141,12 @@ class MCTS(Searcher):
                 payoffs.extend(line.root_payoffs())
                 return
             forest.open(turn)
-            if not only_to_choose or forest.searches[0].tree.root.count > 1:
+            if not only_to_choose or forest.has_choice:
                 forest.grow(self._playouts, self._nodes)
 
         def tick() -> None:
             if progress and forest.playouts:  # until then a root may be replaced
-                verdict = judge(forest)
+                verdict = forest.judge()
                 progress(_analysis(game, forest, verdict, [verdict.best.move], clock, True))
 
         def ready() -> bool:
@@ -157,9 +160,8 @@ class MCTS(Searcher):
             return Analysis._of_ending(margin, len(payoffs), clock.elapsed(), compiled)
         if not forest.is_open:
             raise OutplayError("time ran out before the rules had even listed the legal moves")
-        verdict = judge(forest)
-        forest.chosen = verdict.best.move, verdict.best.search
-        pv = [verdict.best.move] if only_to_choose else verdict.line()
+        verdict = forest.judge()
+        pv = forest.conclude(verdict, with_line=not only_to_choose)
         return _analysis(game, forest, verdict, pv, clock, not only_to_choose)
 
 
@@ -174,12 +176,17 @@ def _choice(temperature: float | None, epsilon: float | None) -> Tuning | None:
 
 
 def _analysis(
-    game: AnyGame, forest: Forest, verdict: Verdict, line: list[int], clock: Clock, in_full: bool
+    game: AnyGame,
+    forest: Searches[Any],
+    verdict: Verdict,
+    line: list[int],
+    clock: Clock,
+    in_full: bool,
 ) -> Analysis:
     searches, rules = forest.searches, forest.pool.rules
     pv = root.own_moves(game, rules, line)
     return Analysis(
-        player=max(searches[0].tree.root.turn, 0),
+        player=max(forest.turn, 0),
         best=pv[0],
         value=verdict.value,
         value_kind=verdict.kind,
@@ -193,8 +200,8 @@ def _analysis(
         compiled=rules.compiled,
         stats={
             "reused_playouts": forest.reused,
-            "unfinished_playouts": sum(search.cut_off for search in searches),
-            "tree_bytes": sum(search.tree.used_bytes for search in searches),
+            "unfinished_playouts": sum(search.playing.cut_off for search in searches),
+            "tree_bytes": forest.used_bytes,
         },
         learnt=Learnt(game, forest, verdict) if in_full else None,
     )

@@ -10,17 +10,18 @@ from outplay.analyses.solving import Solver
 from outplay.engine.alphabeta.search import MAX_DEPTH
 from outplay.engine.mcts.results import even_reward
 from outplay.engine.threads import Clock, limited_by
-from outplay.errors import OutplayError, moves_before
+from outplay.errors import OutplayError, after_moves, moves_before
 from outplay.game import CHANCE, AnyGame, has_method, player_count
 from outplay.introspect.copying import copy_game
-from outplay.kinds import adapted, own_moves
+from outplay.kinds import adapted, between_teams, own_moves
 from outplay.players.analysis import Analysis
 from outplay.players.depth_first import Scout
 from outplay.players.mcts import MCTS
-from outplay.position.notation import after_moves, line_names, named_moves
+from outplay.position.notation import line_names, named_moves
+from outplay.position.views import as_known_to_mover
 from outplay.rules import checked
 from outplay.rules.sampling import copy_move
-from outplay.rules.table import OVER
+from outplay.rules.table import OVER, Feature
 from outplay.support import options
 from outplay.values import Expectation, Value, margin_of, squash, tidy
 
@@ -91,22 +92,30 @@ class _Child:
 
 class _Valuer:
     def __init__(self, game: AnyGame, clock: Clock, time: float, megabytes: float) -> None:
-        given, game = game, adapted(game)
-        self._dice = prepare.rules_for(game).has_chance
+        given, position = game, adapted(game)
+        game = as_known_to_mover(between_teams(position))
+        rules = prepare.rules_for(game)
+        self._dice = rules.has_chance
+        # Then a move has no one position after it that the mover may look at.
+        self._only_guesses = bool(rules.table.features & Feature.UNCERTAIN)
         self._game, self._clock, self._time, self._megabytes = game, clock, time, megabytes
         self._players = player_count(game)
         with after_moves([]):
             self._player, offered = checked.turn(game), named_moves(game)
+            self._seat = checked.seat(game)
         if self._player in (CHANCE, OVER):
             raise OutplayError("no player is to move here, so there are no moves to value")
         self._depth = self._playouts = 0
         narrow = len(offered) <= _WIDEST_FOR_SCOUT
         self._deepens = self._players <= 2 and narrow and has_method(game, "estimate")
+        self._deepens &= not self._only_guesses
         self._found: dict[int, tuple[Value, MoveValue]] = {}
         self._children = [_Child(name, move, copy_game(game)) for name, move in offered]
-        self._own_moves = [own_moves(given, game, [move])[0] for _, move in offered]
+        self._own_moves = [own_moves(given, position, [move])[0] for _, move in offered]
         for index, child in enumerate(self._children):
             self._note_unsearched(index)
+            if self._only_guesses:
+                continue
             with after_moves([child.name]):
                 child.game.play(copy_move(child.move))
                 if child.game.is_over():
@@ -126,7 +135,7 @@ class _Valuer:
             return standing, value, found.text != _UNSEARCHED
 
         moves = [found for _, found in sorted(self._found.values(), key=merit, reverse=True)]
-        return MoveValues(self._player, moves, self._depth, self._playouts, exact)
+        return MoveValues(self._seat, moves, self._depth, self._playouts, exact)
 
     def rounds(self) -> Iterator[None]:
         return self._deepen() if self._deepens else self._play_out()
@@ -161,7 +170,8 @@ class _Valuer:
     def _play_out(self) -> Iterator[None]:
         """Playouts guess, and the solver replaces what guesses it can."""
         mcts = MCTS(time=self._time, threads=1, proofs=True, memory=self._megabytes / 2)
-        solver = Solver(memory=self._megabytes / 2) if self._players <= 2 else None
+        is_solvable = self._players <= 2 and not self._only_guesses
+        solver = Solver(memory=self._megabytes / 2) if is_solvable else None
         seconds, finished = _FIRST_ROUND, False
         while solver or not finished:
             before = self._playouts

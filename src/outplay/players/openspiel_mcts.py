@@ -6,7 +6,7 @@ from typing import Any
 from outplay.adapters.libraries import require
 from outplay.adapters.openspiel import OpenSpielGame
 from outplay.errors import OptionError
-from outplay.game import CHANCE, AnyGame
+from outplay.game import CHANCE, AnyGame, unwrapped
 from outplay.players.analysis import DEFAULT_SECONDS, game_over
 from outplay.players.base import BuiltInPlayer
 from outplay.support import options
@@ -51,12 +51,17 @@ class OpenSpielMCTS(BuiltInPlayer):
 
     def choose(self, game: AnyGame) -> int:
         """One of the game's legal moves."""
-        if not isinstance(game, OpenSpielGame):
+        if not isinstance(game := unwrapped(game), OpenSpielGame):
             raise OptionError(
                 f"OpenSpiel's MCTS searches only OpenSpiel's own games, and {type(game).__name__} "
                 "isn't one. Name the game as openspiel:NAME"
             )
         kind = game.state.get_game().get_type()
+        if game._has_secrets or game._has_joint_steps:
+            raise OptionError(
+                f"OpenSpiel's MCTS needs turns and perfect information, which {kind.short_name} "
+                "doesn't have"
+            )
         if kind.reward_model.name != "TERMINAL":
             raise OptionError(
                 f"OpenSpiel's MCTS needs all rewards at the end, but {kind.short_name} gives "

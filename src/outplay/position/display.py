@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from outplay.game import AnyGame, has_method
+from outplay.game import AnyGame, Teams, has_method
 from outplay.introspect.objects import attributes
 from outplay.rules.checked import broken
 from outplay.rules.sampling import copy_move
@@ -42,16 +42,26 @@ def text_of(game: AnyGame) -> str:
     return "\n".join(lines)
 
 
-def ending(payoffs: Sequence[float]) -> str:
+def team_name(team: Sequence[int]) -> str:
+    return f"player {team[0]}" if len(team) == 1 else f"team {'+'.join(map(str, team))}"
+
+
+def ending(payoffs: Sequence[float], teams: Teams | None = None) -> str:
+    """`payoffs` are by seat."""
+    teams = teams or tuple((seat,) for seat in range(len(payoffs)))
+    means = [sum(payoffs[seat] for seat in team) / len(team) for team in teams]
     points = ", ".join(f"{payoff:.10g}" for payoff in payoffs)
-    winners = [player for player, payoff in enumerate(payoffs) if payoff == max(payoffs)]
-    if len(payoffs) == 1:
-        return f"Game over, with a payoff of {points}."
-    if len(winners) == len(payoffs):
+    winners = [team for team, mean in zip(teams, means, strict=True) if mean == max(means)]
+    if len(teams) == 1:
+        return f"Game over, with a payoff of {means[0]:.10g}."
+    if len(winners) == len(teams):
         return f"Game over: a draw. Payoffs: {points}."
     if len(winners) == 1:
-        return f"Game over: player {winners[0]} wins. Payoffs: {points}."
-    return f"Game over: players {' and '.join(map(str, winners))} tie. Payoffs: {points}."
+        return f"Game over: {team_name(winners[0])} wins. Payoffs: {points}."
+    named = " and ".join(map(team_name, winners))
+    if all(len(team) == 1 for team in winners):
+        named = f"players {' and '.join(str(seat) for (seat,) in winners)}"
+    return f"Game over: {named} tie. Payoffs: {points}."
 
 
 def _opened(value: Any, depth: int) -> Any:

@@ -1,12 +1,11 @@
 """Moves as people type them, and the names of a line of play."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable, Sequence
 from typing import Any
 
-from outplay.errors import IllegalMoveError, OptionError, note_moves
-from outplay.game import AnyGame, SharedSteps, has_method, move_name
+from outplay.errors import IllegalMoveError, OptionError, after_moves
+from outplay.game import AnyGame, has_method, move_name
 from outplay.introspect.copying import copy_game
 from outplay.kinds import adapted, coded_line, own_moves
 from outplay.rules import checked
@@ -14,18 +13,6 @@ from outplay.rules.sampling import copy_move
 
 _SEPARATORS = re.compile(r"[\s,;]*")
 _MOST_LISTED = 400
-
-
-@contextmanager
-def after_moves(names: Sequence[str]) -> Iterator[None]:
-    """Mark an exception from the rules with the moves that `names` holds by then."""
-    try:
-        yield
-    except IllegalMoveError:
-        raise
-    except Exception as error:
-        note_moves(error, names)
-        raise
 
 
 def named_moves(game: AnyGame) -> list[tuple[str, Any]]:
@@ -63,8 +50,8 @@ def parse_move(game: AnyGame, text: str) -> Any:
 
 def play_moves(game: AnyGame, text: str) -> list[str]:
     """Play a list of move names on `game`, and return the names as the game spells them."""
-    if isinstance(game, SharedSteps):
-        return game._play_steps(text)
+    if has_method(game, "_play_steps"):  # a rule sheet, whose moves are KIF
+        return list(game._play_steps(text))
     position = adapted(game)
     if position is not game and not _plays_on(position, game):
         raise OptionError(

@@ -4,11 +4,21 @@ import random
 from collections.abc import Callable, Container
 from typing import Any, Protocol
 
-from outplay.errors import IllegalMoveError
-from outplay.game import AnyGame, Proxy, require_game, seen_by_mover, unwrapped
+from outplay.errors import IllegalMoveError, after_moves
+from outplay.game import (
+    AnyGame,
+    HoldsLuck,
+    Proxy,
+    for_user,
+    has_secrets,
+    layer,
+    require_game,
+    with_luck,
+)
 from outplay.introspect.copying import copy_game
 from outplay.kinds import adapted
-from outplay.position.notation import after_moves, illegal_move, named_moves
+from outplay.position.notation import illegal_move, named_moves
+from outplay.position.views import HIDDEN, as_known_to_mover, is_visible
 from outplay.rules import checked
 from outplay.rules.sampling import copy_move
 
@@ -32,20 +42,22 @@ def draw_chance_move(game: AnyGame, moves: list[Any], dice: random.Random) -> An
 
 
 class Record:
-    """Plays on a copy of `game`. `seed` fixes the dice."""
+    """Plays on a copy of `game`. `seed` fixes the dice and the draws."""
 
     def __init__(self, game: AnyGame, seed: int | None = None) -> None:
         require_game(game := adapted(game))
-        self.game = unwrapped(copy_game(game))
+        self.game = for_user(copy_game(game))
         self.names: list[str] = []
         self._earlier: list[AnyGame] = []
+        self._plies: list[tuple[int, Any]] = []
+        """Each move, after the luck of its draws."""
         self._dice = random.Random(seed)
 
     @property
     def turn(self) -> int:
         """The player to move, `CHANCE` or `OVER`."""
         with after_moves(self.names):
-            return checked.turn(self.game)
+            return checked.turn(adapted(self.game))
 
     def play(self, move: Any) -> str:
         """Make a move, if it is legal, and return its name."""
@@ -58,12 +70,14 @@ class Record:
         found = next((pair for pair in offered if pair[1] == move), None)
         if found is None:
             raise illegal_move(str(move), offered)
-        following = copy_game(game)
+        luck = self._dice.getrandbits(62) if layer(game, HoldsLuck) else 0
+        following = with_luck(copy_game(game), luck)
         with after_moves([*self.names, found[0]]):
             following.play(copy_move(found[1]))
         self._earlier.append(self.game)
+        self._plies.append((luck, found[1]))
         self.names.append(found[0])
-        self.game = unwrapped(following)
+        self.game = for_user(following)
         return found[0]
 
     def roll(self) -> str:
@@ -74,10 +88,12 @@ class Record:
         return self._play(move)
 
     def ask(self, player: Player) -> str:
-        """Make the move that `player` chooses. It sees only a copy of the game."""
-        position = copy_game(seen_by_mover(adapted(self.game)))
+        """Make the move that `player` chooses. It sees only a copy, as the mover knows it."""
+        game = adapted(self.game)
+        seed = self._dice.getrandbits(62) if has_secrets(game) else 0
+        position = copy_game(as_known_to_mover(game, seed))
         read = move_reader(position)
-        move = player.choose(unwrapped(position))
+        move = player.choose(for_user(position, to_choose=True))
         try:
             return self._play(read(move))
         except IllegalMoveError as error:
@@ -86,11 +102,23 @@ class Record:
                 f"move's name or anything else: {error}"
             ) from None
 
+    def names_for(self, seat: int | None, first: int = 0) -> list[str]:
+        """`names` from the ply `first` on, with `HIDDEN` for each that the seat hasn't seen."""
+        moves = [move for _, move in self._plies]
+        starts = (
+            with_luck(copy_game(adapted(game)), luck)
+            for game, (luck, _) in zip(self._earlier[first:], self._plies[first:], strict=True)
+        )
+        return [
+            self.names[ply] if is_visible(start, moves[ply:], seat) else HIDDEN
+            for ply, start in enumerate(starts, first)
+        ]
+
     def undo(self, seats: Container[int]) -> bool:
         """Go back to the last choice made by one of `seats`, if there was one."""
         for ply in reversed(range(len(self._earlier))):
-            if checked.turn(self._earlier[ply]) in seats:
+            if checked.turn(adapted(self._earlier[ply])) in seats:
                 self.game = self._earlier[ply]
-                del self._earlier[ply:], self.names[ply:]
+                del self._earlier[ply:], self.names[ply:], self._plies[ply:]
                 return True
         return False

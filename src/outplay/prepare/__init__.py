@@ -4,20 +4,20 @@ from collections.abc import Callable
 from typing import TypeVar
 
 from outplay.errors import note_moves
-from outplay.game import AnyGame, Estimate
+from outplay.game import AnyGame, Estimate, layer
 from outplay.prepare.request import Request, SuppliedRequest
 from outplay.rules.bridge.callbacks import Bridge, SharedDataChanged
 from outplay.rules.context import Fault
+from outplay.rules.listing import UNLISTABLE, listed
 from outplay.rules.replay import names_of, replay
+from outplay.rules.retracing import retrace, unlistable
 from outplay.rules.table import Misfit, Rules, SuppliesRules
 
 Result = TypeVar("Result")
 
 
 def _request(game: AnyGame, estimate: Estimate | None, compile: bool) -> Request | SuppliedRequest:
-    return (SuppliedRequest if isinstance(game, SuppliesRules) else Request)(
-        game, estimate, compile
-    )
+    return (SuppliedRequest if layer(game, SuppliesRules) else Request)(game, estimate, compile)
 
 
 def rules_for(game: AnyGame, *, estimate: Estimate | None = None, compile: bool = True) -> Rules:
@@ -31,38 +31,49 @@ def run(
     *,
     estimate: Estimate | None = None,
     compile: bool = True,
+    lists_draws: bool = False,
 ) -> Result:
     """`job(rules)`, started again with wider rules for as long as a guess in them proves wrong.
 
     If the user's rules are at fault, their exception is raised with the moves that led to it.
+    With `lists_draws`, the job sees any random numbers of the rules as chance moves.
     """
     request = _request(game, estimate, compile)
     while True:
         rules = request.rules
         if rules.calls_python:
             request.watch_outside()
+        used = listed(rules) if lists_draws else rules
+        fault = misfit = None
         try:
             with rules.in_use():
-                result = job(rules)
-        except Misfit:
-            code, moves = None, []
-        except Fault as fault:
-            code, moves = fault.code, [rules.move_value(move) for move in fault.trail]
+                result = job(used)
+        except Misfit as error:
+            misfit = error.position
+        except Fault as error:
+            fault = error.with_traceback(None)
         else:
             if rules.calls_python:
                 request.review_outside()
             return result
         # Outside the handler, so that the user's exception isn't chained to ours.
-        failure = rules.failure if code is not None and isinstance(rules, Bridge) else None
+        failure = rules.failure if fault and isinstance(rules, Bridge) else None
         if isinstance(failure, SharedDataChanged) and isinstance(request, Request):
             request.resume()
             continue
         request.watch_outside()
         try:
-            steps = [] if code is None else replay(game, moves, estimate)
+            start, moves = (
+                retrace(game if fault.root is None else fault.root, used, fault)
+                if fault
+                else (game, [])
+            )
+            if fault and fault.code == UNLISTABLE:
+                raise unlistable(start, moves)
+            steps = replay(start, moves, estimate) if fault else []
         finally:
             request.review_outside()  # a leak is the cause of any error that follows from it
-        if failure:
-            note_moves(failure, names_of(game, moves))
+        if fault and failure:
+            note_moves(failure, names_of(start, moves))
             raise failure
-        request.widen(rules, code, steps)
+        request.widen(rules, fault.code if fault else None, steps, misfit)

@@ -10,7 +10,7 @@ from outplay.compiler.build import Builder
 from outplay.compiler.compiled import CompiledRules, Program
 from outplay.compiler.problems import Unsupported
 from outplay.errors import SlowRulesWarning
-from outplay.game import AnyGame, Estimate, require_game
+from outplay.game import AnyGame, Estimate, layer, require_game
 from outplay.introspect.copying import remember_lasting
 from outplay.introspect.objects import attributes
 from outplay.prepare import leaks
@@ -180,8 +180,10 @@ class Request:
         else:
             self.entry.outside.drop_tripwire()
 
-    def widen(self, old: Rules, fault_code: int | None, steps: list[Step]) -> None:
-        """Replace the rules with ones that get past a fault, or have room for this position."""
+    def widen(
+        self, old: Rules, fault_code: int | None, steps: list[Step], misfit: AnyGame = None
+    ) -> None:
+        """Replace the rules with ones that get past a fault, or have room for a position."""
         failed = self.entry
         description = f"Compiling wider rules for {type(self._game).__name__}"
         with holding(COMPILER), activity.compiling(description):
@@ -197,6 +199,8 @@ class Request:
 
             # A sample's first position has been asked for its moves, which it may have kept.
             start = [Step(sample.copy(self._game), 0)] if fault_code is None else []
+            if misfit is not None and misfit is not self._game:
+                start.append(Step(sample.copy(misfit), 0))
 
             def afresh() -> Builder:
                 builder = self._builder(sample, rules)
@@ -220,8 +224,10 @@ class Request:
 class SuppliedRequest:
     """Like `Request`, for a game that fills the table itself."""
 
-    def __init__(self, game: SuppliesRules, estimate: Estimate | None, compile: bool) -> None:
-        self._ask = functools.partial(game._rules, estimate, compile)
+    def __init__(self, game: AnyGame, estimate: Estimate | None, compile: bool) -> None:
+        supplier = layer(game, SuppliesRules)
+        assert supplier
+        self._ask = functools.partial(supplier._rules, game, estimate, compile)
         self.rules = self._ask()
 
     def watch_outside(self) -> None:
@@ -230,6 +236,8 @@ class SuppliedRequest:
     def review_outside(self) -> bool:
         return False
 
-    def widen(self, old: Rules, fault_code: int | None, steps: list[Step]) -> None:
+    def widen(
+        self, old: Rules, fault_code: int | None, steps: list[Step], misfit: AnyGame = None
+    ) -> None:
         self.rules = self._ask()
         assert self.rules is not old, "native code stopped where CPython found nothing wrong"

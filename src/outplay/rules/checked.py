@@ -8,7 +8,17 @@ from collections.abc import Iterable
 from typing import Any
 
 from outplay.errors import RulesError
-from outplay.game import CHANCE, AnyGame, Estimate, has_method, player_count
+from outplay.game import (
+    CHANCE,
+    SIMULTANEOUS,
+    AnyGame,
+    Estimate,
+    Proxy,
+    Teams,
+    has_method,
+    player_count,
+    unwrapped,
+)
 from outplay.limits import MAX_INTEGER_PAYOFF, MAX_MOVES, MAX_PLAYERS, MAX_PREDICATES
 from outplay.rules.table import OVER
 
@@ -17,7 +27,8 @@ NO_ODDS = "chance_weight() is 0 for every move of a position with dice"
 
 def broken(game: AnyGame, member: str, complaint: str) -> RulesError:
     """An error that points to where `member` is defined."""
-    function = inspect.getattr_static(type(game), member, None)
+    owner = unwrapped(game) if hasattr(type(unwrapped(game)), member) else game
+    function = inspect.getattr_static(type(owner), member, None)
     code = getattr(getattr(function, "fget", function), "__code__", None)
     place = f"{code.co_filename}, line {code.co_firstlineno}: " if code else ""
     return RulesError(f"{place}{type(game).__name__}.{member} {complaint}")
@@ -32,10 +43,18 @@ def turn(game: AnyGame) -> int:
         return player
     count = player_count(game)
     if not isinstance(player, int | numbers.Integral) or not CHANCE <= int(player) < count:
-        raise broken(
-            game, "player", f"is {player!r}, but must be from 0 to {count - 1}, or outplay.CHANCE"
-        )
+        wanted = f"must be from 0 to {count - 1}, or outplay.CHANCE"
+        if player == SIMULTANEOUS:
+            wanted += ". With outplay.SIMULTANEOUS, define moves_of(player) and play_joint(moves)"
+        raise broken(game, "player", f"is {player!r}, but {wanted}")
     return int(player)
+
+
+def seat(game: AnyGame) -> int:
+    """Like `turn`, but which member of the team it is, if the game's players are teams."""
+    mover = turn(game)
+    is_team = mover >= 0 and isinstance(game, Proxy) and hasattr(type(game), "seat")
+    return int(game.seat) if is_team else mover
 
 
 def _moves(game: AnyGame, member: str) -> list[Any]:
@@ -107,6 +126,11 @@ def payoffs(game: AnyGame) -> list[float]:
         if isinstance(value, (int, numbers.Integral)) and abs(int(value)) > MAX_INTEGER_PAYOFF:
             raise broken(game, "payoff", f"returned {value}; the limit on whole payoffs is 2**52")
     return [_number(game, "payoff", value, finite=True) for value in values]
+
+
+def team_payoffs(game: AnyGame, teams: Teams) -> list[float]:
+    by_seat = payoffs(game)
+    return [sum(by_seat[seat] for seat in team) / len(team) for team in teams]
 
 
 def estimate(game: AnyGame, player: int, own: Estimate | None = None) -> float:

@@ -9,9 +9,11 @@ import enum
 import functools
 from typing import Any
 
-from outplay.limits import MAX_PLIES
+from outplay.chance.draws import Draws
+from outplay.limits import MAX_PLIES, MAX_STATE_BYTES
 from outplay.native import jit
-from outplay.native.language import primitive
+from outplay.native.kernel import Kernel
+from outplay.native.language import Ints, native, primitive
 from outplay.native.memory import Block
 
 ARENA_BYTES = 32 << 20
@@ -41,6 +43,7 @@ class Fields(ctypes.Structure):
         ("trail_length", ctypes.c_int64),
         ("spare", ctypes.c_int64),  # written, and never read
         ("edits", ctypes.c_int64),  # counts changes to data that a stored iterator has read ahead
+        ("draws", ctypes.c_int64),  # the address of a `Draws`
     )
 
 
@@ -80,6 +83,25 @@ def leave(context: int, code: int) -> None:
     raise NotImplementedError("only native code can leave")
 
 
+@primitive(
+    f"""%base = inttoptr i64 %context to ptr
+        %field = getelementptr i8, ptr %base, i64 {Fields.draws.offset}
+        %draws = load ptr, ptr %field
+        ret ptr %draws"""
+)
+def draws_of(context: int) -> Draws:
+    return Draws.view(Fields.from_address(context).draws)
+
+
+@native
+def draw(context: int, kind: int, argument: int) -> int:
+    """What compiled rules call."""
+    return draws_of(context).draw(kind, argument)
+
+
+DRAWING = Kernel("random draws", draw)
+
+
 @functools.cache
 def _guard() -> tuple[jit.Library, Any]:
     library = jit.load_ir(_GUARD_IR)
@@ -96,9 +118,14 @@ class Left(Exception):
 class Fault(Exception):
     """The rules couldn't go on. `outplay.prepare.run` finds out why."""
 
-    def __init__(self, code: int, trail: list[int]) -> None:
+    def __init__(self, code: int, trail: list[int], draws: Draws) -> None:
         self.code = code
         self.trail = trail
+        self.root: Any = None
+        """Where the trail starts, if a job has put another position there than its own."""
+        # See `Draws`.
+        self.first_luck, self.redealt_for = draws.first_luck, draws.redealt_for
+        self.last_script = draws.script
 
 
 class Context:
@@ -106,7 +133,9 @@ class Context:
         self._arena = Block(ARENA_BYTES)
         self._trail = Block(8 * (2 * MAX_PLIES))
         self._guard = _guard()[1]
+        self.draws = Draws(scratch=Ints.array(MAX_STATE_BYTES // 8))
         self.fields = Fields(
+            draws=self.draws.address,
             arena_start=self._arena.address,
             arena_end=self._arena.address + ARENA_BYTES,
             trail=self._trail.address,
@@ -121,5 +150,5 @@ class Context:
             self.fields.exit = Exit.RETURNED
             if code < Exit.FIRST_FAULT:
                 raise Left(code)
-            raise Fault(code, self.trail[: self.fields.trail_length].tolist())
+            raise Fault(code, self.trail[: self.fields.trail_length].tolist(), self.draws)
         return result

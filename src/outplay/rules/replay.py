@@ -4,9 +4,19 @@ from collections.abc import Iterator
 from typing import Any
 
 from outplay.errors import note_moves
-from outplay.game import CHANCE, AnyGame, Estimate, has_method, move_name, player_count
+from outplay.game import (
+    CHANCE,
+    AnyGame,
+    Estimate,
+    has_method,
+    has_secrets,
+    move_name,
+    player_count,
+    unwrapped,
+)
 from outplay.introspect.copying import copy_game
 from outplay.rules import checked
+from outplay.rules.observations import knowledge
 from outplay.rules.sampling import Step, copy_move
 from outplay.rules.table import OVER
 from outplay.support import activity
@@ -78,6 +88,9 @@ def _question(game: AnyGame, estimate: Estimate | None, with_hooks: bool) -> Ste
         if has_method(game, "position_key"):
             game.position_key()
         checked.banked_margin(game)
+        if has_secrets(game):
+            for seat in range(player_count(unwrapped(game))):
+                knowledge(game, seat)
     if with_hooks and turn != CHANCE:
         checked.bounds(game)
         selected = checked.moves_worth_searching(game) + checked.tactical_moves(game)

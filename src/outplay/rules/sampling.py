@@ -1,12 +1,14 @@
 """A few seeded random games in CPython, from which the bridge and the compiler learn a game."""
 
+import contextlib
 import random
 import time
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from outplay.game import CHANCE, AnyGame
+from outplay.chance.deals import other_deals
+from outplay.game import CHANCE, AnyGame, with_luck
 from outplay.introspect.copying import copy_game, is_lasting
 from outplay.introspect.digests import Freezer, UnreadableState
 from outplay.introspect.objects import attributes, is_plain_class, per_class
@@ -68,15 +70,16 @@ class Sample:
 
 def sample_widely(game: AnyGame) -> Sample:
     """More games, for predicates: a value that none of them shows may go without one."""
-    return sample_games(game, _WIDER)
+    return sample_games(game, _WIDER, other_deals(game))
 
 
-def sample_games(game: AnyGame, scale: int = 1) -> Sample:
+def sample_games(game: AnyGame, scale: int = 1, starts: Sequence[AnyGame] = ()) -> Sample:
+    """The first is from `game`. Others begin at each of `starts`, however few plies are left."""
     root = copy_game(game)
     names = large_attributes(root)
     while True:
         shared = SharedTables(root, names)
-        sample = _play(root, shared, scale)
+        sample = _play(root, starts, shared, scale)
         changed = shared.changed()
         names = [
             name
@@ -99,16 +102,18 @@ def table_digest(value: Any, stand_ins: Mapping[int, bytes] | None = None) -> by
 
 
 @activity.awaiting_rules()
-def _play(root: AnyGame, shared: SharedTables, scale: int) -> Sample:
+def _play(root: AnyGame, starts: Sequence[AnyGame], shared: SharedTables, scale: int) -> Sample:
     """It stops early at a change to a table, which a later move might undo."""
     sample = Sample([], shared.tables, shared.objects)
     is_small = shared.size() <= _MOST_CHECKED_EACH_PLY
     chooser = random.Random(0)
+    waiting = list(starts)
     plies_left, end = scale * _PLIES, time.thread_time() + _SECONDS
     while plies_left > 0 and len(sample.lines) < scale * _GAMES and not shared.changed():
         line: list[Step] = []
+        start = waiting.pop() if waiting and len(sample.lines) % 2 else root
         sample.lines.append(line)
-        game = sample.copy(root)
+        game = with_luck(sample.copy(start), len(sample.lines) << 40)
         try:
             while plies_left > 0 and not (is_small and shared.changed()):
                 activity.beat()
@@ -124,6 +129,10 @@ def _play(root: AnyGame, shared: SharedTables, scale: int) -> Sample:
                 game.play(copy_move(moves[line[-1].played]))
         except Exception:
             continue  # reported, with its moves, if a search ever gets there
+    for game in waiting:
+        with contextlib.suppress(Exception):
+            if (turn := checked.turn(game)) != OVER:
+                sample.lines.append([Step(game, turn, checked.legal_moves(game))])
     return sample
 
 

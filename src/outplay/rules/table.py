@@ -32,6 +32,15 @@ unseen(state) -> count
     Only with `Feature.SIMULTANEOUS`. Players who choose at once take a ply each, and this is how
     many of the last plies are choices that the mover must not know.
 
+seat(state) -> seat
+    Only where a player of the table is a team: which of its members is to move.
+redeal(state, seat)
+    Only with `Feature.SECRETS`: make it a random state that this seat can't tell from it.
+observation(state, seat) -> key
+    Only where some seats have secrets: 64 well-mixed bits of all that this seat knows.
+
+With `Feature.DRAWS`, `play`, `advance` and `redeal` take random numbers from the context's `Draws`.
+
 Rules in which each call and each move's code are dear may also offer these:
 
 count_moves(state) -> count
@@ -47,7 +56,19 @@ from abc import ABC, abstractmethod
 from contextlib import AbstractContextManager, nullcontext
 from typing import Any
 
-from outplay.game import AnyGame, Estimate, has_method
+from outplay.errors import UnsuitedSearch
+from outplay.game import (
+    AnyGame,
+    Estimate,
+    HoldsLuck,
+    Proxy,
+    SharedSteps,
+    has_method,
+    has_secrets,
+    layer,
+    player_count,
+    unwrapped,
+)
 from outplay.native.language import Ints, Struct
 from outplay.rules.predicates.base import Facts
 from outplay.support import activity
@@ -71,6 +92,7 @@ FUNCTIONS = {
     "chance_weight": 3,
 }
 """Each function's name, and how many arguments follow the context."""
+OPTIONAL_FUNCTIONS = {"unseen": 1, "seat": 1, "redeal": 2, "observation": 2}
 
 
 class Selection(enum.IntEnum):
@@ -89,6 +111,9 @@ class Feature(enum.IntFlag):
     BANKED = 16
     POINTS = 32  # players play for their own payoffs, and not to beat each other
     SIMULTANEOUS = 64
+    DRAWS = 128
+    SECRETS = 256  # which comes with `DRAWS`
+    UNCERTAIN = SIMULTANEOUS | DRAWS | SECRETS  # a line of moves doesn't say what the mover knows
 
 
 def features_of(game: AnyGame, own_estimate: bool) -> Feature:
@@ -104,7 +129,36 @@ def features_of(game: AnyGame, own_estimate: bool) -> Feature:
     for name, feature in hooks.items():
         if has_method(game, name):
             features |= feature
+    if isinstance(layer(game, SharedSteps), Proxy):  # a rule sheet knows better, once it has seen
+        features |= Feature.SIMULTANEOUS
+    if layer(game, HoldsLuck):
+        features |= Feature.DRAWS | (Feature.SECRETS if has_secrets(game) else 0)
     return features
+
+
+def require_open_turns(features: int) -> None:
+    """For the depth-first searches."""
+    if features & Feature.SECRETS:
+        raise UnsuitedSearch(
+            "this game has hidden information, and a depth-first search would see every card. "
+            "Use mcts or auto"
+        )
+    if features & Feature.SIMULTANEOUS:
+        raise UnsuitedSearch(
+            "several players choose at once in this game, and a depth-first search would let one "
+            "see the other's move. Use mcts or auto"
+        )
+
+
+def optional_functions(game: AnyGame) -> list[str]:
+    """Those of `OPTIONAL_FUNCTIONS` that this game's table has."""
+    has = {
+        "unseen": layer(game, SharedSteps) is not None,
+        "seat": player_count(game) != player_count(unwrapped(game)),
+        "redeal": has_secrets(game),
+        "observation": has_secrets(game) and has_method(game, "observation"),
+    }
+    return [name for name in OPTIONAL_FUNCTIONS if has[name]]
 
 
 class Table(ctypes.Structure):
@@ -116,9 +170,10 @@ class Table(ctypes.Structure):
         ("lowest_payoff", ctypes.c_double),
         ("highest_payoff", ctypes.c_double),
         *((name, ctypes.c_void_p) for name in FUNCTIONS),
-        ("unseen", ctypes.c_void_p),
+        *((name, ctypes.c_void_p) for name in OPTIONAL_FUNCTIONS),
         ("count_moves", ctypes.c_void_p),
         ("playout", ctypes.c_void_p),
+        ("seats", ctypes.c_int64),  # 0 if each player is one
     )
 
 
@@ -149,6 +204,8 @@ class Rules(ABC):
     """What keeping one state really costs, Python objects included."""
     origin: AnyGame
     """A copy of the first position that these rules were asked for, to learn predicates from."""
+    listed: "Rules | None" = None
+    """The same with their draws as chance moves, once a search has needed that."""
     _facts: Facts | None = None
 
     @property
@@ -198,9 +255,13 @@ class SuppliesRules(ABC):
     __slots__ = ()
 
     @abstractmethod
-    def _rules(self, estimate: Estimate | None, compile: bool) -> Rules:
-        """Asked again after a `Misfit`."""
+    def _rules(self, game: AnyGame, estimate: Estimate | None, compile: bool) -> Rules:
+        """For `game`, which is this one inside any proxies. Asked again after a `Misfit`."""
 
 
 class Misfit(Exception):
     """These rules assumed something that isn't so. `outplay.prepare.run` gets wider ones."""
+
+    def __init__(self, position: AnyGame = None) -> None:
+        self.position = position
+        """The one that has no room, if that is the cause."""

@@ -7,35 +7,50 @@ import sys
 import time
 from typing import Any
 
-from outplay.errors import RulesError
-from outplay.game import AnyGame
+from outplay.chance.deals import other_deals
+from outplay.errors import RulesError, after_moves
+from outplay.game import (
+    AnyGame,
+    has_secrets,
+    luck_of,
+    move_name,
+    player_count,
+    unwrapped,
+    with_luck,
+)
 from outplay.introspect.digests import UnreadableState, freeze
-from outplay.introspect.randomness import random_draws
+from outplay.introspect.randomness import stray_draws
 from outplay.introspect.survey import Survey
 from outplay.introspect.watching import survey_game
 from outplay.rules import checked
+from outplay.rules.observations import redealt, require_same_view
 from outplay.rules.outside import OutsideData, leak_error
 from outplay.rules.sampling import Sample, Step, copy_move, sample_games
 from outplay.rules.table import OVER
 from outplay.support import activity
 
 _ADVICE = (
-    "A search must see every outcome: make `player` outplay.CHANCE, offer the outcomes in "
-    "legal_moves(), and give their odds in chance_weight(move)"
+    "Draw only in play(), with `random` or NumPy, and keep the result in an attribute; or make the "
+    "draw a move of outplay.CHANCE"
 )
 _SECONDS_REPEATING = 0.7
+_REDEALT_STARTS, _LINES_REDEALT = 4, 3
 
 
 def vetted_sample(game: AnyGame) -> tuple[Sample, set[str]]:
     """Sample games of sound rules, and the names of outside data, such as caches, they change.
 
-    Raises `RulesError` if the rules draw random numbers or keep state outside the game.
+    Raises `RulesError` if the rules keep state outside the game, draw random numbers that Outplay
+    can't follow, or have a `redeal` that changes what its player sees.
     """
-    if place := next(random_draws(game), None):
-        raise RulesError(f"{place}: the rules draw random numbers. {_ADVICE}")
+    if place := next(stray_draws(unwrapped(game)), None):
+        raise RulesError(
+            f"{place}: the rules draw random numbers when they are only asked about a position. "
+            f"{_ADVICE}"
+        )
     name, generators = type(game).__name__, _generator_states()
     outside = OutsideData(survey := survey_game(game, None, ()), game)
-    sample = sample_games(game)
+    sample = sample_games(game, starts=_other_starts(game))
     changed = outside.changed_in(later := survey_game(game, None, ()))
     lengths, sampled = _lengths(survey, changed), OutsideData(later, game)
     if _repeats(sample, copying=False):
@@ -44,6 +59,8 @@ def vetted_sample(game: AnyGame) -> tuple[Sample, set[str]]:
         again = changed and changed & sampled.changed_in(survey_game(game, None, ()))
         if leaks := [*filter(outside.is_read_by_rules, grown), *filter(outside.is_tally, again)]:
             raise leak_error(name, leaks)
+        if has_secrets(game):
+            _require_sound_redeals(sample)
         return sample, changed
     if changed and generators == _generator_states():
         raise leak_error(name, changed)
@@ -57,6 +74,38 @@ def vetted_sample(game: AnyGame) -> tuple[Sample, set[str]]:
         f"{name} gives different results for the same moves, as if it drew random numbers. "
         f"{_ADVICE}"
     )
+
+
+def depends_on_luck(game: AnyGame) -> bool:
+    """Whether other luck changes the moves or the payoffs of any sample game."""
+    sample = sample_games(game)
+    for line in filter(None, sample.lines):
+        with_luck(line[0].game, ~(luck_of(line[0].game) or 0))
+    return not _repeats(sample, copying=True)
+
+
+def _other_starts(game: AnyGame) -> list[AnyGame]:
+    """Without them, what has been dealt would look like a constant."""
+    starts = other_deals(game)
+    if has_secrets(game):
+        seats = player_count(unwrapped(game))
+        with after_moves([]):
+            starts += [redealt(game, seed % seats, seed) for seed in range(_REDEALT_STARTS)]
+    return starts
+
+
+@activity.awaiting_rules()
+def _require_sound_redeals(sample: Sample) -> None:
+    for line in filter(None, sample.lines[:_LINES_REDEALT]):
+        names: list[str] = []
+        with after_moves(names):
+            for ply, step in enumerate(line):
+                activity.beat()
+                if step.turn >= 0:
+                    seat = checked.seat(step.game)
+                    require_same_view(step.game, redealt(step.game, seat, ply), seat)
+                if step.played is not None:
+                    names.append(move_name(step.game, step.moves[step.played]))
 
 
 def _lengths(survey: Survey, names: set[str]) -> dict[str, int]:

@@ -16,12 +16,14 @@ from outplay.arena.playing.referee import PlayedGame
 from outplay.engine.mcts.traits import Observer
 from outplay.engine.threads import Clock
 from outplay.errors import OptionError, OutplayError, RulesError
-from outplay.game import AnyGame, player_count
+from outplay.game import AnyGame, player_count, team_of, teams_of
+from outplay.kinds import between_teams
 from outplay.loading.players import load_player
-from outplay.rules.table import Rules
-from outplay.studying import ladder
+from outplay.rules.table import Feature, Rules, features_of
+from outplay.studying import ladder, records
 from outplay.studying.changes import Evidence, Vary, changes, name_of, variants
 from outplay.studying.facts import telling_facts
+from outplay.studying.move_scores import MoveScores
 from outplay.studying.progress_bar import counting
 from outplay.studying.render.report import require_writable
 from outplay.studying.results import Exact, Skill
@@ -73,7 +75,8 @@ def study(
     game: a live game, its class, or text such as "kalah:pits=4".
     games: between equal players. The skill ladder adds up to 1.25 times as many.
     player: who plays every seat, as in `match`. By default a quick Monte Carlo search.
-    vary: one of the game's options and its values, as {"seeds": [3, 4]} or "seeds=3,4".
+    vary: options of the game and their values, as {"seeds": [3, 4]}, "seeds=3,4" or a list of
+        such texts. Every combination is studied.
     report: an HTML file to write.
     seed, jobs, opening_plies, max_plies, store, cluster: as in `match`.
     position, moves: where every game starts, as in `load`.
@@ -86,18 +89,20 @@ def study(
     if report is not None:
         require_writable(report)
     rules = variants(game, vary)
-    starts = [variant.maker.at(position, moves) for variant in rules]
+    starts = [variant.maker.at(position, moves, deal=0) for variant in rules]
     default = _default_player(starts)
     designs = []
     for variant, start in zip(rules, starts, strict=True):
-        players = [default if player is None else player] * player_count(start)
+        players = [default if player is None else player] * len(teams_of(start))
         plan = make_plan(
-            start,
+            variant.maker,
             players,
             games=games,
             seed=seed,
             opening_plies=opening_plies,
             max_plies=max_plies,
+            position=position,
+            moves=moves,
             paired=False,
         )
         plan = replace(plan, origin=Origin(variant.spec, position, moves))
@@ -131,10 +136,11 @@ def _traits(game: AnyGame) -> tuple[bool, bool]:
     """Whether `auto` would use RAVE, and whether the rules are compiled."""
     if game.is_over():
         raise OptionError("the game is already over in the position given")
+    game = between_teams(game)
 
     def job(rules: Rules) -> tuple[bool, bool]:
         traits = Observer(rules).observe(game, Clock(None))
-        return traits.suits_rave, rules.compiled
+        return traits.suits_rave and not rules.table.features & Feature.UNCERTAIN, rules.compiled
 
     return prepare.run(game, job)
 
@@ -189,9 +195,14 @@ def _carry_out(
     if len(forfeits) == len(games):
         raise OptionError(f"the player forfeited every game. The first: {forfeits[0]}")
     results = Results([played for played in games if played.forfeited_by is None], among)
-    branching, openings = results.choices(plan.game)
+    by_name = MoveScores()
+    branching, openings = results.choices(plan, by_name)
 
-    over_random = Sample.of(contest(design.over_random, "against random"), shares=seats > 1)
+    against_random = list(play(design.over_random, "against random"))
+    for played in against_random:
+        made = records.choices(design.over_random, played)
+        by_name.add_possible(name for c in made if len(c.offered) > 1 for name in c.offered)
+    over_random = Sample.of(ladder.rotation_scores(against_random), shares=seats > 1)
     climbed = {pair: contest(own, " v ".join(pair)) for pair, own in design.rungs.items()}
     doublings = Sample.of((s for scores in climbed.values() for s in scores), shares=seats > 1)
     player = plan.entrants[0].name.removesuffix(" #1")
@@ -204,7 +215,8 @@ def _carry_out(
         ],
         per_doubling=ladder.rung("twice the thinking", "half", doublings, seats, among),
     )
-    draws = results.draws.estimate()
+    draws, sides, (exact, unsolved) = results.draws.estimate(), results.seats(), _exact(plan)
+    first_seats = [team[0] for team in plan.teams]
     found = Study(
         game=name,
         variant=design.variant,
@@ -212,32 +224,48 @@ def _carry_out(
         seed=seed,
         opening_plies=plan.opening_plies,
         games=len(results.games),
-        distinct_games=len({tuple(played.moves) for played in results.games}),
+        distinct_games=len(
+            {tuple(plan.story(played.ticket, played.moves)) for played in results.games}
+        ),
         cut_off=results.cut_off,
         forfeits=len(forfeits),
         first_forfeit=next(iter(forfeits), None),
         fairness=results.fairness(),
-        seats=results.seats(),
+        seats=[sides[team_of(plan.teams, seat)] for seat in range(player_count(plan.game))],
         draw_rate=draws.value,
         draw_interval=draws.interval,
         mean_length=results.lengths.mean,
         lengths=spread([len(played.moves) for played in results.games]),
         branching=branching,
-        openings=openings,
+        openings=[replace(each, player=first_seats[each.player]) for each in openings],
         skill=skill,
-        facts=telling_facts(plan.game, results),
-        exact=_exact(plan.game),
+        facts=[replace(f, player=first_seats[f.player]) for f in telling_facts(plan, results)],
+        exact=exact,
+        moves=by_name.results(shares=seats > 1),
+        teams=list(map(list, plan.teams)),
+        unsolved=unsolved,
+        rule_cautions=list(plan.cautions),
     )
-    return found, Evidence(results, doublings)
+    return found, Evidence(results, doublings, first_seats)
 
 
-def _exact(game: AnyGame) -> Exact | None:
+def _exact(plan: Plan) -> tuple[Exact | None, str | None]:
+    """The game's value, or else why it is missing."""
+    if plan.seats > 2:  # best play has no single value
+        return None, None
+    if plan.maker and not features_of(plan.game, False) & (Feature.SECRETS | Feature.SIMULTANEOUS):
+        return None, "The solver wasn't tried, as each deal has its own value."
     try:
-        solution = solve(game, prove="margin", time=_SOLVING_SECONDS)
+        solution = solve(plan.game, prove="margin", time=_SOLVING_SECONDS)
     except RulesError:
         raise
-    except OutplayError:  # as with three players, best play may have no single value
-        return None
+    except OutplayError as error:
+        return None, f"The solver gave up: {str(error).partition('. ')[0]}."
     if solution.outcome == "unknown":
-        return None
-    return Exact(solution.player, solution.outcome, solution.margin)
+        return (
+            None,
+            f"The solver ran out of time after {_SOLVING_SECONDS:g} s; try outplay solve.",
+        )
+    if solution.strategy is not None and solution.note:
+        return None, f"The solver's answer is left out ({solution.note})."
+    return Exact(solution.player, solution.outcome, solution.margin, solution.exploitability), None

@@ -11,14 +11,17 @@ from collections.abc import Iterator
 import numpy as np
 
 from outplay import prepare
+from outplay.arena.playing.plan import Plan
 from outplay.engine.line import Line
 from outplay.game import AnyGame
+from outplay.kinds import between_teams
 from outplay.native.language import Ints
 from outplay.rules.predicates.base import UNUSED
 from outplay.rules.table import Rules
 from outplay.studying import records
+from outplay.studying.move_scores import FEWEST_TO_COMPARE
 from outplay.studying.results import Fact
-from outplay.studying.summary import FEWEST_TO_COMPARE, Results
+from outplay.studying.summary import Results
 from outplay.support.statistics import Sample
 
 _STAGES = 0.25, 0.5  # of the median game
@@ -29,13 +32,15 @@ _Split = tuple[str, int, int, Sample, Sample]
 """A fact, a ply and a seat, with its scores where the fact held and where it didn't."""
 
 
-def telling_facts(start: AnyGame, results: Results) -> list[Fact]:
+def telling_facts(plan: Plan, results: Results) -> list[Fact]:
     """The best supported first."""
     median = np.median([len(played.moves) for played in results.games])
     reader = _Reader()
-    reader.true_of(start)  # predicates are derived from the first position that the rules are given
+    reader.true_of(
+        plan.game
+    )  # predicates are derived from the first position that the rules are given
     plies = sorted({max(1, round(median * stage)) for stage in _STAGES})
-    splits = [split for ply in plies for split in _splits(start, results, ply, reader)]
+    splits = [split for ply in plies for split in _splits(plan, results, ply, reader)]
     facts = [_fact(split, len(splits), len(results.by_seat)) for split in splits]
     # Facts are ranked by the effect that they are sure to have, so a rare fluke comes low.
     facts.sort(key=lambda fact: (-fact.difference.interval[0], fact.name, fact.ply, fact.player))
@@ -47,11 +52,11 @@ def telling_facts(start: AnyGame, results: Results) -> list[Fact]:
     return list(best.values())[: min(max(clear, _FEWEST_SHOWN), _MOST_SHOWN)]
 
 
-def _splits(start: AnyGame, results: Results, ply: int, reader: "_Reader") -> Iterator[_Split]:
+def _splits(plan: Plan, results: Results, ply: int, reader: "_Reader") -> Iterator[_Split]:
     holders: dict[str, list[int]] = defaultdict(list)
     rows: list[list[float]] = []
     for played, scores in zip(results.games[:_MOST_GAMES], results.scores, strict=False):
-        for game, _ in itertools.islice(records.positions(start, played.moves), ply, ply + 1):
+        for game, _ in itertools.islice(records.positions(plan, played), ply, ply + 1):
             for name in reader.true_of(game):
                 holders[name].append(len(rows))
             rows.append(scores)
@@ -87,6 +92,8 @@ class _Reader:
         self._line: Line | None = None
 
     def true_of(self, game: AnyGame) -> set[str]:
+        game = between_teams(game)
+
         def job(rules: Rules) -> set[str]:
             if self._line is None or self._line.rules is not rules:
                 self._line = Line(rules)

@@ -1,6 +1,6 @@
 """What a study finds, as plain data. Rates run from 0 to 1, and intervals are 95% ones.
 
-A seat's score is its mean share of the win or, in a one-player game, its mean payoff.
+A seat's score is its team's mean share of the win or, if there is only one, its mean payoff.
 """
 
 from dataclasses import dataclass, field
@@ -55,6 +55,24 @@ class Opening:
 
 
 @dataclass(frozen=True)
+class MoveScore:
+    """A move by its name, over all seats, in the turns that had a choice."""
+
+    move: str
+    offered: int
+    chosen: int
+    rate: Estimate | None
+    random_rate: float
+    """How often a random player would have taken those offers."""
+    score: Estimate | None
+    """Of the players who chose it at least once in a game."""
+    score_otherwise: Estimate | None
+    """Of those who were offered it, and never did."""
+    difference: Estimate | None
+    """Its interval allows for all the moves that were compared."""
+
+
+@dataclass(frozen=True)
 class Rung:
     """One stronger player at a table of weaker ones, from every seat in turn."""
 
@@ -94,6 +112,8 @@ class Exact:
     player: int
     outcome: str
     margin: float | None
+    exploitability: float | None = None
+    """If it is an equilibrium."""
 
 
 @dataclass(frozen=True)
@@ -136,3 +156,14 @@ class Findings:
     changes: list[Change] = field(default_factory=list)
     variants: list[Self] = field(default_factory=list)
     """With `vary`, a study for each value. The fields above are then those of the first."""
+    moves: list[MoveScore] = field(default_factory=list)
+    teams: list[list[int]] = field(default_factory=list)
+    """The seats of each. Every `player` and `seat` in a study is the first seat of a team."""
+    unsolved: str | None = None
+    """Why `exact` is None, where the solver might have given it."""
+    rule_cautions: list[str] = field(default_factory=list)
+
+    @property
+    def sides(self) -> list[Seat]:
+        """One of `seats` for each team. Partners have the same figures."""
+        return [self.seats[team[0]] for team in self.teams] or self.seats

@@ -3,6 +3,7 @@
 import os
 from dataclasses import dataclass
 
+from outplay.studying.changes import fairest
 from outplay.studying.render.sentences import answers, cautions
 from outplay.studying.render.text import summary
 from outplay.studying.results import Findings
@@ -17,6 +18,11 @@ class Study(Findings):
     def answers(self) -> dict[str, str]:
         """Each of a designer's questions, with what the games say to it."""
         return {answer.question: f"{answer.verdict} {answer.reasons}" for answer in answers(self)}
+
+    @property
+    def fairest(self) -> list[str]:
+        """With `vary`: the variant that is nearest to even, then any that tie with it."""
+        return [str(each.variant) for each in fairest(self.variants)]
 
     @property
     def warnings(self) -> list[str]:

@@ -2,20 +2,19 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
+from outplay.arena.playing.plan import Plan
 from outplay.arena.playing.referee import PlayedGame
-from outplay.game import AnyGame
 from outplay.studying import records
+from outplay.studying.move_scores import FEWEST_TO_COMPARE, MoveScores
 from outplay.studying.results import Branching, Fairness, Opening, Seat, Spread
 from outplay.support.statistics import Sample
 
 FAIR_WITHIN = 0.05
 """A game is called fair if no seat's score can be farther than this from an even share."""
-
-FEWEST_TO_COMPARE = 10
-"""Games on each side of a comparison between openings or facts."""
 
 
 class Results:
@@ -59,15 +58,19 @@ class Results:
         close = all(score.farthest_from(even) <= FAIR_WITHIN for score in scores)
         return "fair" if close else "no edge found"
 
-    def choices(self, start: AnyGame) -> tuple[list[Branching], list[Opening]]:
+    def choices(self, plan: Plan, by_name: MoveScores) -> tuple[list[Branching], list[Opening]]:
+        """Each game is added to `by_name` too."""
         widths: dict[int, Counter[int]] = defaultdict(Counter)
         opened: dict[records.FirstChoice, dict[str, list[float]]] = {}
         for played, scores in zip(self.games, self.scores, strict=True):
-            own, first = records.choices(start, played.moves)
-            for ply, width in own.items():
-                widths[ply][width] += 1
-            if first:
-                moves = opened.setdefault(first, {name: [] for name in first.offered})
+            by_name.add(made := records.choices(plan, played), scores)
+            for choice in made:
+                widths[choice.ply][len(choice.offered)] += 1
+            if first := records.first_choice(made, played):
+                # Each deal offers other moves, so those of all the deals are taken together.
+                moves = opened.setdefault(replace(first, offered=()) if plan.maker else first, {})
+                for name in first.offered:
+                    moves.setdefault(name, [])
                 moves[played.moves[len(first.after)]].append(scores[first.player])
         branching = [
             Branching(

@@ -15,7 +15,7 @@ from outplay.errors import OptionError
 from outplay.game import AnyGame, Estimate, require_game
 from outplay.kinds import adapted, adapted_estimate, own_moves
 from outplay.textbook import searches
-from outplay.textbook.positions import GameTree, StartAgain
+from outplay.textbook.positions import GameTree, StartAgain, searchable
 from outplay.textbook.steps import Conventions, Search, finish
 from outplay.textbook.tree import Node
 from outplay.values import Value
@@ -60,7 +60,8 @@ def _run(
     require_game(start := adapted(game))
     if depth is not None and (not isinstance(depth, int) or depth < 0):
         raise OptionError(f"depth must be a whole number, 0 or more, not {depth!r}")
-    tree = GameTree(start, depth, adapted_estimate(start, estimate))
+    searched = searchable(start)
+    tree = GameTree(searched, depth, adapted_estimate(searched, estimate))
     answer = None
     try:
         while answer is None:

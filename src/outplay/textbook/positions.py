@@ -8,14 +8,27 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from outplay.errors import note_moves
+from outplay.errors import UnsuitedSearch, note_moves
 from outplay.game import CHANCE, AnyGame, Estimate, player_count
 from outplay.introspect.copying import copy_game
+from outplay.kinds import between_teams
 from outplay.rules import checked
 from outplay.rules.replay import names_of
 from outplay.rules.sampling import copy_move
-from outplay.rules.table import OVER
+from outplay.rules.table import OVER, Feature, features_of, require_open_turns
 from outplay.values import ALMOST_ONE, LARGEST_GUESS, Expectation, Value, margin_of, squash
+
+
+def searchable(game: AnyGame) -> AnyGame:
+    """An `adapted` game, between its teams. Raises `UnsuitedSearch` if it has no such tree."""
+    features = features_of(game, False)
+    require_open_turns(features)
+    if features & Feature.DRAWS:
+        raise UnsuitedSearch(
+            "these rules draw random numbers in play(), and a textbook search needs each roll as a "
+            "move of outplay.CHANCE. Write it so, or use scout, mcts or auto"
+        )
+    return between_teams(game)
 
 
 class StartAgain(Exception):

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from outplay.errors import OptionError
-from outplay.game import AnyGame
+from outplay.game import AnyGame, has_secrets, luck_of
 from outplay.games import BUILT_IN
 from outplay.loading.games import GameMaker, find_game
 from outplay.loading.options import arguments_for
@@ -17,6 +17,7 @@ from outplay.loading.players import DEFAULT_PLAYER, PLAYERS, find_player
 from outplay.position.notation import play_moves
 from outplay.support import signatures
 from outplay.support.options import all_threads
+from outplay.web.sealing import Seals
 from outplay.web.searches import MAX_THREADS, MEGABYTES
 
 
@@ -28,6 +29,9 @@ class Offer:
     """Those that a page may change, with their defaults."""
     position: str | None = None
     opening: list[str] = field(default_factory=list)
+    has_luck: bool = False
+    """Whether it is dealt or draws random numbers, so that each game needs a deal."""
+    has_secrets: bool = False
 
     @property
     def about(self) -> str:
@@ -37,13 +41,14 @@ class Offer:
         text = make.__doc__ or (module and module.__doc__) or ""
         return " ".join(text.strip().split("\n\n")[0].replace("`", "").split())
 
-    def start(self, chosen: Mapping[str, str]) -> AnyGame:
+    def start(self, chosen: Mapping[str, str], deal: int | None = None) -> AnyGame:
         if unknown := sorted(chosen.keys() - self.options.keys()):
             raise OptionError(f"{self.title} has no option {unknown[0]!r} that a page may set")
-        make, arguments = self.maker.make, self.maker.arguments
+        maker = self.maker
         if chosen:
-            arguments = arguments | arguments_for(make, self.title, chosen)
-        return GameMaker(make, arguments).at(self.position)
+            arguments = maker.arguments | arguments_for(maker.make, self.title, chosen)
+            maker = GameMaker(maker.make, arguments)
+        return maker.at(self.position, deal=deal)
 
 
 class Catalogue:
@@ -55,7 +60,9 @@ class Catalogue:
         bots: Sequence[str] = (),
         position: str | None = None,
         moves: str | None = None,
+        seed: int | None = None,
     ) -> None:
+        self.seals = Seals(seed)
         if not games and (position is not None or moves is not None):
             raise OptionError("--position and --moves need a GAME")
         self.games: dict[str, Offer] = {}
@@ -83,6 +90,16 @@ class Catalogue:
             )
         return self.games[name]
 
+    def start(
+        self, name: str, options: Mapping[str, str], deal: str | None
+    ) -> tuple[AnyGame, str | None]:
+        """Also its deal: a new one if it needs one and none is given."""
+        if not (offer := self.offer(name)).has_luck:
+            return offer.start(options), None
+        if deal is None:  # the moves that it was told to start with are those of deal 0
+            deal = "0" if offer.opening else self.seals.new_deal(offer.has_secrets)
+        return offer.start(options, self.seals.deal_number(deal)), deal
+
     def player(self, name: str, seconds: float) -> Any:
         if name not in self.players:
             raise OptionError(f"this server has no player {name!r}, only {', '.join(self.players)}")
@@ -95,7 +112,8 @@ class Catalogue:
 
     def _add(self, spec: str, position: str | None, moves: str | None) -> None:
         maker = find_game(spec)
-        game = maker.at(position)
+        made, is_dealt = maker.dealer.first_deal()
+        game = maker.set_up(made, position, None, 0)
         opening = play_moves(game, moves or "")
         name, options = spec.strip().partition(":")[0].lower(), {}
         # What a function makes, such as a rule sheet's game, is better known by its file.
@@ -108,7 +126,15 @@ class Catalogue:
             name = _unused(known_as.lower(), [*BUILT_IN, *self.games])
             built_in = [_title(cls) for cls in BUILT_IN.values()]
             title = _unused(title, [*built_in, *(offer.title for offer in self.games.values())])
-        self.games[name] = Offer(title, maker, options, position, opening)
+        self.games[name] = Offer(
+            title,
+            maker,
+            options,
+            position,
+            opening,
+            is_dealt or luck_of(game) is not None,
+            has_secrets(game),
+        )
 
 
 def _title(class_name: str) -> str:

@@ -59,7 +59,10 @@ async def choose_move(request: Request, asked: Moving) -> Response:
     """The name of the move that the player chooses, or that the dice make."""
     state = request.app.state
 
-    def choose(job: Job, game: AnyGame) -> str:
+    def choose(job: Job, replay: Replay) -> str:
+        return replay.told(name_of_choice(job, replay.game))
+
+    def name_of_choice(job: Job, game: AnyGame) -> str:
         record = Record(game)
         if record.turn == CHANCE:
             return record.roll()
@@ -74,7 +77,10 @@ async def choose_move(request: Request, asked: Moving) -> Response:
 
 @router.post("/api/analysis")
 async def analyse(request: Request, asked: Thinking) -> Response:
-    def value(job: Job, game: AnyGame) -> dict[str, Any]:
+    def value(job: Job, replay: Replay) -> dict[str, Any]:
+        replay.require_own_turn()
+        game = replay.game
+
         def report(values: MoveValues) -> None:
             job.events.append({"progress": _plain(values)})
 
@@ -91,7 +97,8 @@ async def explain_position(
     depth: Annotated[int, Query(ge=1, le=MAX_EXPLAINED_DEPTH)] = 2,
     algorithm: Literal["minimax", "alphabeta", "scout"] = "alphabeta",
 ) -> Response:
-    def explain(job: Job, game: AnyGame) -> Response:
+    def explain(job: Job, replay: Replay) -> Response:
+        game = replay.game
         chosen = outplay.explain(game, depth=depth, algorithm=algorithm)
         try:
             return explanation_page(chosen, outplay.compare(game, depth=depth).explanations)
@@ -119,11 +126,11 @@ def error_page(message: str) -> Response:
 
 
 def _at(
-    request: Request, position: Position, work: Callable[[Job, AnyGame], Any]
+    request: Request, position: Position, work: Callable[[Job, Replay], Any]
 ) -> Callable[[Job], Any]:
     def from_position(job: Job) -> Any:
-        with Replay(request.app.state.catalogue, position).searching() as game:
-            return work(job, game)
+        with (replay := Replay(request.app.state.catalogue, position)).searching():
+            return work(job, replay)
 
     return from_position
 

@@ -7,16 +7,28 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from outplay.errors import IllegalMoveError, moves_before
-from outplay.game import CHANCE, AnyGame, move_name, player_count
+from outplay.errors import IllegalMoveError, OptionError, after_moves, moves_before
+from outplay.game import (
+    CHANCE,
+    AnyGame,
+    SharedSteps,
+    has_secrets,
+    layer,
+    move_name,
+    player_count,
+    teams_of,
+    unseen_moves,
+)
 from outplay.introspect.copying import copy_game
-from outplay.limits import MAX_PLIES
-from outplay.position.display import board_of, cells_of, ending, text_of
-from outplay.position.notation import after_moves, named_moves, parse_move
+from outplay.limits import MAX_PLAYERS, MAX_PLIES
+from outplay.position.display import Cell, cells_of, ending
+from outplay.position.notation import named_moves, parse_move
+from outplay.position.views import HIDDEN, board_for, is_visible, text_for
 from outplay.rules import checked
 from outplay.rules.sampling import copy_move
 from outplay.rules.table import OVER
 from outplay.web.catalogue import Catalogue
+from outplay.web.sealing import is_sealed
 
 _Text = Annotated[str, Field(max_length=1000)]
 
@@ -27,28 +39,47 @@ class Position(BaseModel):
     game: _Text
     options: dict[_Text, _Text] = {}
     moves: list[_Text] = Field([], max_length=MAX_PLIES)
+    deal: _Text | None = None
+    people: list[Annotated[int, Field(ge=0)]] = Field([0], max_length=MAX_PLAYERS)
+    """The seats whose views the page may show. With none, it sees all."""
 
 
 class Replay:
     """The game after the first `ply` moves of a position; by default, all of them."""
 
     def __init__(self, catalogue: Catalogue, position: Position, ply: int | None = None) -> None:
-        game = catalogue.offer(position.game).start(position.options)
+        self._seals, self._given = catalogue.seals, position.moves
+        game, self.deal = catalogue.start(position.game, position.options, position.deal)
         self.ply = len(position.moves) if ply is None else min(ply, len(position.moves))
         self.game = game
+        self._people = [seat for seat in position.people if seat < player_count(game)]
+        self._hides = bool(self._people and (has_secrets(game) or layer(game, SharedSteps)))
         self._names: list[str] = []
         self._turns: list[int] = []
-        self._last_cells: list[tuple[int, int]] = []
+        self._moves: list[Any] = []
+        self._positions: list[AnyGame] = []
+        """Before each move, if some may be hidden."""
+        self._before_last: AnyGame = None
         with after_moves(self._names):
             for index, name in enumerate(position.moves):
                 if index == self.ply:
                     game = copy_game(game)
                 self._turns.append(checked.turn(game))
-                move = _named(game, name, index)
+                self._moves.append(move := self._named(game, name, index))
+                if self._hides:
+                    self._positions.append(copy_game(game))
                 if index + 1 == self.ply:
-                    self._last_cells = cells_of(game, board_of(game), move)
+                    self._before_last = copy_game(game)
                 self._names.append(move_name(game, move))
                 game.play(copy_move(move))
+
+    @property
+    def _viewer(self) -> int | None:
+        """The person to move, or else the last one who did."""
+        if not self._hides:
+            return None
+        turns = [checked.turn(self.game), *reversed(self._turns[: self.ply]), self._people[0]]
+        return next(turn for turn in turns if turn in self._people)
 
     @contextlib.contextmanager
     def searching(self) -> Iterator[AnyGame]:
@@ -60,36 +91,93 @@ class Replay:
                 error.add_note(f"Play started from the moves: {' '.join(self._names[: self.ply])}")
             raise
 
+    def require_own_turn(self) -> None:
+        """The values of another player's moves would show its cards."""
+        if self._hides and has_secrets(self.game) and checked.turn(self.game) not in self._people:
+            raise OptionError("in a game with secrets, only a person's own turns are analysed")
+
+    def told(self, name: str) -> str:
+        """The next move as the page may have it. `view` opens it, if its player has seen it."""
+        return self._seals.seal_move(name) if self._hides and self._may_hide(name) else name
+
+    def _may_hide(self, name: str) -> bool:
+        move = self._named(self.game, name, self.ply)
+        return not all(is_visible(self.game, [move], seat) for seat in self._people)
+
     def view(self) -> dict[str, Any]:
         game = self.game
         with after_moves(self._names[: self.ply]):
-            turn, board = checked.turn(game), board_of(game)
-            payoffs = checked.payoffs(game) if turn == OVER else None
+            viewer, turn = self._viewer, checked.turn(game)
+            board, payoffs = (
+                board_for(game, viewer),
+                checked.payoffs(game) if turn == OVER else None,
+            )
+            seen_by_all, shown = self._seen(viewer)
+            is_private = self._hides and has_secrets(game) and turn != viewer
             return {
-                "moves": self._names,
+                "moves": [self._held(ply, seen) for ply, seen in enumerate(seen_by_all)],
+                "names": [
+                    name if seen else HIDDEN for name, seen in zip(self._names, shown, strict=True)
+                ],
                 "movers": [_mover(mover) for mover in self._turns],
                 "ply": self.ply,
                 "players": player_count(game),
+                "teams": teams_of(game),
                 "turn": _mover(turn),
-                "text": text_of(game),
+                "deal": self.deal,
+                "viewer": viewer if has_secrets(game) or unseen_moves(game) else None,
+                "secrets": has_secrets(game),
+                "text": text_for(game, viewer),
                 "board": board and asdict(board),
-                "last": self._last_cells,
+                "last": self._last_cells(viewer) if self.ply and shown[self.ply - 1] else [],
                 "legal": [
                     {"name": name, "cells": cells_of(game, board, move)}
-                    for name, move in named_moves(game)
+                    for name, move in ([] if is_private else named_moves(game))
                 ],
                 "payoffs": payoffs,
-                "ending": payoffs and ending(payoffs),
+                "ending": payoffs and ending(payoffs, teams_of(game)),
             }
+
+    def _seen(self, viewer: int | None) -> tuple[list[bool], list[bool]]:
+        """For each move, whether all the people have seen it, and whether the viewer has."""
+        if viewer is None:
+            return [True] * len(self._names), [True] * len(self._names)
+        seen = {
+            seat: [
+                is_visible(game, self._moves[ply:], seat)
+                for ply, game in enumerate(self._positions)
+            ]
+            for seat in self._people
+        }
+        return [all(each) for each in zip(*seen.values(), strict=True)], seen[viewer]
+
+    def _held(self, ply: int, is_open: bool) -> str:
+        if is_open:
+            return self._names[ply]
+        return (
+            self._given[ply]
+            if is_sealed(self._given[ply])
+            else self._seals.seal_move(self._names[ply])
+        )
+
+    def _last_cells(self, viewer: int | None) -> list[Cell]:
+        before = self._before_last
+        return cells_of(before, board_for(before, viewer), self._moves[self.ply - 1])
+
+    def _named(self, game: AnyGame, name: str, index: int) -> Any:
+        offered = named_moves(game)
+        if is_sealed(name):
+            name = self._seals.open_move(name, (spelt for spelt, _ in offered))
+        exact = [move for spelt, move in offered if spelt == name]
+        try:
+            return exact[0] if len(exact) == 1 else parse_move(game, name)
+        except IllegalMoveError as error:
+            is_private = (
+                self._hides and has_secrets(game) and checked.turn(game) not in self._people
+            )
+            cause = f"{name!r} is not legal" if is_private else error
+            raise IllegalMoveError(f"move {index + 1}: {cause}") from None
 
 
 def _mover(turn: int) -> int | str:
     return {CHANCE: "chance", OVER: "over"}.get(turn, turn)
-
-
-def _named(game: AnyGame, name: str, index: int) -> Any:
-    exact = [move for spelt, move in named_moves(game) if spelt == name]
-    try:
-        return exact[0] if len(exact) == 1 else parse_move(game, name)
-    except IllegalMoveError as error:
-        raise IllegalMoveError(f"move {index + 1}: {error}") from None

@@ -14,7 +14,9 @@ from fastapi import Request
 from outplay import prepare
 from outplay.engine.threads import Clock, limited_by, stopped_by
 from outplay.game import AnyGame
+from outplay.kinds import between_teams
 from outplay.native.workers import Task
+from outplay.position.views import as_known_to_mover
 from outplay.rules.table import Rules
 from outplay.support.tracebacks import describe, is_users_mistake
 
@@ -74,7 +76,7 @@ class Searches:
     @contextlib.contextmanager
     def using_rules(self, job: Job, game: AnyGame) -> Iterator[None]:
         """Rules that run in CPython serve one search at a time."""
-        rules = prepare.rules_for(game)
+        rules = prepare.rules_for(as_known_to_mover(between_teams(game)))
         with contextlib.ExitStack() as stack:
             if not rules.compiled:
                 job.events.append({"slow": rules.slow_reason})

@@ -12,11 +12,14 @@ from outplay.analyses.checking.endings import find_ending
 from outplay.analyses.checking.hooks import HookAudit
 from outplay.analyses.checking.locations import in_users_terms, placed
 from outplay.analyses.checking.random_games import RandomGame
+from outplay.chance.deals import other_deals
 from outplay.errors import OptionError, RulesError, SlowRulesWarning
-from outplay.game import AnyGame, player_count
-from outplay.kinds import adapted
+from outplay.game import AnyGame, HoldsLuck, layer, player_count, with_luck
+from outplay.introspect.copying import copy_game
+from outplay.kinds import adapted, between_teams
 from outplay.limits import MAX_PLIES
 from outplay.loading.scaffold import UnknownInterface, require_known
+from outplay.rules.cautions import cautions, near_misses
 from outplay.rules.vetting import vetted_sample
 from outplay.support.tracebacks import describe
 
@@ -82,15 +85,22 @@ def check(
     if report.problems:
         return report
 
-    dice, audit, unfinished = random.Random(seed), HookAudit(game), 0
+    dice, audit, unfinished = random.Random(seed), HookAudit(between_teams(game)), 0
+    deals = [game, *others] if (others := other_deals(game)) else []
 
     def play(opening: Sequence[Any] = ()) -> None:
         nonlocal unfinished
-        playout = RandomGame(game, dice, opening)
+        start = game
+        if deals and not opening:
+            start = deals[report.games % len(deals)]
+        if layer(start, HoldsLuck) and not opening:
+            start = with_luck(copy_game(start), dice.getrandbits(62))
+        playout = RandomGame(start, dice, opening)
         with noting():
             playout.run()
             unfinished += not playout.finished
-            audit.examine(playout.moves)
+            if start is game and not layer(game, HoldsLuck):
+                audit.examine(playout.moves)
         for warning in playout.warnings:
             if (text := in_users_terms(warning, game)) not in report.warnings:
                 report.warnings.append(text)
@@ -121,9 +131,10 @@ def check(
 
     if report.problems:  # a change that was harmless in one game may not be in another
         report.warnings.clear()
+    report.warnings += [*near_misses(game), *(text.rstrip(".") for text in cautions(game))]
 
     with noting():
-        report.compiled, report.slow_reason = _compile(game)
+        report.compiled, report.slow_reason = _compile(between_teams(game))
     return report
 
 

@@ -4,20 +4,34 @@ import random
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
-from outplay.errors import RulesError
-from outplay.game import CHANCE, AnyGame, has_method, move_name, player_count, unwrapped
+from outplay.errors import RulesError, after_moves
+from outplay.game import (
+    CHANCE,
+    AnyGame,
+    declared_teams,
+    has_method,
+    has_secrets,
+    move_name,
+    player_count,
+    unwrapped,
+)
 from outplay.introspect.copying import copy_game, freeze
 from outplay.introspect.digests import UnreadableState
 from outplay.introspect.objects import attributes
 from outplay.limits import MAX_PLIES
-from outplay.position.notation import after_moves, named_moves
+from outplay.position.notation import named_moves
 from outplay.position.record import draw_chance_move
 from outplay.rules import checked
+from outplay.rules.observations import redealt, require_same_view
 from outplay.rules.sampling import copy_move
 from outplay.rules.table import OVER
 
 _QUESTIONED_PLIES = 300  # after these a long game is only played on, to see that it ends
 _ROUNDS_TO_SETTLE = 6
+_DEPENDS_ON_SECRETS = (
+    "gives a result that depends on how the hidden items lay, so a search's choice may too. Deal "
+    "them with outplay.mix"
+)
 
 
 class RandomGame:
@@ -43,6 +57,10 @@ class RandomGame:
                         self.warnings.append(f"{change}. No answer depended on it")
                     if change and not _agree(game, unasked):
                         raise _forbidden(change)
+                    if has_secrets(game):
+                        self._try_redeals(game)
+                    if declared_teams(game) != declared_teams(self._start):
+                        raise RulesError(f"{type(game).__name__}.teams changes during the game")
                 turn = checked.turn(game)
                 if turn == OVER:
                     self.finished = True
@@ -64,6 +82,13 @@ class RandomGame:
                     except Exception:
                         raise _forbidden(change) from None
 
+    def _try_redeals(self, game: AnyGame) -> None:
+        for seat in range(player_count(game)):
+            seed = self._dice.getrandbits(62)
+            require_same_view(game, other := redealt(game, seat, seed), seat)
+            if _differences(unwrapped(other), unwrapped(redealt(other, seat, seed))):
+                self.warnings.append(str(checked.broken(game, "redeal", _DEPENDS_ON_SECRETS)))
+
     def _replay(self, payoffs: list[float]) -> None:
         game = copy_game(self._start)
         for move in self.moves:
@@ -77,7 +102,7 @@ class RandomGame:
             game,
             "play",
             "gives another game when the same moves are played again. Keep the whole position in "
-            "attributes of self, not in the class or a global, and leave dice to outplay.CHANCE",
+            "attributes of self, not in the class or a global, and draw with `random` or NumPy",
         )
 
 
@@ -143,6 +168,8 @@ def _questions(game: AnyGame) -> Iterator[tuple[str, Callable[[], object]]]:
     yield "is_over", game.is_over
     yield "player", lambda: checked.turn(game)
     yield "__str__", lambda: str(game)
+    if has_secrets(game) and has_method(game, "observation"):
+        yield "observation", lambda: [game.observation(p) for p in range(player_count(game))]
     if has_method(game, "predicates"):
         yield "predicates", lambda: _compare_predicates(game)
     turn = checked.turn(game)

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from outplay.errors import OptionError
-from outplay.game import AnyGame, has_method, player_count
+from outplay.game import AnyGame, has_method, layer, player_count, teams_of
 from outplay.introspect.survey import Survey
 from outplay.loading.players import find_player
 from outplay.players.base import BuiltInPlayer
@@ -41,12 +41,17 @@ class Entrant:
 
 
 def enter(game: AnyGame, players: Sequence[Any]) -> list[Entrant]:
-    seats = player_count(game)
+    seats = len(teams_of(game))
     if len(players) < seats:
+        has, each = (
+            (f"seats {seats}", "seat")
+            if seats == player_count(game)
+            else (f"has {seats} team{'s' * (seats > 1)}", "team")
+        )
         raise OptionError(
-            f"{type(game).__name__} seats {seats}, but {len(players)} "
+            f"{type(game).__name__} {has}, but {len(players)} "
             f"{'player was' if len(players) == 1 else 'players were'} named. Name one for each "
-            "seat; the same player may be named again"
+            f"{each}; the same player may be named again"
         )
     entrants = [_entrant(game, player) for player in players]
     names = _distinct([entrant.name for entrant in entrants])
@@ -63,7 +68,7 @@ def _entrant(game: AnyGame, given: Any) -> Entrant:
         make = given
     elif has_method(given, "choose"):
         # Rules that Outplay supplies have no sentinels, only machinery that can't travel.
-        lasting = {} if isinstance(game, SuppliesRules) else Survey(type(game)).lasting
+        lasting = {} if layer(game, SuppliesRules) else Survey(type(game)).lasting
         make = functools.partial(_copy, given, [*lasting.values()])
     else:
         raise OptionError(

@@ -1,22 +1,25 @@
 """Which games a match has: who sits where, and with what seeds."""
 
+import contextlib
 import functools
 import itertools
 import math
 import os
 import random
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from outplay.arena.playing import hangs
 from outplay.arena.playing.entrants import Entrant, enter
 from outplay.arena.playing.trace import RULES, Trace
+from outplay.chance.deals import constructor_draw, other_deals
 from outplay.errors import OptionError
-from outplay.game import AnyGame, player_count
+from outplay.game import AnyGame, HoldsLuck, Teams, layer, luck_of, teams_of, with_luck
 from outplay.introspect.copying import copy_game
 from outplay.limits import MAX_PLIES
-from outplay.loading.games import find_game
+from outplay.loading.games import MAX_DEAL, GameMaker, find_game
+from outplay.rules.cautions import cautions
 from outplay.support import options
 
 MAX_TABLES = 100_000
@@ -58,11 +61,36 @@ class Plan:
     gauntlet: bool = False
     """Only the tables at which the first entrant sits are played."""
     paired: bool = True
-    """A rotation's games share their opening and their dice."""
+    """A rotation's games share their deal, their opening and their dice."""
+    maker: GameMaker | None = None
+    """If the games start from different positions, what makes them. `game` is then deal 0."""
+    cautions: tuple[str, ...] = ()
+
+    @functools.cached_property
+    def teams(self) -> Teams:
+        return teams_of(self.game)
 
     @functools.cached_property
     def seats(self) -> int:
-        return player_count(self.game)
+        """An entrant plays a whole team, so here a seat is a team."""
+        return len(self.teams)
+
+    def deal(self, ticket: Ticket) -> int | None:
+        """The number that a game's deal and draws follow from, if it has any."""
+        is_random = self.maker or layer(self.game, HoldsLuck)
+        return self.luck("deal", ticket).randint(0, MAX_DEAL) if is_random else None
+
+    def story(self, ticket: Ticket, moves: list[str]) -> list[str]:
+        """Equal for games that are the same. Games with different deals are taken to differ."""
+        return moves if (deal := self.deal(ticket)) is None else [*moves, str(deal)]
+
+    def start(self, ticket: Ticket) -> AnyGame:
+        """Don't change it."""
+        if (deal := self.deal(ticket)) is None:
+            return self.game
+        if self.maker:
+            return self.maker.at(self.origin.position, self.origin.moves, deal)
+        return with_luck(copy_game(self.game), deal)
 
     @functools.cached_property
     def tables(self) -> list[tuple[int, ...]]:
@@ -93,25 +121,50 @@ class Plan:
         return (*circle[shift:], *circle[:shift])
 
     def luck(self, purpose: str, ticket: Ticket) -> random.Random:
-        """The generator of a game's "dice" or "opening"."""
+        """The generator of a game's "deal", "dice" or "opening"."""
         return self.generator(purpose, ticket.rotation if self.paired else ticket.number)
 
     def generator(self, purpose: str, number: int) -> random.Random:
         return random.Random(f"{self.seed} {purpose} {number}")
 
 
-def _start(game: AnyGame, position: str | None, moves: str | None, hang: float | None) -> AnyGame:
-    """Adapting a game may try its rules out, and they may hang."""
-    maker = find_game(game) if isinstance(game, str | os.PathLike) else None
-    if maker:
-        made = maker.make(**maker.arguments)
-        maker = replace(maker, make=lambda **options: made)
+def _start(
+    game: AnyGame, position: str | None, moves: str | None, hang: float | None
+) -> tuple[AnyGame, GameMaker | None, list[str]]:
+    """A plan's `game`, `maker` and `cautions`. These try the rules out, and they may hang."""
+    maker = find_game(game) if isinstance(game, str | os.PathLike | type) else game
+    is_made = isinstance(maker, GameMaker) and not maker.is_live
+    made, is_dealt = maker.dealer.first_deal() if is_made else (None, False)
+    allowed = max(hang or hangs.DEFAULT_SECONDS, _SECONDS_TO_ADAPT)
     with hangs.interrupting_hangs(trace := Trace()):
         try:
-            trace.enter(RULES, max(hang or hangs.DEFAULT_SECONDS, _SECONDS_TO_ADAPT))
-            return (maker or find_game(game)).at(position, moves)
+            trace.enter(RULES, allowed)
+            maker = maker if isinstance(maker, GameMaker) else find_game(game)
+            start = (
+                maker.set_up(made, position, moves, 0) if is_made else maker.at(position, moves, 0)
+            )
         except hangs.Hung:
             raise hangs.rules_failure(RULES, hangs.complaint(trace.step), []) from None
+        found = []
+        with contextlib.suppress(hangs.Hung):  # a game will meet it too, and know its moves
+            trace.enter(RULES, allowed)
+            found = [*_one_deal(start, maker, is_dealt), *cautions(start)]
+    varies = is_dealt or (is_made and (position or moves) and luck_of(start))
+    return start, maker if varies else None, found
+
+
+def _one_deal(start: AnyGame, maker: GameMaker, is_dealt: bool) -> Iterator[str]:
+    name = type(start).__name__
+    if maker.is_live and other_deals(start):
+        yield (
+            f"Every game has the one deal that this {name} was given. For fresh deals, pass its "
+            'class, or its name as text, as in "rules.py:players=3".'
+        )
+    elif not (is_dealt or maker.is_live) and (draw := constructor_draw(start)) and draw.shuffles:
+        yield (
+            f"Every game has the same deal, as {name} shuffles with a seed or a generator of its "
+            f"own ({draw}). For fresh deals, use `random` or NumPy, and give no seed."
+        )
 
 
 def make_plan(
@@ -128,12 +181,12 @@ def make_plan(
     gauntlet: bool = False,
     paired: bool = True,
 ) -> Plan:
-    """Check what the user gave. `game` is a live game or a GAME."""
+    """Check what the user gave. `game` is a live game, its class, a GAME or a `GameMaker`."""
     spec = os.fspath(game).strip() if isinstance(game, str | os.PathLike) else None
     if hang_seconds not in (None, math.inf):
         options.positive_number("hang_seconds", hang_seconds)
-    game = _start(game, position, moves, hang_seconds)
-    seats = player_count(game)
+    game, maker, found = _start(game, position, moves, hang_seconds)
+    seats = len(teams_of(game))
     if options.switch("gauntlet", gauntlet) and seats == 1:
         raise OptionError("a gauntlet needs opponents, and this game has one seat")
     if math.comb(max(len(players) - gauntlet, 0), seats - gauntlet) > MAX_TABLES:
@@ -152,5 +205,7 @@ def make_plan(
         origin=Origin(spec, position, moves),
         gauntlet=bool(gauntlet),
         paired=paired,
+        maker=maker,
+        cautions=tuple(found),
         entrants=enter(game, players),
     )

@@ -24,9 +24,10 @@ from outplay.errors import (
     moves_before,
     note_moves,
 )
-from outplay.game import move_name, seen_by_mover, unwrapped
+from outplay.game import for_user, move_name, team_of
 from outplay.introspect.copying import copy_game
 from outplay.position.record import move_reader
+from outplay.position.views import as_known_to_mover
 from outplay.rules import checked
 from outplay.rules.sampling import copy_move
 from outplay.support.options import default_threads
@@ -42,7 +43,7 @@ class PlayedGame:
     seating: tuple[int, ...]
     moves: list[str]
     payoffs: list[float] | None = None
-    """By seat. None if the game was forfeited or cut off."""
+    """By seat, or by team if there are teams. None if the game was forfeited or cut off."""
     forfeited_by: int | None = None
     """A seat."""
     reason: str = ""
@@ -63,6 +64,10 @@ class _TracedBoard(Board):
         super().__init__(plan.game, plan.max_plies)
         self.trace, self._allowance = trace, hangs.rules_allowance(plan)
         self.over_to_the_rules()
+
+    def deal(self, plan: Plan, ticket: Ticket) -> None:
+        if (start := plan.start(ticket)) is not plan.game:
+            self.game = start
 
     def over_to_the_rules(self) -> None:
         self.trace.record(self.names)
@@ -88,31 +93,32 @@ def play(
     terms: dict[int, tuple[int, float]] = {}
     _seed_generators(mix_seed(plan.seed, *ticket))
     with default_threads(1), _stopping_at_errors(board):
+        board.deal(plan, ticket)
         board.open(plan.opening_plies, plan.luck("opening", ticket))
         while (seat := board.roll_to_a_choice(dice)) is not None:
             if before_move:
                 before_move()
-            entrant = plan.entrants[seating[seat]]
+            entrant = plan.entrants[seating[team := team_of(plan.teams, seat)]]
             legal = checked.legal_moves(board.game)
-            position = seen_by_mover(board.game)
+            position = as_known_to_mover(board.game, mix_seed(plan.seed, *ticket, len(board.names)))
             read = move_reader(None)
             if not entrant.built_in:
                 position = copy_game(position)
-                read, position = move_reader(position), unwrapped(position)
+                read, position = move_reader(position), for_user(position, to_choose=True)
             try:
                 with _answering_for(entrant, players, seat, trace):
                     if seat not in players:
                         trace.record(board.names)
-                        trace.enter(*_terms(plan, entrant, None, seat), built_in=entrant.built_in)
+                        trace.enter(*_terms(plan, entrant, None, team), built_in=entrant.built_in)
                         players[seat] = entrant.for_game(mix_seed(plan.seed, *ticket, seat))
-                        terms[seat] = _terms(plan, entrant, players[seat], seat)
+                        terms[seat] = _terms(plan, entrant, players[seat], team)
                     trace.enter(*terms[seat], built_in=entrant.built_in)
                     move = _among(legal, players[seat].choose(position), read)
                     trace.enter(RULES, hangs.rules_allowance(plan))
             except _Forfeit as forfeit:
-                return PlayedGame(ticket, seating, board.names, None, seat, str(forfeit))
+                return PlayedGame(ticket, seating, board.names, None, team, str(forfeit))
             board.play(move)
-        payoffs = checked.payoffs(board.game) if board.game.is_over() else None
+        payoffs = checked.team_payoffs(board.game, plan.teams) if board.game.is_over() else None
     return PlayedGame(ticket, seating, board.names, payoffs)
 
 
@@ -145,6 +151,7 @@ def warm_up(plan: Plan, trace: Trace | None = None) -> None:
     at_once.set()
     with default_threads(1), stopped_by(at_once), _stopping_at_errors(board):
         board.over_to_the_rules()
+        board.deal(plan, next(plan.tickets()))
         if board.roll_to_a_choice(plan.generator("dice", 0)) is None:
             return
         for entrant in plan.entrants:

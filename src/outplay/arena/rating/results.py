@@ -63,12 +63,15 @@ class MatchResult:
     cut_off: int
     """Games that reached the most plies allowed, and count as draws."""
     seats: int
+    """At a table. A team counts as one."""
     seconds: float = field(compare=False)
+    cautions: list[str] = field(default_factory=list)
+    """Those of `warnings` that are about the rules."""
 
     @property
     def warnings(self) -> list[str]:
         """Reasons not to take the figures at face value."""
-        found = []
+        found = list(self.cautions)
         if self.games > 1 and self.distinct_games <= self.games / 2:
             found.append(
                 f"Only {self.distinct_games:,} of the {self.games:,} games "

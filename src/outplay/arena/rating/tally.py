@@ -106,7 +106,7 @@ class Tally:
         seats, table, seating = self._plan.seats, played.ticket.table, played.seating
         self._games += 1
         self._cut_off += played.payoffs is None and played.forfeited_by is None
-        self._distinct.add(played.moves)
+        self._distinct.add(self._plan.story(played.ticket, played.moves))
         points = self._this_rotation.setdefault(table, [0.0] * seats)
         for seat, share in enumerate(shares(played)):
             self._accounts[seating[seat]].add(played, seat, share)
@@ -140,4 +140,5 @@ class Tally:
             cut_off=self._cut_off,
             seats=self._plan.seats,
             seconds=seconds,
+            cautions=list(self._plan.cautions),
         )

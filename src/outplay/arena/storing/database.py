@@ -10,7 +10,7 @@ from outplay.errors import OutplayError
 from outplay.support.atomic_writes import replacement_for
 
 APPLICATION_ID = 0x4F504C59  # "OPLY"
-FORMAT = 1
+FORMAT = 2
 
 _SCHEMA = f"""
 PRAGMA application_id = {APPLICATION_ID};
@@ -29,7 +29,8 @@ CREATE TABLE series (
     game TEXT,
     position TEXT,
     moves TEXT,
-    outplay TEXT NOT NULL
+    outplay TEXT NOT NULL,
+    teams TEXT
 );
 CREATE TABLE players (
     series INTEGER NOT NULL REFERENCES series,
@@ -48,6 +49,7 @@ CREATE TABLE games (
     payoffs TEXT,
     forfeited_by INTEGER,
     reason TEXT NOT NULL,
+    deal INTEGER,
     UNIQUE (series, number)
 );
 """
@@ -57,6 +59,20 @@ _CACHE_KILOBYTES = 256  # games are read and written in order, so more would onl
 
 class StoreError(OutplayError):
     """A store can't be used. The message says why."""
+
+
+def column(connection: sqlite3.Connection, name: str) -> str:
+    """What to select for a column that format 1 lacks."""
+    return name if connection.execute("PRAGMA user_version").fetchone()[0] >= 2 else "NULL"
+
+
+def upgrade(connection: sqlite3.Connection) -> None:
+    """From format 1, in one transaction."""
+    if column(connection, "deal") == "NULL":
+        connection.executescript(
+            "BEGIN; ALTER TABLE series ADD COLUMN teams TEXT; "
+            "ALTER TABLE games ADD COLUMN deal INTEGER; PRAGMA user_version = 2; COMMIT"
+        )
 
 
 class Database:

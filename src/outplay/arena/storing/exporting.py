@@ -19,12 +19,14 @@ _AFTER_SEATS = ("ending", "forfeited_by", "reason", "plies", "moves")
 _NOT_PLAIN = re.compile(r"[\s=+\-@'\uff1d\uff0b\uff0d\uff20]|[\d.][\d\s.,:/%eE+-]*\Z")
 
 
-def export(games: Iterable[StoredGame], seats: int, path: str | os.PathLike[str]) -> int:
+def export(
+    games: Iterable[StoredGame], seats: int, deals: bool, path: str | os.PathLike[str]
+) -> int:
     suffix = Path(path).suffix.lower()
     if suffix not in (".csv", ".jsonl", ".ndjson"):
         raise OptionError(f"can't tell the format of {path}; end it in .csv or .jsonl")
     with replacing(path) as file:
-        return _csv(games, seats, file) if suffix == ".csv" else _json_lines(games, file)
+        return _csv(games, seats, deals, file) if suffix == ".csv" else _json_lines(games, file)
 
 
 def _json_lines(games: Iterable[StoredGame], file: TextIO) -> int:
@@ -35,9 +37,9 @@ def _json_lines(games: Iterable[StoredGame], file: TextIO) -> int:
     return count
 
 
-def _csv(games: Iterable[StoredGame], seats: int, file: TextIO) -> int:
+def _csv(games: Iterable[StoredGame], seats: int, deals: bool, file: TextIO) -> int:
     by_seat = [f"{name}_{seat}" for name in _BY_SEAT.values() for seat in range(seats)]
-    writer = csv.DictWriter(file, [*_BEFORE_SEATS, *by_seat, *_AFTER_SEATS])
+    writer = csv.DictWriter(file, [*_BEFORE_SEATS, *by_seat, *_AFTER_SEATS, *["deal"] * deals])
     writer.writeheader()
     count = 0
     for game in games:

@@ -1,27 +1,28 @@
 """Reading a store: its series, its games, and any one game move by move."""
 
 import contextlib
+import json
 import os
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 from urllib.parse import quote
 
 from outplay.arena.storing import exporting, fingerprints
-from outplay.arena.storing.database import Database, StoreError
+from outplay.arena.storing.database import Database, StoreError, column
 from outplay.arena.storing.records import StoredGame, StoredSeries
 from outplay.arena.storing.writing import decode_game
-from outplay.game import AnyGame, unwrapped
+from outplay.errors import after_moves
+from outplay.game import AnyGame, Teams, for_user, team_of
 from outplay.introspect.copying import copy_game
-from outplay.kinds import adapted
-from outplay.loading.games import load
-from outplay.position.notation import after_moves, named_moves, play_moves
+from outplay.loading.games import MAX_DEAL, find_game
+from outplay.position.notation import named_moves, play_moves
 from outplay.rules import checked
 from outplay.rules.sampling import copy_move
 from outplay.support import options
 
 _PAGE = 500
-_COLUMNS = "id, series, rotation, reason, seating, moves, payoffs, forfeited_by"
+_COLUMNS = "id, series, rotation, reason, {deal}, seating, moves, payoffs, forfeited_by"
 
 
 @dataclass(frozen=True)
@@ -79,7 +80,8 @@ class Store:
         if Database(path).path == self._database.path:
             raise StoreError(f"{os.fspath(path)} is the store itself. Export to another file")
         seats = max((series.seats for series in self.series), default=0)
-        return exporting.export(self.games(player=player, forfeits=forfeits), seats, path)
+        deals = bool(self._read("SELECT 1 FROM games WHERE {deal} IS NOT NULL LIMIT 1"))
+        return exporting.export(self.games(player=player, forfeits=forfeits), seats, deals, path)
 
     def replay(self, number: int, game: AnyGame = None) -> Replay:
         """Play a stored game again. `game` is a GAME, or a live game in the starting position.
@@ -87,7 +89,7 @@ class Store:
         Without it, the GAME that the store names is loaded, which runs that file if it is Python.
         """
         stored = self.game(number)
-        start, before = self._start(stored.series, game)
+        start, before = self._start(stored, game)
         positions, played = [start], list[str]()
         with after_moves(played):
             for name in stored.moves:
@@ -100,30 +102,35 @@ class Store:
                 position.play(copy_move(meant[0]))
                 positions.append(position)
             end = positions[-1]
-            if stored.payoffs != (checked.payoffs(end) if end.is_over() else None):
+            if stored.payoffs != (_payoffs(end, stored.series.teams) if end.is_over() else None):
                 raise StoreError(f"the moves of game {number} don't lead to its stored result")
         moves = ",".join(quote(name, safe="") for name in [*before, *stored.moves])
         seats = ",".join(["human"] * stored.series.seats)
-        positions = list(map(unwrapped, positions))
-        return Replay(stored, positions, f"#v=1&seats={seats}&moves={moves}&ply={len(before)}")
+        version = "v=1" if stored.deal is None else f"v=2&deal={stored.deal}"
+        address = f"#{version}&seats={seats}&moves={moves}&ply={len(before)}"
+        return Replay(stored, list(map(for_user, positions)), address)
 
-    def _start(self, series: StoredSeries, game: AnyGame) -> tuple[AnyGame, list[str]]:
+    def _start(self, stored: StoredGame, game: AnyGame) -> tuple[AnyGame, list[str]]:
         """The starting position, and the names of any moves that set it up."""
-        name, before = self._database.name, []
+        name, series = self._database.name, stored.series
         if game is None and series.game is None:
             raise StoreError(f"{name} was made from a live {series.title}. Name the game to replay")
-        if game is None or isinstance(game, str | os.PathLike):
-            start = adapted(load(game or series.game, position=series.position))
-            before = play_moves(start, series.moves or "")
-        else:
-            start = adapted(load(game))
+        maker = find_game(series.game if game is None else game)
+
+        def set_up(deal: int | None) -> tuple[AnyGame, list[str]]:
+            if maker.is_live:
+                return maker.at(deal=deal), []
+            position = maker.at(series.position, deal=deal)
+            return position, play_moves(position, series.moves or "")
+
+        start, before = set_up(None if stored.deal is None else 0)
         forms = (fingerprints.of_rules(start, as_first_stored=first) for first in (False, True))
         if series.rules not in forms:
             raise StoreError(
                 f"{name} was made with other rules, options or starting position ({series.title}, "
                 "as it was then). Its games can still be listed and exported"
             )
-        return start, before
+        return (start, before) if stored.deal is None else set_up(stored.deal)
 
     def _pages(
         self, series: dict[int, StoredSeries], last: int, forfeits: bool
@@ -143,33 +150,63 @@ class Store:
         key: int,
         rotation: int,
         reason: str,
+        deal: int | None,
         *row: Any,
     ) -> StoredGame:
         if (series := known.get(key)) is None:
             raise self._database.damaged(f"game {number} is in no series")
-        seating, moves, payoffs = decode_game(self._database, series.seats, *row)
+        teams = series.teams or tuple((seat,) for seat in range(series.seats))
+        seating, moves, payoffs = decode_game(self._database, len(teams), *row)
+        if not (deal is None or (type(deal) is int and 0 <= deal <= MAX_DEAL)):
+            raise self._database.damaged(f"the deal of game {number} is not a number")
         if not all(0 <= entrant < len(series.players) for entrant in seating):
             raise self._database.damaged(f"game {number} has an unknown player")
-        players = [series.players[entrant] for entrant in seating]
-        return StoredGame(number, series, rotation, players, moves, payoffs, row[3], reason)
+        sides = [team_of(teams, seat) for seat in range(series.seats)]
+        players = [series.players[seating[side]] for side in sides]
+        payoffs = payoffs and [payoffs[side] for side in sides]
+        forfeiter = None if row[3] is None else teams[row[3]][0]
+        return StoredGame(
+            number, series, rotation, players, moves, payoffs, forfeiter, reason, deal
+        )
 
     def _series(self) -> dict[int, StoredSeries]:
         rows = self._read(
             "SELECT id, seed, label, title, game, position, moves, rules, seats, opening_plies, "
-            "max_plies, (SELECT count(*) FROM games WHERE series = series.id) FROM series"
+            "max_plies, (SELECT count(*) FROM games WHERE series = series.id), {teams} FROM series"
         )
         players = self._read("SELECT series, name FROM players ORDER BY number")
         try:
             return {
-                key: StoredSeries([n for of, n in players if of == key], int(seed), *rest)
-                for key, seed, *rest in rows
+                key: _with_teams(
+                    StoredSeries([n for of, n in players if of == key], int(seed), *rest), teams
+                )
+                for key, seed, *rest, teams in rows
             }
-        except ValueError:
-            raise self._database.damaged("a seed is not a number") from None
+        except (ValueError, TypeError):
+            raise self._database.damaged("a seed is not a number, or teams can't be read") from None
 
     def _read(self, query: str, *values: Any) -> list[Any]:
         with (
             contextlib.closing(self._database.reader()) as reader,
             self._database.explaining("read"),
         ):
-            return reader.execute(query, values).fetchall()
+            newer = {name: column(reader, name) for name in ("deal", "teams")}
+            return reader.execute(query.format(**newer), values).fetchall()
+
+
+def _with_teams(series: StoredSeries, written: str | None) -> StoredSeries:
+    """The file has a seat, a player and a payoff for each team."""
+    if written is None:
+        return series
+    teams = tuple(map(tuple, json.loads(written)))
+    seats = sorted(seat for team in teams for seat in team)
+    if seats != list(range(len(seats))) or len(teams) != series.seats or not all(teams):
+        raise ValueError
+    return replace(series, seats=len(seats), teams=teams)
+
+
+def _payoffs(game: AnyGame, teams: Teams | None) -> list[float]:
+    if teams is None:
+        return checked.payoffs(game)
+    means = checked.team_payoffs(game, teams)
+    return [means[team_of(teams, seat)] for seat in range(sum(map(len, teams)))]

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from outplay.arena.rating.tally import shares_of
+from outplay.game import Teams, team_of
 
 EXPORT_FORMAT = 1
 
@@ -26,6 +27,7 @@ class StoredSeries:
     opening_plies: int
     max_plies: int
     games: int = field(compare=False)
+    teams: Teams | None = None
 
 
 @dataclass(frozen=True)
@@ -34,17 +36,24 @@ class StoredGame:
     series: StoredSeries = field(repr=False)
     rotation: int
     players: list[str]
-    """By seat, as `payoffs` and `scores` are."""
+    """By seat, as `payoffs` and `scores` are. A seat's payoff is that of its team."""
     moves: list[str]
     payoffs: list[float] | None
     forfeited_by: int | None
     """A seat."""
     reason: str
+    deal: int | None = None
+    """The number that its deal and its draws follow from, as in `load(game, deal=...)`."""
 
     @property
     def scores(self) -> list[float]:
-        """Each seat's share of the win."""
-        return shares_of(len(self.players), self.payoffs, self.forfeited_by)
+        """Each seat's share of the win, which is that of its team."""
+        if not (teams := self.series.teams):
+            return shares_of(len(self.players), self.payoffs, self.forfeited_by)
+        payoffs = self.payoffs and [self.payoffs[team[0]] for team in teams]
+        forfeited = None if self.forfeited_by is None else team_of(teams, self.forfeited_by)
+        shares = shares_of(len(teams), payoffs, forfeited)
+        return [shares[team_of(teams, seat)] for seat in range(len(self.players))]
 
     @property
     def ending(self) -> str:
@@ -60,7 +69,7 @@ class StoredGame:
             return f"{self.players[self.forfeited_by]} forfeited: {cause}"
         if self.payoffs is None:
             return "cut off"
-        if len(self.players) == 1:
+        if len(self.series.teams or self.players) == 1:
             return f"payoff {self.payoffs[0]:.10g}"
         return f"{self.players[self.scores.index(1)]} won" if 1 in self.scores else "draw"
 
@@ -81,4 +90,4 @@ class StoredGame:
             "reason": self.reason,
             "plies": len(self.moves),
             "moves": self.moves,
-        }
+        } | ({} if self.deal is None else {"deal": self.deal})

@@ -10,7 +10,8 @@ from typing import Any
 from outplay.arena.playing.plan import Plan, Ticket
 from outplay.arena.playing.referee import PlayedGame
 from outplay.arena.storing import fingerprints
-from outplay.arena.storing.database import Database, StoreError
+from outplay.arena.storing.database import Database, StoreError, upgrade
+from outplay.game import player_count
 
 MATCH = "match"
 """The label of a match's one series. A study has several."""
@@ -67,6 +68,7 @@ class Series:
             "paired": plan.paired,
         }
         self._players = [fingerprints.of_player(entrant) for entrant in plan.entrants]
+        self._teams = plan.teams if plan.seats < player_count(plan.game) else None
         self._id = self._find()
         self._count = 0
 
@@ -84,22 +86,23 @@ class Series:
                 return
 
     def add(self, played: PlayedGame) -> None:
+        deal = self._plan.deal(played.ticket)
         with self._store_writer.transaction() as connection:
+            if deal is not None or self._teams:  # or else a store of format 1 stays as it is
+                upgrade(connection)
             series = self._id or self._begin(connection)
             payoffs = None if played.payoffs is None else compact([*map(_number, played.payoffs)])
-            connection.execute(
-                "INSERT INTO games VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)",
-                (
-                    series,
-                    self._count,
-                    played.ticket.rotation,
-                    compact(played.seating),
-                    compact(played.moves),
-                    payoffs,
-                    played.forfeited_by,
-                    _storable(played.reason),
-                ),
-            )
+            fields = {
+                "series": series,
+                "number": self._count,
+                "rotation": played.ticket.rotation,
+                "seating": compact(played.seating),
+                "moves": compact(played.moves),
+                "payoffs": payoffs,
+                "forfeited_by": played.forfeited_by,
+                "reason": _storable(played.reason),
+            }
+            _insert(connection, "games", fields | ({} if deal is None else {"deal": deal}))
         self._id, self._count = series, self._count + 1
 
     def _played(self, ticket: Ticket, number: int, *row: Any) -> PlayedGame:
@@ -111,10 +114,12 @@ class Series:
 
     def _find(self) -> int | None:
         rows = self._store_writer.read(
-            f"SELECT id, label, title, {', '.join(self._terms)} FROM series"
+            f"SELECT id, label, title, seats, {', '.join(self._terms)} FROM series"
         )
-        for number, label, title, *terms in rows:
+        for number, label, title, seats, *terms in rows:
             if label == self._label:
+                if self._teams and seats == player_count(self._plan.game):
+                    raise self._refusal("was made with a player for each seat, and not each team")
                 stored = dict(zip(self._terms, terms, strict=True))
                 if differences := list(self._differences(number, title, stored)):
                     raise self._refusal(f"was made with {'; '.join(differences)}")
@@ -163,13 +168,19 @@ class Series:
             "outplay": importlib.metadata.version("outplay"),
         }
         fields |= {name: text and _storable(text) for name, text in origin._asdict().items()}
-        insert = f"INSERT INTO series ({', '.join(fields)}) VALUES (:{', :'.join(fields)})"
-        series = connection.execute(insert, fields).lastrowid
-        assert series is not None
+        fields |= {"teams": compact(self._teams)} if self._teams else {}
+        series = _insert(connection, "series", fields)
         for number, entrant in enumerate(plan.entrants):
             row = series, number, _storable(entrant.name), self._players[number]
             connection.execute("INSERT INTO players VALUES (?, ?, ?, ?)", row)
         return series
+
+
+def _insert(connection: sqlite3.Connection, table: str, fields: dict[str, Any]) -> int:
+    insert = f"INSERT INTO {table} ({', '.join(fields)}) VALUES (:{', :'.join(fields)})"
+    row = connection.execute(insert, fields).lastrowid
+    assert row is not None
+    return row
 
 
 def compact(value: Any) -> str:

@@ -12,6 +12,7 @@ from typing import Any
 
 from outplay.compiler.analysis import records
 from outplay.compiler.analysis.types import UNSET
+from outplay.compiler.prelude.ordering import SMALLEST_TABLE
 from outplay.compiler.prelude.registry import MODELLED
 from outplay.introspect.objects import SCALARS
 
@@ -252,6 +253,8 @@ class ObjectForm(Form):
     constants: dict[str, Any] = field(default_factory=dict)
     """The attributes that are built into the code, which an object must have too."""
     sentinels: tuple[Any, ...] = ()
+    is_ascending: bool = False
+    """Of a set: see `prelude/ordering.py`."""
 
     @cached_property
     def offsets(self) -> dict[str, int]:
@@ -269,6 +272,8 @@ class ObjectForm(Form):
         return has_class(value, self.cls)
 
     def attributes_of(self, value: Any, buffer: Buffer) -> dict[str, Any]:
+        if self.is_ascending and list(value) != [n for n in range(SMALLEST_TABLE) if n in value]:
+            raise DoesNotFit
         own = records.own_attributes(as_class(value, self.cls))
         if not self.open and not own.keys() - self.constants.keys() <= self.fields.keys():
             raise DoesNotFit

@@ -54,6 +54,10 @@ class Inference:
         self.lasting = {id(item): item for item in lasting}
         self.volatile = {name.rpartition(".")[2] for name in volatile}
         """The names of outside data that the fingerprint leaves out."""
+        self.draws = False
+        """Whether the rules' random numbers are chance. If not, they must be unable to matter."""
+        self.quiet_lines: frozenset[tuple[str, int]] = frozenset()
+        """In rules that draw, the shuffles that only reorder the legal moves."""
         self.readings, self.sightings = Readings(), Sightings()
         self.changes = 0
         """Counts all that has been learnt."""

@@ -15,8 +15,10 @@ from functools import cached_property
 from outplay.compiler.analysis import forms, streams
 from outplay.compiler.analysis.state import GameState
 from outplay.compiler.analysis.types import (
+    ASCENDING,
     BOOL,
     CREATED,
+    GAINS_MEMBERS,
     GROWN,
     ITEM,
     MUTATED,
@@ -41,6 +43,7 @@ from outplay.compiler.analysis.types import (
 )
 from outplay.compiler.prelude.registry import MODELLED
 from outplay.compiler.problems import Assumptions, Unsupported
+from outplay.game import HoldsLuck, Proxy
 from outplay.limits import MAX_STATE_BYTES
 
 # Every object in the arena starts with a word that marks where it has been packed.
@@ -51,6 +54,7 @@ CONSTANT_MARK = -1
 _MOST_UNPACKED = 6_000
 """Bytes of room. Beyond it, clearing and hashing what is unused costs more than a stream."""
 _STREAMS_MEASURED = 4
+_INNER = "game"  # of a proxy
 
 
 @dataclass(frozen=True)
@@ -79,6 +83,22 @@ def is_plain(type_: Type) -> bool:
     return not any(isinstance(part, Ref | Frozen) for part in parts_of(type_))
 
 
+def _roots(game: Box, move: Slot) -> list[Box]:
+    """Each is the only object of its box, and is never replaced."""
+    if CREATED in game.facts or any(game in boxes_in(slot.type) for slot in game.slots.values()):
+        return []
+    roots, elsewhere = [game], set(boxes_in(move.type))
+    while issubclass(roots[-1].cls, Proxy) and (slot := roots[-1].slots.get(_INNER)):
+        others = (other for name, other in roots[-1].slots.items() if name != _INNER)
+        elsewhere.update(box for other in others for box in boxes_in(other.type))
+        if not isinstance(slot.type, Ref) or slot.stored:
+            break
+        if slot.type.box in elsewhere or slot.type.box.facts & {CREATED, SHARED}:
+            break
+        roots.append(slot.type.box)
+    return roots
+
+
 class Layout:
     def __init__(self, state: GameState, assumptions: Assumptions) -> None:
         self._state, self._game = state, state.box
@@ -88,21 +108,24 @@ class Layout:
         self._unfinished: set[Box] = set()
         self._cyclic = set(boxes_on_cycles(Ref(state.box)))
         self._flat: set[Box] = set()
+        self.roots: list[Box] = []
+        """The game, if it is flat, then those inside its proxies. Only these can be partly flat."""
         self.is_streamed = bool(self._cyclic) or any(
             self.is_history(box, name) for box in boxes_in(Ref(state.box)) for name in box.slots
         )
         if not self.is_streamed:
-            self._flat = self._find_flat(state.box, state.move)
+            self.roots = _roots(state.box, state.move)
+            self._flat = self._find_flat(self.roots, state.move)
             self.is_streamed = self._is_too_roomy()
         if self.is_streamed:
-            self._flat, self._forms = set(), {}
+            self._flat, self._forms, self.roots = set(), {}, []
 
     def _is_too_roomy(self) -> bool:
         whole = self.content(self._game)
         assert isinstance(whole, forms.ObjectForm)
-        is_flat = self.is_flat(self._game)
-        unpacked = [f.size for n, f in whole.fields.items() if not is_flat or self.is_unpacked(n)]
-        return sum(unpacked) > _MOST_UNPACKED or whole.size > MAX_STATE_BYTES
+        sizes = (self.size(box.slots[name].type, True) for box, name in self.unpacked_fields())
+        unpacked = sum(sizes) if self.roots else whole.size
+        return unpacked > _MOST_UNPACKED or whole.size > MAX_STATE_BYTES
 
     @cached_property
     def state_form(self) -> forms.ObjectForm | streams.StreamForm:
@@ -127,16 +150,26 @@ class Layout:
     def is_flat(self, box: Box) -> bool:
         return box.find() in self._flat
 
-    def is_unpacked(self, field: str) -> bool:
-        """Whether a field of a flat game is worked on in the arena."""
-        type_ = self._game.find().slots[field].type
-        return not is_plain(type_) and not (isinstance(type_, Ref) and self.is_flat(type_.box))
+    def depth_of(self, box: Box) -> int | None:
+        """Its place among the roots."""
+        return next((n for n, root in enumerate(self.roots) if root.find() is box.find()), None)
+
+    def is_unpacked(self, box: Box, field: str) -> bool:
+        """Whether it is a field of a root that is worked on in the arena."""
+        type_ = box.find().slots[field].type
+        is_in_place = is_plain(type_) or (isinstance(type_, Ref) and self.is_flat(type_.box))
+        return not is_in_place and self.depth_of(box) is not None
+
+    def unpacked_fields(self) -> list[tuple[Box, str]]:
+        every = ((root.find(), name) for root in self.roots for name, _ in self.fields(root))
+        return [(root, name) for root, name in every if self.is_unpacked(root, name)]
 
     @staticmethod
-    def _find_flat(game: Box, move: Slot) -> set[Box]:
-        inside = {box for slot in game.slots.values() for box in boxes_in(slot.type)}
-        if CREATED in game.facts or game in inside:
+    def _find_flat(roots: list[Box], move: Slot) -> set[Box]:
+        if not roots:
             return set()
+        game = roots[0]
+        inside = {box for slot in game.slots.values() for box in boxes_in(slot.type)}
         flat = {box for box in inside if not box.facts & {CREATED, SHARED}}
         flat -= set(boxes_in(move.type))
         size = None
@@ -148,7 +181,7 @@ class Layout:
                         continue
                     pinned = isinstance(slot.type, Ref) and not slot.stored
                     if not (pinned and slot.type.box in flat and owner in flat | {game}):  # type: ignore[attr-defined]
-                        flat -= {owner, *boxes_in(slot.type)}
+                        flat -= {owner, *boxes_in(slot.type)}.difference(roots)
         return flat | {game}
 
     def form(self, type_: Type, packed: bool) -> forms.Form:
@@ -196,10 +229,16 @@ class Layout:
     def object_size(self, box: Box) -> int:
         return OBJECT_HEADER + sum(self.size(slot.type, False) for _, slot in self.fields(box))
 
-    def unpacked_offset(self, field: str) -> int:
+    def unpacked_offset(self, root: Box, field: str) -> int:
         """From the start of the arena."""
-        before = [slot for name, slot in self.fields(self._game) if name < field]
-        return sum(self.size(slot.type, False) for slot in before)
+        outer = sum(map(self.object_size, self.roots[: self.depth_of(root)]))
+        before = [slot for name, slot in self.fields(root) if name < field]
+        return outer + sum(self.size(slot.type, False) for slot in before)
+
+    def packed_offset(self, root: Box, field: str) -> int:
+        """From the start of the state."""
+        outer = sum(self.offset(proxy, _INNER) for proxy in self.roots[: self.depth_of(root)])
+        return outer + self.offset(root, field)
 
     @staticmethod
     def fields(box: Box) -> list[tuple[str, Slot]]:
@@ -239,11 +278,15 @@ class Layout:
         return self._with_fields(box, fields)
 
     def _with_fields(self, box: Box, fields: dict[str, forms.Form]) -> forms.ObjectForm:
-        is_open = box is self._game or (box.cls not in MODELLED and WHOLE not in box.facts)
+        is_outer = box is self._game or issubclass(box.cls, HoldsLuck)
+        is_open = is_outer or (box.cls not in MODELLED and WHOLE not in box.facts)
         # The cache's key vouches for the game's own constants.
         is_vouched = box is self._game and box not in self._cyclic
         constants = {} if is_vouched else dict(box.constants)
-        return forms.ObjectForm(box.cls, fields, is_open, constants, self._state.sentinels)
+        is_ascending = box.facts & {ASCENDING, CREATED, GAINS_MEMBERS} == {ASCENDING}
+        return forms.ObjectForm(
+            box.cls, fields, is_open, constants, self._state.sentinels, is_ascending
+        )
 
     def is_history(self, box: Box, name: str) -> bool:
         atoms = (m for m in members_of(box.slots[name].type) if isinstance(m, Atom))

@@ -30,7 +30,7 @@ from outplay.compiler.analysis.types import (
 )
 from outplay.compiler.prelude.registry import MODELLED
 from outplay.compiler.problems import Unsupported
-from outplay.game import AnyGame
+from outplay.game import AnyGame, HoldsLuck
 from outplay.introspect.objects import SCALARS, attributes, per_class
 from outplay.introspect.parts import mutable_parts
 
@@ -272,7 +272,9 @@ def _is_changed(box: Box) -> bool:
 def every_name(box: Box) -> list[str]:
     present = (name for batch in box.batches for one in batch.objects for name in attributes(one))
     hidden = [BASE] if container_base(box.cls) else []
-    return list(dict.fromkeys([*present, *box.assigned, *hidden]))
+    outside = HoldsLuck.OUTSIDE_STATE if issubclass(box.cls, HoldsLuck) else ()
+    names = dict.fromkeys([*present, *box.assigned, *hidden])
+    return [name for name in names if name not in outside]
 
 
 def _is_history(owners: list[Any], name: str) -> bool:

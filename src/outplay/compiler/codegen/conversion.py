@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
+from outplay.chance.generators import stand_in_for
 from outplay.compiler.analysis.observe import LONGEST_IN_REGISTERS
 from outplay.compiler.analysis.records import is_tuple_class, record_fields, record_items, to_model
 from outplay.compiler.analysis.types import (
@@ -39,6 +40,9 @@ def constant(c: Emitter, value: Any, origins: frozenset[Origin] = frozenset()) -
         return integer(value)
     if cls is float:
         return real(value)
+    if c.inference.draws and (stand_in := stand_in_for(value)):
+        value = vars(stand_in).get("plain") or stand_in
+        cls = type(value)
     if is_value_model(cls):
         return constant(c, to_model(value), origins)
     if record_fields(cls) is not None or (

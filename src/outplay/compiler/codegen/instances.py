@@ -31,9 +31,9 @@ def arena_start(c: Emitter) -> str:
 
 def field_address(c: Emitter, owner: Value, name: str) -> str:
     box = box_of(owner)
-    if box is c.state.box and c.layout.is_flat(box) and c.layout.is_unpacked(name):
-        c.function.effects.add(("unpacks", name))
-        return c.at(arena_start(c), c.layout.unpacked_offset(name))
+    if (depth := c.layout.depth_of(box)) is not None and c.layout.is_unpacked(box, name):
+        c.function.effects.add(("unpacks", (depth, name)))
+        return c.at(arena_start(c), c.layout.unpacked_offset(box, name))
     return c.at(owner.ir, c.layout.offset(box, name))
 
 
@@ -71,8 +71,8 @@ def put(c: Emitter, owner: Value, name: str, value: Value) -> None:
         c.inference.changes += 1
     journal.access(c, owner, name, value)
     value, box = memory.fitted(c, slot, value), box_of(owner)
-    if box is c.state.box:
-        c.function.effects.add(("assigns", name))
+    if (depth := c.layout.depth_of(box)) is not None:
+        c.function.effects.add(("assigns", (depth, name)))
     memory.write(c, value, field_address(c, owner, name), (box.number, name))
 
 

@@ -126,3 +126,8 @@ def float_literal(number: float) -> str:
 def int_literal(number: int, bits: int = 64) -> str:
     """The low `bits` bits, signed as LLVM wants them."""
     return str((number + (1 << bits - 1)) % (1 << bits) - (1 << bits - 1))
+
+
+def callback_name(hook: str) -> str:
+    """Of the global variable that holds the address of a function outside the module."""
+    return f"{hook}.callback"

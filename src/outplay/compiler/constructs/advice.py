@@ -4,7 +4,7 @@ from typing import Any
 
 from outplay.compiler.problems import Unsupported
 
-DICE = "a search must see every outcome, so make the draw a move of outplay.CHANCE"
+DICE = "call `random` in play() itself, or make the draw a move of outplay.CHANCE"
 _BY_NAME = {
     "print": "print to the console, which compiles to nothing",
     "open": "read the file once, at the top of the module or in __init__",

@@ -100,7 +100,7 @@ def _read_function(c: Emitter, function: types.FunctionType) -> Target:
     }
     owner = ["", *code.co_qualname.split(".")][-2]
     module = function.__globals__.get("__name__", "")
-    is_prelude = module.startswith("outplay.compiler.") or is_library(module)
+    is_prelude = module.startswith(("outplay.compiler.", "outplay.chance.")) or is_library(module)
     scope = code.co_filename, function.__globals__, cells, owner, is_prelude
     return Target(node, *scope, defaults, function=function)
 

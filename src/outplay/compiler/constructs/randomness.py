@@ -1,4 +1,7 @@
-"""Random numbers and the clock, where they can't matter.
+"""Random numbers and the clock.
+
+In a game that is known to draw, generators are replaced by the stand-ins of `outplay.chance`, whose
+primitives are here. In any other game a random number must be unable to matter.
 
 A statement that draws one is skipped, and whatever it assigns is a fault to use. A shuffle does
 nothing, as long as no code picks from the list by position.
@@ -16,14 +19,18 @@ import uuid
 from collections.abc import Iterator
 from typing import Any
 
-from outplay.compiler.analysis.types import PICKED_FROM, SHUFFLED, Box, Missing, boxes_in
-from outplay.compiler.codegen import conversion, flow, instances, memory
+from outplay.chance import primitives
+from outplay.chance.draws import BELOW, BITS, CANONICAL, CERTAIN, LARGEST_RANGE, Draws
+from outplay.compiler.analysis.types import PICKED_FROM, SHUFFLED, Box, Int, Missing, boxes_in
+from outplay.compiler.codegen import conversion, flow, instances, integers, memory
 from outplay.compiler.codegen.emitter import Emitter
-from outplay.compiler.codegen.values import Value
+from outplay.compiler.codegen.ir import callback_name
+from outplay.compiler.codegen.values import Value, boolean, known
 from outplay.compiler.constructs import advice, attributes, names
-from outplay.compiler.constructs.dispatch import SPECIAL_STATEMENTS, evaluate
+from outplay.compiler.constructs.dispatch import SPECIAL_STATEMENTS, evaluate, intrinsic
 from outplay.compiler.problems import Unsupported
 from outplay.introspect.randomness import is_random_source
+from outplay.rules.context import Fields
 
 _CLOCKS = (time.time, time.perf_counter, time.monotonic, time.process_time, time.time_ns)
 _CLOCKS += (datetime.datetime.now, uuid.uuid4, uuid.uuid1)  # type: ignore[assignment]
@@ -43,22 +50,46 @@ def _global_value(c: Emitter, node: ast.expr) -> Any:
     return None
 
 
-def _is_unpredictable(function: Any) -> bool:
-    return callable(function) and (
-        any(function == clock for clock in _CLOCKS) or is_random_source(function)
-    )
+@intrinsic(primitives.draw)
+def _draw(c: Emitter, kind: Value, argument: Value) -> Value:
+    if not c.inference.draws:
+        raise Unsupported("a random number", advice.DICE)
+    if c.unordered_loops:
+        raise Unsupported("drawing in a loop over a set", "loop over sorted() of it")
+    size = integers.resize(c, argument, 64)
+    function = c.load("ptr", f"@{callback_name('draw')}")
+    number = c.op(f"call i64 {function}(ptr %context, i64 {kind.ir}, i64 {size})")
+    if known(kind) == BELOW:
+        return Value(Int(0, max(min(argument.range.high, LARGEST_RANGE) - 1, 1)), (number,))
+    return Value(Int(0, CERTAIN - 1 if known(kind) == BITS else 1), (number,))
+
+
+@intrinsic(primitives.is_canonical)
+def _is_canonical(c: Emitter) -> Value:
+    draws = c.load("ptr", c.at("%context", Fields.draws.offset))
+    mode = c.load("i64", c.at(draws, Draws.fields["mode"].offset))
+    return boolean(c.op(f"icmp eq i64 {mode}, {CANONICAL}"))
+
+
+def _is_unpredictable(c: Emitter, function: Any) -> bool:
+    if not callable(function):
+        return False
+    is_skipped = is_random_source(function) and not c.inference.draws
+    return is_skipped or any(function == clock for clock in _CLOCKS)
 
 
 def _draws(c: Emitter, node: ast.AST) -> bool:
     calls = (inner for inner in ast.walk(node) if isinstance(inner, ast.Call))
-    return any(_is_unpredictable(_global_value(c, call.func)) for call in calls)
+    return any(_is_unpredictable(c, _global_value(c, call.func)) for call in calls)
 
 
 def _is_shuffle(c: Emitter, node: ast.stmt) -> bool:
     match node:
         case ast.Expr(value=ast.Call(func=function, args=[_], keywords=[])):
+            if c.inference.draws:
+                return (c.frame.file, node.lineno) in c.inference.quiet_lines
             found = _global_value(c, function)
-            return _is_unpredictable(found) and getattr(found, "__name__", "") == "shuffle"
+            return _is_unpredictable(c, found) and getattr(found, "__name__", "") == "shuffle"
     return False
 
 
@@ -89,7 +120,7 @@ def _is_draw(c: Emitter, node: ast.stmt) -> bool:
             function = _global_value(c, inner.func)
             is_read_only = getattr(function, "__name__", "") not in ("shuffle", "seed")
             if not any(function is harmless for harmless in _HARMLESS) and not (
-                _is_unpredictable(function) and is_read_only
+                _is_unpredictable(c, function) and is_read_only
             ):
                 return False
         elif isinstance(inner, _CONTROL) and not isinstance(inner, _SKIPPABLE):

@@ -7,6 +7,7 @@ Each function is expanded where it is called, for the types it is called with, s
 from outplay.compiler.prelude import (  # noqa: F401
     arithmetic,
     buffers,
+    chance,
     complexes,
     copying,
     deques,

@@ -3,6 +3,9 @@
 from collections.abc import Callable, Iterator
 from typing import Any
 
+SMALLEST_TABLE = 8
+"""Of a set in CPython, where such an int is its own hash and so has its own slot."""
+
 
 def in_any_order(items: Any) -> Iterator[Any]:
     """The items of a list or a tuple, for a loop that CPython may run in another order."""
@@ -31,6 +34,18 @@ def inherit_order(copy: Any, original: Any) -> None:
 def regardless_of_order(items: Any, function: Callable[..., Any], *arguments: Any) -> Any:
     """`function(items, *arguments)`, which may use positions even if the list is scrambled."""
     return function(items, *arguments)
+
+
+def is_ascending(members: Any) -> bool:
+    """Whether it is a set that CPython too goes through from the lowest member up.
+
+    A set of ints below `SMALLEST_TABLE` starts so, and stays so while it only loses members.
+    """
+    return False
+
+
+def gains_members(members: Any) -> None:
+    """Of a set."""
 
 
 def takes_any(members: Any) -> bool:

@@ -5,7 +5,12 @@ import math
 import sys
 from typing import Any
 
-from outplay.compiler.prelude.ordering import are_interchangeable, is_unordered, stop_unless
+from outplay.compiler.prelude.ordering import (
+    are_interchangeable,
+    is_ascending,
+    is_unordered,
+    stop_unless,
+)
 from outplay.compiler.prelude.primitives import MISSING, may_be_incomparable
 from outplay.compiler.prelude.registry import order_aware, replaces
 
@@ -59,7 +64,8 @@ def _prod(values: Any, *, start: Any = 1) -> Any:
 @order_aware
 def _best(arguments: Any, key: Any, default: Any, is_max: bool) -> Any:
     found = is_tied = False
-    for value in arguments[0] if len(arguments) == 1 else arguments:
+    values = arguments[0] if len(arguments) == 1 else arguments
+    for value in values._items if is_ascending(values) else values:
         rank = value if key is None else key(value)
         if not found or (rank > best_rank if is_max else rank < best_rank):  # type: ignore[has-type]  # noqa: F821
             found, best, best_rank = True, value, rank

@@ -14,7 +14,7 @@ from typing import Any
 from outplay.compiler.prelude.hashing import code_of, first_place
 from outplay.compiler.prelude.keys import is_same_key, may_cross, require_no_crossing
 from outplay.compiler.prelude.lists import delete_range, insert_at
-from outplay.compiler.prelude.ordering import in_any_order, stop_unless, takes_any
+from outplay.compiler.prelude.ordering import gains_members, in_any_order, stop_unless, takes_any
 from outplay.compiler.prelude.primitives import is_known, item, numbered, successor
 from outplay.compiler.prelude.registry import models, replaces
 
@@ -232,6 +232,7 @@ class Set(_Members):
         return set(self._items)
 
     def add(self, value: Any) -> None:
+        gains_members(self)
         code = code_of(value)
         place, found = _find(self, value, code)
         if not found:
@@ -275,6 +276,7 @@ class Set(_Members):
     def intersection_update(self, *others: Any) -> None:
         for values in others:
             kept = _common(self, values)
+            gains_members(self)
             self.clear()
             self._codes.extend(kept._codes)
             self._items.extend(kept._items)

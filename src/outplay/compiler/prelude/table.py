@@ -88,6 +88,22 @@ def play(game: Any, code: int) -> Any:
     return turn(game)
 
 
+def unseen(game: Any) -> Any:
+    return game._unseen_moves() if _has(game, "_unseen_moves") else unseen(game.game)
+
+
+def seat(game: Any) -> Any:
+    return operator.index(game.seat)
+
+
+def redeal(game: Any, player: int) -> None:
+    game.redeal(player)
+
+
+def observation(game: Any, player: int) -> Any:
+    return fingerprint(game.observation(player))
+
+
 @order_aware
 def _write_all(method: Any, out: Any, fewest: int) -> int:
     count = 0

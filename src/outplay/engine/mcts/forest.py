@@ -1,11 +1,16 @@
-"""A tree for each thread, kept from move to move.
+"""A search for each thread, kept from move to move.
 
-The trees share nothing while they grow, so threads never wait for each other and a search with a
-fixed number of playouts is reproducible. Their roots' statistics are added up at the end.
+They share nothing while they run, so threads never wait for each other and a search with a fixed
+number of playouts is reproducible. Their roots' statistics are added up at the end.
 """
+
+from abc import ABC, abstractmethod
+from typing import Any, Generic, TypeVar
 
 from outplay.engine.line import NO_LIMIT
 from outplay.engine.mcts import reuse
+from outplay.engine.mcts.playout import Playouts
+from outplay.engine.mcts.results import Verdict, judge
 from outplay.engine.mcts.search import Search
 from outplay.engine.mcts.settings import Settings
 from outplay.engine.threads import ThreadPool
@@ -17,64 +22,63 @@ from outplay.support.seeds import mix_seed
 
 _LEAST_BYTES = 1 << 19  # room for any root
 
-KERNEL = Kernel(
+_KERNEL = Kernel(
     "Monte Carlo search",
     Search.open_root,
     Search.take_win_at_root,
     Search.run,
-    Search.choose,
+    Playouts.choose,
     Search.best_line,
     *reuse.ENTRIES,
 )
 
+OneSearch = TypeVar("OneSearch", bound=Any)
 
-class Forest:
-    def __init__(self, rules: Rules, settings: Settings, threads: int) -> None:
-        KERNEL.load()
-        self.pool = ThreadPool(rules, threads)
+
+class Searches(ABC, Generic[OneSearch]):
+    def __init__(
+        self, rules: Rules, settings: Settings, threads: int, kind: type[OneSearch], kernel: Kernel
+    ) -> None:
+        kernel.load()
+        self.pool, self.settings = ThreadPool(rules, threads), settings
         self.is_open = False
-        """Whether every tree has a root for the present position."""
-        self.reused = 0
-        self.chosen: tuple[int, Search] | None = None
-        """The move that the last search found best, and the search that knows most about it."""
-        self._settings = settings
+        """Whether every search has a root for the present position."""
+        self.turn = self.reused = 0
         share = max(settings.memory // len(self.pool.lines), _LEAST_BYTES)
         self.searches = [
-            Search(line, settings, share, mix_seed(settings.seed, index))
+            kind(line, settings, share, mix_seed(settings.seed, index))
             for index, line in enumerate(self.pool.lines)
         ]
+        self._run = kernel[kind.run]
         for search in self.searches:
             if search.policy.learns:
-                search.walk.line.guide(KERNEL[Search.choose], search, search.walk.moves)
-        self._finders = [reuse.Finder(search, KERNEL) for search in self.searches]
-        self._game: AnyGame = None
-        self._previous: AnyGame = None
+                search.walk.line.guide(kernel[Playouts.choose], search.playing, search.walk.moves)
 
     def start(self, game: AnyGame) -> None:
         self.pool.start(game)
-        self._previous = self._game if self._settings.reuse else None
-        self._game, self.is_open = copy_game(game), False
+        self.is_open = False
         for search in self.searches:
-            search.playouts = search.cut_off = search.deepest = 0
+            search.playouts = search.playing.cut_off = search.deepest = 0
             search.first_players_total = 0.0
 
+    @abstractmethod
     def open(self, turn: int) -> None:
-        """Keep what is known about the position, and give each tree a root."""
-        path, chosen, self.chosen = None, self.chosen, None
-        if self._previous is not None and chosen is not None:
-            expected, guide = chosen
-            finder = self._finders[self.searches.index(guide)]
-            path = finder.path_to(self._previous, self._game, expected)
-        for search, finder in zip(self.searches, self._finders, strict=True):
-            finder.move_on(path)
-            search.walk.start(turn)
-            search.walk.line.context.call(KERNEL[Search.open_root], search.address, path != [])
-        self.is_open = True  # with slow rules time may run out below, and a legal move is due
-        try:
-            for search in self.searches:
-                search.walk.line.context.call(KERNEL[Search.take_win_at_root], search.address)
-        finally:
-            self.reused = sum(search.tree.root.visits for search in self.searches)
+        """Keep what is known about the position, and give each search a root."""
+
+    @property
+    @abstractmethod
+    def has_choice(self) -> bool: ...
+
+    @property
+    @abstractmethod
+    def used_bytes(self) -> int: ...
+
+    @abstractmethod
+    def judge(self) -> Verdict: ...
+
+    def conclude(self, verdict: Verdict, with_line: bool) -> list[int]:
+        """Once the search is over: the line that it expects."""
+        return [verdict.best.move]
 
     @property
     def playouts(self) -> int:
@@ -85,4 +89,58 @@ class Forest:
         for index, search in enumerate(self.searches):
             search.most_playouts = NO_LIMIT if playouts is None else (playouts + index) // count
             search.most_nodes = NO_LIMIT if nodes is None else (nodes + index) // count
-        self.pool.race(KERNEL[Search.run], self.searches)
+        self.pool.race(self._run, self.searches)
+
+
+class Forest(Searches[Search]):
+    """UCT's trees."""
+
+    def __init__(self, rules: Rules, settings: Settings, threads: int) -> None:
+        super().__init__(rules, settings, threads, Search, _KERNEL)
+        self._chosen: tuple[int, Search] | None = None
+        """The move that the last search found best, and the search that knows most about it."""
+        self._finders = [reuse.Finder(search, _KERNEL) for search in self.searches]
+        self._game: AnyGame = None
+        self._previous: AnyGame = None
+
+    def start(self, game: AnyGame) -> None:
+        super().start(game)
+        self._previous = self._game if self.settings.reuse else None
+        self._game = copy_game(game)
+
+    def open(self, turn: int) -> None:
+        path, chosen, self._chosen, self.turn = None, self._chosen, None, turn
+        if self._previous is not None and chosen is not None:
+            expected, guide = chosen
+            finder = self._finders[self.searches.index(guide)]
+            path = finder.path_to(self._previous, self._game, expected)
+        for search, finder in zip(self.searches, self._finders, strict=True):
+            finder.move_on(path)
+            search.walk.start(turn)
+            search.walk.line.context.call(_KERNEL[Search.open_root], search.address, path != [])
+        self.is_open = True  # with slow rules time may run out below, and a legal move is due
+        try:
+            for search in self.searches:
+                search.walk.line.context.call(_KERNEL[Search.take_win_at_root], search.address)
+        finally:
+            self.reused = sum(search.tree.root.visits for search in self.searches)
+
+    @property
+    def has_choice(self) -> bool:
+        return bool(self.searches[0].tree.root.count > 1)
+
+    @property
+    def used_bytes(self) -> int:
+        return sum(search.tree.used_bytes for search in self.searches)
+
+    def judge(self) -> Verdict:
+        return judge(self.searches)
+
+    def conclude(self, verdict: Verdict, with_line: bool) -> list[int]:
+        move, search = verdict.best.move, verdict.best.search
+        assert search
+        self._chosen = move, search
+        if not with_line or verdict.plan:
+            return verdict.plan if with_line and verdict.plan else [move]
+        length = search.walk.line.context.call(_KERNEL[Search.best_line], search.address, move)
+        return search.walk.played.read(length)

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
-from outplay.engine.mcts.forest import Forest
+from outplay.engine.mcts.forest import Searches
 from outplay.engine.mcts.results import Verdict, scaled
 from outplay.game import CHANCE, AnyGame, move_name
 from outplay.introspect.copying import copy_game
@@ -31,6 +31,8 @@ class RootMove:
     reward: float | None
     """The mover's mean, from 0 to 1: its win rate, unless rewards are points. None for dice."""
     proven: bool
+    odds: float | None = None
+    """Where players choose at once: how often to play it."""
 
 
 @dataclass(frozen=True)
@@ -56,10 +58,10 @@ class PredicateLesson:
 class Learnt:
     """A snapshot. Names are worked out when they are first asked for."""
 
-    def __init__(self, game: AnyGame, forest: Forest, verdict: Verdict) -> None:
+    def __init__(self, game: AnyGame, forest: Searches[Any], verdict: Verdict) -> None:
         searches = forest.searches
         self._game, self._rules = copy_game(game), forest.pool.rules
-        is_chance = searches[0].tree.root.turn == CHANCE
+        is_chance = forest.turn == CHANCE
         self._root = [
             (c, None if is_chance or not c.visits else scaled(searches, c.reward))
             for c in verdict.candidates
@@ -76,7 +78,11 @@ class Learnt:
             move = self._rules.move_value(candidate.move)
             name = move_name(self._game, move)
             (move,) = own_moves(None, self._game, [move])
-            moves.append(RootMove(move, name, candidate.visits, reward, bool(candidate.proof)))
+            moves.append(
+                RootMove(
+                    move, name, candidate.visits, reward, bool(candidate.proof), candidate.odds
+                )
+            )
         return moves
 
     @functools.cached_property

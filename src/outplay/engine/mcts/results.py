@@ -1,11 +1,11 @@
 """Reading the trees: each root move's statistics, the move to play, and the position's value."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Literal
+from typing import Any, Literal
 
 from outplay.engine.alphabeta.search import AT_LEAST, AT_MOST, EXACTLY
-from outplay.engine.mcts.forest import KERNEL, Forest
 from outplay.engine.mcts.proofs import sure_of
 from outplay.engine.mcts.rollout import Rollout
 from outplay.engine.mcts.search import Search
@@ -46,12 +46,14 @@ class Candidate:
     """A root move, over all the trees."""
 
     move: int
-    search: Search
-    """The one that knows most about it."""
+    search: Search | None
+    """The one whose tree knows most about it."""
     most_visits: int = -1
     visits: int = 0
     total: float = 0.0
     proof: Proof | None = None
+    odds: float | None = None
+    """In a mixed strategy."""
 
     @property
     def reward(self) -> float:
@@ -68,18 +70,8 @@ class Verdict:
     exact: bool = False
     plan: list[int] | None = None
 
-    def line(self) -> list[int]:
-        """Not while the search runs."""
-        if self.plan:
-            return self.plan
-        search = self.best.search
-        context = search.walk.line.context
-        length = context.call(KERNEL[Search.best_line], search.address, self.best.move)
-        return search.walk.played.read(length)
 
-
-def judge(forest: Forest) -> Verdict:
-    searches = forest.searches
+def judge(searches: list[Search]) -> Verdict:
     walk, turn = searches[0].walk, searches[0].tree.root.turn
     candidates = _candidates(searches, turn)
     planned = _by_plan(searches, candidates)
@@ -89,7 +81,7 @@ def judge(forest: Forest) -> Verdict:
     if planned:
         return planned
     best = _best(candidates, walk, False, turn)
-    playouts = forest.playouts
+    playouts = sum(search.playouts for search in searches)
     if not (playouts if turn == CHANCE else best.visits or best.proof):  # none has ended in time
         return Verdict(best, candidates, even_reward(walk.players, walk.by_points), "reward")
     reward = best.reward
@@ -137,7 +129,7 @@ def even_reward(players: int, by_points: bool) -> float:
     return 0.5 if by_points else 1 / players
 
 
-def scaled(searches: list[Search], reward: float) -> float:
+def scaled(searches: Sequence[Any], reward: float) -> float:
     """From 0 to 1, within the range of the rewards seen."""
     lowest = min(search.walk.lowest for search in searches)
     highest = max(search.walk.highest for search in searches)

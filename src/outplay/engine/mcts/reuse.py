@@ -116,7 +116,7 @@ class Finder(Struct):
     def _find_below(self, node: Node, ply: int) -> bool:
         line = self._line
         if ply == self._length:
-            self._skip -= 1 if line.key(ply) == self._wanted and not node.blind else 0
+            self._skip -= 1 if line.key(ply) == self._wanted else 0
             return self._skip < 0
         root = self._tree.root
         if self._only_expected and root.proven and ply > 0 and node.turn == root.turn:

@@ -61,6 +61,7 @@ class Rollout(Struct):
             highest=highest if by_points else 1.0,
             _odds=Floats.array(MAX_MOVES),
         )
+        line.seed_draws(seed)
 
     def start(self, turn: int) -> None:
         self._root_turn = turn
@@ -68,9 +69,15 @@ class Rollout(Struct):
     @native
     def restart(self) -> None:
         line = self.line
-        line.return_to(0)
+        line.begin_trail()
         line.copy(line.state(ROOT), line.state(HERE))
         self.turn, self.length = self._root_turn, 0
+
+    @native
+    def redeal(self, seat: int) -> None:
+        """Straight after `restart`."""
+        self.line.poll()
+        self.line.redeal(HERE, seat)
 
     @inline
     def list_moves(self) -> int:
@@ -98,9 +105,16 @@ class Rollout(Struct):
 
     @inline
     def look_ahead(self, move: int) -> int:
-        """Put the position after `move` at `AHEAD`, and return its turn."""
-        self.line.record(self.length, move)
-        return self.line.peek(HERE, move)
+        """Put the position after `move` at `AHEAD`, and return its turn.
+
+        Every look from one position has the same luck, which isn't that of the move itself.
+        """
+        line, draws = self.line, self.line.draws
+        line.record(self.length, move)
+        luck, draws.luck = draws.luck, ~draws.luck
+        turn = line.peek(HERE, move)
+        draws.luck = luck
+        return turn
 
     @native
     def odds(self, count: int) -> Floats:

@@ -3,17 +3,17 @@
 import math
 
 from outplay.engine.line import Line
+from outplay.engine.mcts.playout import Playouts
 from outplay.engine.mcts.policies.base import Policy
 from outplay.engine.mcts.proofs import any_as_good, best_proven, prove_ending, settle
 from outplay.engine.mcts.rave import Rave
-from outplay.engine.mcts.rollout import HERE, NO_WIN, Rollout
+from outplay.engine.mcts.rollout import NO_WIN, Rollout
 from outplay.engine.mcts.settings import Settings
 from outplay.engine.mcts.tree import (
     Edge,
     Node,
     Tree,
     child_of,
-    edge_for,
     edges_of,
     exists,
     fetch,
@@ -23,21 +23,18 @@ from outplay.engine.mcts.tree import (
 from outplay.engine.threads import KEEP_GOING
 from outplay.game import CHANCE
 from outplay.limits import MAX_PLIES
-from outplay.native.intrinsics import address_of
 from outplay.native.language import Floats, Ints, Struct, inline, native
 from outplay.rules.table import OVER
 
 _DEEPEST = MAX_PLIES // 2
 _TABULATED_VISITS = 1 << 12
 _SETTLED = 0
-_BLIND_WHIMS = 0.1  # or players who choose at once could fall into step, as if each saw the other
 _VISITS_TO_TRUST = 32
 
 
 class _Step(Struct):
     node: Node
     edge: Edge
-    taken: Edge  # the same, unless `node` is a partner
     preferred: Node  # a proven child that was selected, and that `edge` is explored in place of
 
 
@@ -47,11 +44,11 @@ class Search(Struct):
     walk: Rollout
     tree: Tree
     policy: Policy
+    playing: Playouts
 
     playouts: int
     most_playouts: int
     most_nodes: int
-    cut_off: int  # playouts that didn't end
     deepest: int
     first_players_total: float
 
@@ -61,10 +58,8 @@ class Search(Struct):
     plan_payoff: float
 
     _exploration: float
-    _cutoff: int
     _proofs: bool
     _takes_wins: bool
-    _rules_play_out: bool
     _uses_rave: bool
     _rave: Rave
     _path: _Step
@@ -79,13 +74,12 @@ class Search(Struct):
             walk=walk,
             tree=tree,
             policy=policy,
+            playing=Playouts(walk, policy, settings),
             plan=Ints.array(MAX_PLIES),
             plan_payoff=-math.inf,
             _exploration=settings.exploration,
-            _cutoff=settings.cutoff,
             _proofs=settings.proofs,
             _takes_wins=settings.take_wins,
-            _rules_play_out=line.has_playout and not (policy.reads_states or settings.take_wins),
             _uses_rave=settings.rave,
             _rave=Rave(tree, walk),
             _path=_Step.array(_DEEPEST),
@@ -135,9 +129,9 @@ class Search(Struct):
         if exists(leaf) and leaf.proven:
             self._take_rewards(leaf)
         else:
-            self._play_out()
+            self.playing.run()
             if walk.turn == OVER and walk.length == depth:
-                self._add_ending(self._path.at(depth - 1).taken)
+                self._add_ending(self._path.at(depth - 1).edge)
         self.policy.learn()
         if walk.players == 1 and walk.turn == OVER:
             self._keep_if_best()
@@ -152,21 +146,13 @@ class Search(Struct):
         walk, node = self.walk, self.tree.root
         while exists(node) and not node.proven:
             step = self._path.at(walk.length)
-            step.preferred, route = node_at(0), node
-            if node.blind:
-                node = self._partner_of(step.at(-1).node)
-                if not exists(node):
-                    break
+            step.preferred = node_at(0)
             edge = self._select(node)
             if not edge.doubt and node.turn != CHANCE:
                 # Nothing more can be learnt there, so spend the playout on a move still in doubt.
                 step.preferred = any_as_good(node, edge, walk)
                 edge = self._best_unproven(node, edge)
             step.node, step.edge = node, edge
-            if route.blind:
-                edge = edge_for(route, edge.move)
-                edge.visits, route.visits = edge.visits + 1, route.visits + 1
-            step.taken = edge
             fetch(edge.child)  # while the move is played
             walk.play(edge.move)
             self.policy.note()
@@ -175,21 +161,12 @@ class Search(Struct):
                 node = edge.child = self._expand(self._proofs or self._takes_wins)
         return node
 
-    @native
-    def _partner_of(self, before: Node) -> Node:
-        """Null if the tree is full."""
-        if not before.partner:
-            before.partner = address_of(self._expand(False))
-        return node_at(before.partner)
-
     @inline
     def _select(self, node: Node) -> Edge:
         if node.turn == CHANCE:
             return self._roll(node)
         if not self._uses_rave and node.tried < node.count:
             return self._untried(node)
-        if (node.blind or node.partner) and self.walk.random.fraction() < _BLIND_WHIMS:
-            return edges_of(node).at(self.walk.random.below(node.count))
         reach = self._reach(node.visits)
         if self._uses_rave:
             return self._rave.select(node, reach)
@@ -256,7 +233,6 @@ class Search(Struct):
         else:
             node = tree.add(walk.turn, walk.moves.at(winner), 1)
             node.unproven = count  # the moves left out might have won by more
-        node.blind = walk.is_blind()
         if self._uses_rave:
             self._rave.open(node)
         return node
@@ -281,34 +257,6 @@ class Search(Struct):
         if self.tree.has_room(0):
             edge.child = self.tree.add(OVER, self.walk.moves, 0)
             prove_ending(edge.child, self.walk)
-
-    @inline
-    def _play_out(self) -> None:
-        walk, policy = self.walk, self.policy
-        last = min(walk.length + self._cutoff, MAX_PLIES - 1)
-        if self._rules_play_out and walk.turn != OVER:
-            walk.play_out(last, policy.learns or self._uses_rave or walk.players == 1)
-        while walk.turn != OVER and walk.length < last:
-            count = walk.list_moves()
-            if walk.turn == CHANCE:
-                index = walk.random.draw(walk.odds(count), count)
-            else:
-                index = walk.winning_index(count) if self._takes_wins else NO_WIN
-                if index == NO_WIN:
-                    index = policy.pick(count)
-            walk.play(walk.moves[index])
-            policy.note()
-        if walk.turn == OVER:
-            walk.score(HERE)
-        else:
-            walk.score_unfinished()
-            self.cut_off += 1
-
-    @native
-    def choose(self, turn: int, count: int) -> int:
-        """The policy's choice in a playout that the rules make."""
-        self.walk.turn = turn
-        return self.walk.random.below(count) if turn == CHANCE else self.policy.pick(count)
 
     @inline
     def _back_up(self, depth: int) -> None:

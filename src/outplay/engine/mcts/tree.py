@@ -22,10 +22,6 @@ class Node(Struct):
     proven: bool
     sure: int  # two bits for each player; see `proofs.sure_of`
     plies: int  # to the end of its proof; `UNKNOWN_LENGTH` if that has dice in it
-    blind: bool  # its mover doesn't know the choice that led here
-    # The address of a node without children, or 0. Where the next mover is blind, its statistics
-    # are kept there, whichever child is reached.
-    partner: int
     _link: int  # while the tree is compacted: the address of the word that points here
 
 
@@ -46,7 +42,7 @@ class RaveStats(Struct):
 
 
 _NODE_BYTES, _EDGE_BYTES, _ECHO_BYTES = Node.item_size(), Edge.item_size(), RaveStats.item_size()
-_CHILD_OFFSET, _PARTNER_OFFSET = Edge.fields["child"].offset, Node.fields["partner"].offset
+_CHILD_OFFSET = Edge.fields["child"].offset
 
 
 @primitive(_CAST)
@@ -153,8 +149,8 @@ class Tree(Struct):
         self._top += self._bytes_for(count)
         node.turn = turn
         node.count = node.unproven = count
-        node.tried = node.visits = node.sure = node.plies = node.partner = node._link = 0
-        node.proven = node.blind = False
+        node.tried = node.visits = node.sure = node.plies = node._link = 0
+        node.proven = False
         for index in range(count):
             edge = edges_of(node).at(index)
             edge.move, edge.visits, edge.child = moves[index], 0, node_at(0)
@@ -189,7 +185,4 @@ class Tree(Struct):
             if exists(edge.child):
                 edge.child._link = address_of(edge) + _CHILD_OFFSET
                 children += 1
-        if node.partner:
-            node_at(node.partner)._link = target + _PARTNER_OFFSET
-            children += 1
         return children

@@ -125,7 +125,8 @@ class DiceSolver(ExpectimaxEngine):
             graph.tolerance = 2 * max(graph.gap, _AIM * graph.widest)
             pool.call(value_iteration.KERNEL[ValueIteration.trace_pv], graph)
         except Fault as fault:
-            raise Fault(fault.code, graph.full_trail(fault.trail)) from None
+            fault.trail = graph.full_trail(fault.trail)
+            raise
         except Left as left:
             if left.code != Stop.OUT_OF_MEMORY:
                 raise

@@ -211,7 +211,8 @@ class SolverRun:
         try:
             pool.call(retrograde.KERNEL[retrograde.Graph.solve], self._graph)
         except Fault as fault:
-            raise Fault(fault.code, self._graph.full_trail(fault.trail)) from None
+            fault.trail = self._graph.full_trail(fault.trail)
+            raise
         score, pv = self._graph.root_score, tuple(self._graph.pv)
         if score == retrograde.NO_ENDING:
             self.finding = Finding("draw", pv=pv)

@@ -10,7 +10,16 @@ from array import array
 from collections.abc import Callable, Collection, Iterator
 from typing import Any
 
-from outplay.game import CHANCE, AnyGame, Estimate, has_method, player_count
+from outplay.chance.primitives import local
+from outplay.game import (
+    CHANCE,
+    AnyGame,
+    Estimate,
+    has_method,
+    player_count,
+    unseen_moves,
+    unwrapped,
+)
 from outplay.introspect.copying import copy_game, copy_sharing, lasting_objects
 from outplay.introspect.digests import Freezer, UnreadableState
 from outplay.introspect.objects import attributes
@@ -22,7 +31,8 @@ from outplay.rules import checked
 from outplay.rules.bridge.move_codes import MoveCodes
 from outplay.rules.bridge.object_playouts import ByCode, ByIndex, numbers_its_moves
 from outplay.rules.bridge.positions import Position, Root
-from outplay.rules.context import LEAVE_IR, Exit, Fault, Fields
+from outplay.rules.context import LEAVE_IR, Exit, Fault, Fields, draws_of
+from outplay.rules.observations import observation_key
 from outplay.rules.predicates.base import Facts
 from outplay.rules.predicates.deriving import derive
 from outplay.rules.predicates.hook import BitSets, Interned
@@ -30,15 +40,18 @@ from outplay.rules.sampling import Sample, copy_move, sample_widely
 from outplay.rules.shared_tables import SharedTables
 from outplay.rules.table import (
     FUNCTIONS,
+    OPTIONAL_FUNCTIONS,
     Feature,
     Misfit,
     Rules,
     Selection,
     Table,
     features_of,
+    optional_functions,
 )
 
 _MOST_REMEMBERED, _REMEMBERED_BYTES = 50_000, 64 << 20
+_DRAWING = ("play", "advance", "playout", "redeal")
 _SELECTIONS: dict[int, Callable[[AnyGame], list[Any]]] = {
     Selection.LEGAL: checked.legal_moves,
     Selection.WORTH_SEARCHING: checked.moves_worth_searching,
@@ -57,7 +70,7 @@ class _Interrupted(BaseException):
 def _shims() -> jit.Library:
     """Each calls its callback, then leaves if that failed: CPython's frames can't be jumped."""
     parts = [LEAVE_IR]
-    for name in (*FUNCTIONS, "facts", "unseen", "count_moves", "playout"):
+    for name in (*FUNCTIONS, *OPTIONAL_FUNCTIONS, "facts", "count_moves", "playout"):
         parts.append(f"""
 @{name}.callback = global ptr null
 define i64 @{name}(ptr %context, i64 %a, i64 %b, i64 %c, i64 %d) {{
@@ -141,6 +154,8 @@ class Bridge(Rules):
         self._table_names, self._only_read = list(sample.tables), only_read
         self.bytes_per_state = _rough_size(game, self._table_names)
         self._most_remembered = min(_MOST_REMEMBERED, _REMEMBERED_BYTES // self.bytes_per_state)
+        if self._features & Feature.DRAWS:
+            self._most_remembered = 0  # a move doesn't lead to the same position each time
         self._room = self._most_remembered
         self._ranks = bool(self._features & Feature.PRIORITY)
         self._library = _shims().duplicate()
@@ -154,6 +169,11 @@ class Bridge(Rules):
             *(self._library.address(name) for name in FUNCTIONS),
             count_moves=self._function("count_moves", 1),
             playout=self._function("playout", 2),
+            seats=player_count(unwrapped(game)),
+            **{
+                name: self._function(name, OPTIONAL_FUNCTIONS[name])
+                for name in optional_functions(game)
+            },
         )
 
     def _connect(self, name: str, count: int) -> Any:
@@ -167,7 +187,9 @@ class Bridge(Rules):
                 return 0
 
         wants_context = method.__code__.co_varnames[1] == "context"
-        pointer = ctypes.CFUNCTYPE(*[ctypes.c_int64] * (2 + count))(callback)  # ignores the rest
+        draws = self._features & Feature.DRAWS and name in _DRAWING
+        signature = ctypes.CFUNCTYPE(*[ctypes.c_int64] * (2 + count))  # it ignores the rest
+        pointer = signature(_with_draws(callback) if draws else callback)
         slot = ctypes.c_void_p.from_address(self._library.address(f"{name}.callback"))
         slot.value = ctypes.cast(pointer, ctypes.c_void_p).value
         return pointer
@@ -405,6 +427,18 @@ class Bridge(Rules):
             freezer.add(next(self._unique_keys))  # no transpositions, but never a wrong one
         return int.from_bytes(freezer.digest(8), "little", signed=True)
 
+    def _on_unseen(self, state: int) -> int:
+        return unseen_moves(self._states[state])
+
+    def _on_seat(self, state: int) -> int:
+        return int(self._states[state].seat)
+
+    def _on_redeal(self, state: int, seat: int) -> None:
+        self._to_play_on(state).game.redeal(seat)
+
+    def _on_observation(self, state: int, seat: int) -> int:
+        return observation_key(self._states[state], seat)
+
     def _on_bounds(self, state: int, out: int) -> None:
         _write_floats(out, *checked.bounds(self._states[state]))
 
@@ -415,6 +449,17 @@ class Bridge(Rules):
 
     def _on_chance_weight(self, state: int, move: int, out: int) -> None:
         _write_floats(out, checked.chance_weight(self._states[state], self.move_value(move)))
+
+
+def _with_draws(callback: Callable[..., int]) -> Callable[..., int]:
+    def drawing(context: int, *arguments: int) -> int:
+        local.supplied = draws_of(context)
+        try:
+            return callback(context, *arguments)
+        finally:
+            local.supplied = None
+
+    return drawing
 
 
 def _check(root: Root) -> None:

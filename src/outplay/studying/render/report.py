@@ -14,6 +14,7 @@ from outplay.studying.results import Findings
 from outplay.support.statistics import Estimate
 
 _PLOTTED_OPENINGS, _LISTED_OPENINGS = 12, 400
+_PLOTTED_MOVES = 24
 _FEW_COLUMNS = 3
 
 
@@ -36,6 +37,8 @@ def page(study: Findings) -> str:
     style = (resources.files(__package__) / "report.css").read_text(encoding="utf-8")
     title = escape(re.sub(r"^[^=]*/", "", study.game))
     each = " of each variant" if study.variants else ""
+    headline = sentences.headline(study)
+    lead = f'<p class="verdict">{escape(headline)}</p>' if headline else ""
     notes = "".join(
         f'<p class="caution"><b>Caution.</b> {escape(text)}</p>' for text in cautions(study)
     )
@@ -45,7 +48,7 @@ def page(study: Findings) -> str:
 <title>{title}: a study</title><link rel="icon" href="data:,">
 <style>{style}</style></head>
 <body><main><header><p class="eyebrow">An Outplay study</p><h1>{title}</h1>
-<p>{study.games:,} games{each} between equal players: {escape(study.player)}.
+{lead}<p>{study.games:,} games{each} between equal players: {escape(study.player)}.
 The results hold at that strength of play.</p></header>
 {notes}{_comparison(study) if study.variants else _single(study)}
 <footer><p>{escape(sentences.scope(study))}</p>
@@ -66,7 +69,7 @@ def framed(study: Findings) -> str:
 def _single(study: Findings) -> str:
     from outplay.studying.render import plots  # matplotlib is slow to import
 
-    share, even, skill = len(study.seats) > 1, _even(study), study.skill
+    share, even, skill = len(study.sides) > 1, _even(study), study.skill
     fair, skilful = sentences.answers(study)
     rungs = [*skill.ladder, skill.per_doubling, skill.over_random]
     names = [row[0] for row in tables.ladder(study)[1:]]
@@ -76,11 +79,11 @@ def _single(study: Findings) -> str:
         share,
         even or 0,
     )
-    seats = [(f"Player {number}", seat.score) for number, seat in enumerate(study.seats)]
+    seats = [(_title(study, n), seat.score) for n, seat in enumerate(study.sides)]
     answers = _answer(fair, _plot(seats, _score_axis(study), share, even)) + _answer(
         skilful, ladder
     )
-    payoffs = {f"Player {n}": seat.payoffs for n, seat in enumerate(study.seats) if seat.payoffs}
+    payoffs = {_title(study, n): seat.payoffs for n, seat in enumerate(study.sides) if seat.payoffs}
     lengths = plots.histograms({"Games": study.lengths}, "Plies, dice included")
     branching = plots.branching(study.branching) if study.branching else ""
     scores = plots.histograms(payoffs, "Payoff") if payoffs else ""
@@ -99,6 +102,12 @@ def _single(study: Findings) -> str:
             wide=True,
         ),
         _card("Opening moves", sentences.on_openings(study), _openings(study), wide=True),
+        _card(
+            "Which moves are too strong, or never taken?",
+            sentences.on_moves(study),
+            _moves(study),
+            wide=True,
+        ),
         _card("Signs of a win", sentences.on_facts(study), _table(tables.facts(study)), wide=True),
         _card(
             "The skill ladder",
@@ -113,14 +122,14 @@ def _single(study: Findings) -> str:
 
 def _comparison(study: Findings) -> str:
     *helped, fair, skilful = sentences.answers(study)
-    share = all(len(each.seats) > 1 for each in study.variants)
-    even = _even(study) if len({len(each.seats) for each in study.variants}) == 1 else None
+    share = all(len(each.sides) > 1 for each in study.variants)
+    even = _even(study) if len({len(each.sides) for each in study.variants}) == 1 else None
     seats = [
-        (f"{each.variant}, P{number}" if len(each.seats) > 2 else str(each.variant), seat.score)
+        (f"{each.variant}, P{number}" if len(each.sides) > 2 else str(each.variant), seat.score)
         for each in study.variants
-        for number, seat in enumerate(each.seats[: 1 if len(each.seats) == 2 else None])
+        for number, seat in enumerate(each.sides[: 1 if len(each.sides) == 2 else None])
     ]
-    axis = "Player 0's score" if len(study.seats) == 2 else _score_axis(study)
+    axis = f"{_title(study, 0)}'s score" if len(study.sides) == 2 else _score_axis(study)
     doublings = [(str(each.variant), each.skill.per_doubling.score) for each in study.variants]
     answers = [
         *(
@@ -149,10 +158,13 @@ def _comparison(study: Findings) -> str:
 
 def _changes(variant: Findings) -> str:
     """Only the changes that share a unit."""
-    share = len(variant.seats) > 1
+    share = len(variant.sides) > 1
     labels = {"per_doubling": "A doubling"} | ({"draw_rate": "Draws"} if share else {})
     rows = [
-        (labels.get(change.measure, f"Player {change.seat}'s score"), change.difference)
+        (
+            labels.get(change.measure, sentences.measure_name(variant, change).capitalize()),
+            change.difference,
+        )
         for change in variant.changes
         if change.measure in ("score", *labels)
     ]
@@ -178,13 +190,34 @@ def _openings(study: Findings) -> str:
     played = [(opening.games, opening.score.value) for opening in study.openings if opening.score]
     mean = sum(games * score for games, score in played) / sum(games for games, _ in played)
     plot = plots.intervals(
-        rows, "Mover's score; dashed: mean", share=len(study.seats) > 1, mark=mean
+        rows, "Mover's score; dashed: mean", share=len(study.sides) > 1, mark=mean
     )
     content = _pair(_table(tables.openings(study, shown)), _figure(plot))
     if rest := [opening for opening in study.openings[:_LISTED_OPENINGS] if opening not in shown]:
         more = _table(tables.openings(study, rest))
         content += f"<details><summary>{len(rest)} more openings</summary>{more}</details>"
     return content
+
+
+def _moves(study: Findings) -> str:
+    from outplay.studying.render import plots
+
+    shown, figures = tables.chief_moves(study, _PLOTTED_MOVES), []
+    weak, share = sentences.weak_moves(study), len(study.sides) > 1
+    if rows := [plots.Row(m.move, m.rate, m in weak) for m in shown if m.rate]:
+        figures.append(plots.intervals(rows, "Share of its offers taken", share=True))
+    if differences := [(move.move, move.difference) for move in shown if move.difference]:
+        figures.append(_plot(differences, "Score if chosen, less if not", share, 0))
+    content = f'<div class="pair">{"".join(map(_figure, figures))}</div>'
+    content += _table(tables.moves(study, shown))
+    if rest := [move for move in study.moves if move not in shown]:
+        more = _table(tables.moves(study, rest))
+        content += f"<details><summary>{len(rest)} more moves</summary>{more}</details>"
+    return content
+
+
+def _title(study: Findings, side: int) -> str:
+    return sentences.side_name(study, side).capitalize()
 
 
 def _plot(named: list[tuple[str, Estimate]], axis: str, share: bool, mark: float | None) -> str:
@@ -195,16 +228,16 @@ def _plot(named: list[tuple[str, Estimate]], axis: str, share: bool, mark: float
 
 
 def _even(study: Findings) -> float | None:
-    return 1 / len(study.seats) if len(study.seats) > 1 else None
+    return 1 / len(study.sides) if len(study.sides) > 1 else None
 
 
 def _score_axis(study: Findings) -> str:
-    return "Score; dashed: an even share" if len(study.seats) > 1 else "Mean payoff"
+    return "Score; dashed: an even share" if len(study.sides) > 1 else "Mean payoff"
 
 
 def _tiles(study: Findings) -> str:
     figures = {
-        "Player 0 wins": sentences.figure(study.seats[0].win_rate, share=True),
+        f"{_title(study, 0)} wins": sentences.figure(study.sides[0].win_rate, share=True),
         "Draws": sentences.figure(study.draw_rate, share=True),
         "Plies in a game": f"{study.mean_length:.1f}",
         "Distinct games": f"{study.distinct_games:,}",

@@ -4,11 +4,19 @@ import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from outplay.studying.results import Change, Findings, Opening, Rung
-from outplay.studying.summary import FAIR_WITHIN, FEWEST_TO_COMPARE
+from outplay.position.display import team_name
+from outplay.studying.changes import fairest
+from outplay.studying.move_scores import FEWEST_TO_COMPARE
+from outplay.studying.results import Change, Findings, MoveScore, Opening, Rung
+from outplay.studying.summary import FAIR_WITHIN
 from outplay.support.statistics import Estimate
 
 _MOST_NAMED = 5
+_SELDOM = 0.5
+_CORRELATION = (
+    "This is correlation, and not cause: a player who is already ahead may be the one who can "
+    "make a move."
+)
 _NEGLIGIBLE = 1e-4  # an expected margin may be only approximate
 
 
@@ -16,6 +24,28 @@ class Answer(NamedTuple):
     question: str
     verdict: str
     reasons: str
+
+
+def side_name(study: Findings, side: int) -> str:
+    """Of the team, or the lone player, with this number."""
+    return team_name(study.teams[side] if study.teams else [side])
+
+
+def seat_name(study: Findings, seat: int | None) -> str:
+    return team_name(next((team for team in study.teams if seat in team), [seat or 0]))
+
+
+def headline(study: Findings) -> str | None:
+    """With variants, which is the fairest."""
+    if not (tied := fairest(study.variants)):
+        return None
+    names = [str(each.variant) for each in tied]
+    if len(tied) == 1:
+        is_fair = tied[0].fairness != "edge"
+        return (
+            f"The fairest variant is {names[0]}{'' if is_fair else ', though it too has an edge'}."
+        )
+    return f"These variants tie for the fairest: {'; '.join(names)}."
 
 
 def answers(study: Findings) -> list[Answer]:
@@ -75,19 +105,21 @@ def opening_name(opening: Opening) -> str:
 def _is_it_fair(study: Findings) -> Answer:
     if study.fairness == "one player":
         return _how_hard(study)
-    even, scores = 1 / len(study.seats), [seat.score for seat in study.seats]
+    even, scores = 1 / len(study.sides), [seat.score for seat in study.sides]
     best = max(range(len(scores)), key=lambda seat: scores[seat].value)
     ahead, behind = (
         [seat for seat, score in enumerate(scores) if score.side_of(even) == side]
         for side in (1, -1)
     )
     shown = [best] if len(scores) == 2 else range(len(scores))
-    each = _joined([f"player {seat} scores {ranged(scores[seat], share=True)}" for seat in shown])
+    each = _joined(
+        [f"{side_name(study, seat)} scores {ranged(scores[seat], share=True)}" for seat in shown]
+    )
     reasons = [f"Between equal players, {each}, where {figure(even, share=True)} is even."]
     reach = math.ceil(1000 * max(score.farthest_from(even) for score in scores)) / 10
     if study.fairness == "edge":
         whom, state = (ahead, "an edge") if ahead else (behind, "a handicap")
-        names = _joined([f"player {seat}" for seat in whom])
+        names = _joined([side_name(study, seat) for seat in whom])
         verdict = f"No: {names} {'has' if len(whom) == 1 else 'have'} {state}."
     elif study.fairness == "fair":
         verdict = f"Fair to within {reach:g} points."
@@ -101,7 +133,7 @@ def _is_it_fair(study: Findings) -> Answer:
             f"games. About {_games_needed(study):,} games should tell."
         )
     if study.fairness != "edge" and (favoured := _favoured_by_theory(study)) is not None:
-        verdict = f"{verdict[:-1]}, but perfect play favours player {favoured}."
+        verdict = f"{verdict[:-1]}, but perfect play favours {side_name(study, favoured)}."
     if study.draw_rate:
         reasons.append(f"{figure(study.draw_rate, share=True)} of the games are drawn.")
     if _repeats(study):
@@ -113,23 +145,24 @@ def _favoured_by_theory(study: Findings) -> int | None:
     if (exact := study.exact) is None:
         return None
     lead = {"win": 1, "loss": -1}.get(exact.outcome, exact.margin or 0)
-    if abs(lead) < _NEGLIGIBLE:
+    if abs(lead) < _NEGLIGIBLE + 4 * (exact.exploitability or 0):
         return None
-    return exact.player if lead > 0 else 1 - exact.player
+    side = int(exact.player not in study.teams[0]) if study.teams else exact.player
+    return side if lead > 0 else 1 - side
 
 
 def _games_needed(study: Findings) -> int:
     """For an interval so narrow that it must show either an edge or fairness."""
-    widest = max(high - low for low, high in (seat.score.interval for seat in study.seats))
+    widest = max(high - low for low, high in (seat.score.interval for seat in study.sides))
     # Small samples' intervals are padded, which counts for about four games.
     needed = (study.games + 4) * (widest / FAIR_WITHIN) ** 2
     return 100 * math.ceil(needed / 100)
 
 
 def _how_hard(study: Findings) -> Answer:
-    seat = study.seats[0]
+    seat = study.sides[0]
     reasons = [
-        "With one player there is no edge to look for.",
+        f"With one {'team' if len(study.seats) > 1 else 'player'} there is no edge to look for.",
         f"The mean payoff is {ranged(seat.score, share=False)}, and it is above 0 in "
         f"{ranged(Estimate(seat.win_rate, seat.interval), share=True)} of the games.",
     ]
@@ -139,19 +172,24 @@ def _how_hard(study: Findings) -> Answer:
 
 def _exactly(study: Findings) -> list[str]:
     if (exact := study.exact) is None:
-        return []
+        return [study.unsolved] if study.unsolved else []
     if exact.outcome == "draw":
         return ["Solved: with perfect play it is a draw."]
     if exact.outcome != "solved":
-        winner = exact.player if exact.outcome == "win" else 1 - exact.player
-        return [f"Solved: with perfect play, player {winner} wins."]
-    what = "the payoff" if len(study.seats) == 1 else f"player {exact.player}'s expected margin"
+        return [
+            f"Solved: with perfect play, {side_name(study, _favoured_by_theory(study) or 0)} wins."
+        ]
+    whose = seat_name(study, exact.player)
+    what = "the payoff" if len(study.sides) == 1 else f"{whose}'s expected margin"
+    if exact.exploitability is not None:
+        within = f"{4 * exact.exploitability:.1g}"
+        return [f"Solved: in an equilibrium, {what} is {exact.margin:.4g}, to within {within}."]
     return [f"Solved: with perfect play, {what} is {exact.margin:.4g}."]
 
 
 def _does_skill_matter(study: Findings) -> Answer:
-    skill, alone = study.skill, len(study.seats) == 1
-    even = 0 if alone else 1 / len(study.seats)
+    skill, alone = study.skill, len(study.sides) == 1
+    even = 0 if alone else 1 / len(study.sides)
     basic, more = skill.over_random.score, skill.per_doubling.score
     span = f"from {skill.ladder[0].weaker.split()[0]} to {skill.ladder[-1].stronger} a move"
     if alone:
@@ -182,9 +220,9 @@ def _does_skill_matter(study: Findings) -> Answer:
     return Answer("Does skill matter?", verdict, " ".join(reasons))
 
 
-def measure_name(change: Change) -> str:
+def measure_name(study: Findings, change: Change) -> str:
     return {
-        "score": f"player {change.seat}'s score",
+        "score": f"{seat_name(study, change.seat)}'s score",
         "draw_rate": "the draw rate",
         "mean_length": "the mean length",
         "per_doubling": "the worth of a doubling",
@@ -194,7 +232,7 @@ def measure_name(change: Change) -> str:
 def difference(study: Findings, change: Change) -> str:
     if change.measure == "mean_length":
         return ranged(change.difference, share=False, signed=True, unit=" plies")
-    share = change.measure == "draw_rate" or len(study.seats) > 1
+    share = change.measure == "draw_rate" or len(study.sides) > 1
     return ranged(change.difference, share=share, signed=True)
 
 
@@ -213,23 +251,24 @@ def _did_it_help(first: Findings, variant: Findings) -> Answer:
             "mean_length": ("shorter", "longer"),
             "per_doubling": ("less rewarding of thought", "more rewarding of thought"),
         }[change.measure]
-        if change.measure != "score" or len(variant.seats) == 1:
+        if change.measure != "score" or len(variant.sides) == 1:
             effects.append(more if change.difference.value > 0 else less)
         elif not fairer:
             effects.append(
-                f"{'better' if change.difference.value > 0 else 'worse'} for player {change.seat}"
+                f"{'better' if change.difference.value > 0 else 'worse'} for "
+                f"{seat_name(variant, change.seat)}"
             )
     verdict = f"It is {_joined(effects)}." if effects else "No difference found."
-    if effects and not fairer and len(variant.seats) > 1:
+    if effects and not fairer and len(variant.sides) > 1:
         verdict = f"{verdict[:-1]}, but not shown to be fairer."
     reasons = []
     if moved:
-        listed = [f"{measure_name(c)} changes by {difference(variant, c)}" for c in moved]
+        listed = [f"{measure_name(variant, c)} changes by {difference(variant, c)}" for c in moved]
         reasons.append(f"Against {first.variant}, {_joined(listed)}.")
     if still:
-        listed = [f"{measure_name(c)}, {difference(variant, c)}" for c in still]
+        listed = [f"{measure_name(variant, c)}, {difference(variant, c)}" for c in still]
         reasons.append(f"Within the noise: {'; '.join(listed)}.")
-    if len(first.seats) != len(variant.seats):
+    if len(first.sides) != len(variant.sides):
         reasons.append("Scores aren't compared, as the number of players differs.")
     return Answer(f"Did {variant.variant} help?", verdict, " ".join(reasons))
 
@@ -241,13 +280,60 @@ def on_openings(study: Findings) -> str:
     parts = [f"{len(played):,} of {len(study.openings):,} first choices were played."]
     for side, word in ((1, "Better"), (-1, "Worse")):
         if names := [opening_name(opening) for opening in played if opening.stands_out == side]:
-            more = f" and {len(names) - _MOST_NAMED} more" if names[_MOST_NAMED:] else ""
-            parts.append(f"{word} than the rest: {'; '.join(names[:_MOST_NAMED])}{more}.")
+            parts.append(f"{word} than the rest: {_some(names)}.")
     if len(parts) == 1:
         parts.append("None stands out from the rest, allowing for how many are compared.")
     if any(opening.games < FEWEST_TO_COMPARE for opening in study.openings):
         parts.append(f"Those with under {FEWEST_TO_COMPARE} games aren't judged.")
     return " ".join(parts)
+
+
+def weak_moves(study: Findings) -> list[MoveScore]:
+    """Those taken far less often than a random player would, and not by luck. Rarest first."""
+    weak = filter(_is_seldom_taken, study.moves)
+    return sorted(weak, key=lambda move: (move.chosen / move.offered, move.move))
+
+
+def _is_seldom_taken(move: MoveScore) -> bool:
+    if not move.rate:
+        return False
+    return move.rate.value < _SELDOM * move.random_rate and move.rate.side_of(move.random_rate) < 0
+
+
+def on_moves(study: Findings) -> str:
+    if not study.moves:
+        return "No player ever had a choice of moves."
+    clear = [move for move in study.moves if move.difference and move.difference.side_of(0)]
+    by_offers = sorted(study.moves, key=lambda move: -move.offered)
+    weak = weak_moves(study)
+    groups = {
+        "Never taken": [f"{m.move} ({_offers(m)})" for m in by_offers if not m.chosen],
+        "Seldom taken": [
+            f"{m.move} ({m.chosen:,} of {m.offered:,} offers)" for m in weak if m.chosen
+        ],
+        "Goes with a better result": [
+            m.move for m in clear if m.difference and m.difference.value > 0
+        ],
+        "Goes with a worse result": [
+            m.move for m in reversed(clear) if m.difference and m.difference.value < 0
+        ],
+    }
+    parts = [f"{title}: {_some(names)}." for title, names in groups.items() if names]
+    parts = parts or ["No move stands out, allowing for how many are compared."]
+    return " ".join([*parts, _CORRELATION])
+
+
+def _offers(move: MoveScore) -> str:
+    return (
+        _count(move.offered, "offer")
+        if move.offered
+        else "on offer only in games with random players"
+    )
+
+
+def _some(names: Sequence[str]) -> str:
+    more = f" and {len(names) - _MOST_NAMED} more" if names[_MOST_NAMED:] else ""
+    return f"{'; '.join(names[:_MOST_NAMED])}{more}"
 
 
 def on_facts(study: Findings) -> str:
@@ -288,6 +374,7 @@ def cautions(study: Findings) -> list[str]:
     else:
         faults = _faults(study)
     variants: Sequence[Findings] = study.variants or [study]
+    faults[:0] = dict.fromkeys(text for each in variants for text in each.rule_cautions)
     counts = [
         f"{each.distinct_games:,} of {each.games:,}" + f" with {each.variant}" * bool(each.variant)
         for each in variants
@@ -305,7 +392,7 @@ def cautions(study: Findings) -> list[str]:
 def _faults(study: Findings) -> list[str]:
     found = []
     if study.cut_off:
-        counted = "draws" if len(study.seats) > 1 else "the lowest payoff seen"
+        counted = "draws" if len(study.sides) > 1 else "the lowest payoff seen"
         found.append(f"{_count(study.cut_off, 'game')} reached max_plies, counted as {counted}.")
     if study.forfeits:
         found.append(

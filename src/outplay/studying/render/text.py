@@ -7,12 +7,12 @@ from outplay.studying.render.sentences import cautions
 from outplay.studying.results import Findings
 
 _WIDTH = 100
-_OPENINGS = 8
+_OPENINGS, _MOVES = 8, 18
 
 
 def summary(study: Findings) -> str:
     each = " of each variant" if study.variants else f", {study.distinct_games:,} distinct"
-    blocks = [f"{study.game}: {study.games:,} games{each}"]
+    blocks = [sentences.headline(study) or "", f"{study.game}: {study.games:,} games{each}"]
     for question, verdict, reasons in sentences.answers(study):
         blocks.append(f"{question} {verdict}\n{_wrapped(reasons, '  ')}")
     if study.variants:
@@ -24,6 +24,8 @@ def summary(study: Findings) -> str:
             _aligned(tables.ladder(study)),
             _wrapped(sentences.on_openings(study)),
             _aligned(tables.openings(study, tables.chief_openings(study, _OPENINGS))),
+            _wrapped(f"Which moves are too strong, or never taken? {sentences.on_moves(study)}"),
+            _aligned(tables.moves(study, tables.chief_moves(study, _MOVES))),
             _wrapped(sentences.on_facts(study)),
             _aligned(tables.facts(study)),
         ]

@@ -11,7 +11,11 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 from outplay.compiler.analysis.types import (
+    ASCENDING,
     BOOL,
+    CREATED,
+    GAINS_MEMBERS,
+    ITEM,
     SCRAMBLED,
     Float,
     Int,
@@ -273,6 +277,30 @@ def _regardless_of_order(c: Emitter, items: Value, function: Value, *arguments: 
     boxes = own_boxes(items.type) if _may_be_scrambled(items.type) else ()
     with c.within(any_order=(*c.scope.any_order, *boxes)):
         return calls.call(c, function, [items, *arguments], {})
+
+
+@intrinsic(ordering.is_ascending)
+def _is_ascending(c: Emitter, members: Value) -> Value:
+    if not isinstance(members.type, Ref) or python_class(members.type) is not set:
+        return FALSE
+    box = members.type.box.find()
+    items = box.slots["_items"].type if "_items" in box.slots else None
+    if box.facts & {CREATED, GAINS_MEMBERS} or not isinstance(items, Ref):
+        return FALSE
+    seen = c.inference.slot(items.box.find(), ITEM).observed
+    if not (isinstance(seen, Int) and seen.within(Int(0, ordering.SMALLEST_TABLE - 1))):
+        return FALSE
+    c.inference.note(box, ASCENDING)  # so that each position that is written is checked
+    return TRUE
+
+
+@intrinsic(ordering.gains_members)
+def _gains_members(c: Emitter, members: Value) -> Value:
+    for box in own_boxes(members.type):
+        if ASCENDING in box.find().facts:
+            c.inference.note(box, GAINS_MEMBERS)
+        box.find().facts.add(GAINS_MEMBERS)
+    return names.none(c)
 
 
 @intrinsic(ordering.takes_any)

@@ -1,14 +1,15 @@
 // The game in progress, kept after the # of the page's address.
 
-const VERSION = "1";
+const VERSIONS = ["1", "2"]; // the second adds deals and sealed moves
 
 const list = (items) => items.map(encodeURIComponent).join(",");
 
-export function writeAddress({ game, options, seats, time, analysing, moves, ply }) {
+export function writeAddress({ game, options, deal, seats, time, analysing, moves, ply }) {
   const fields = {
-    v: VERSION,
+    v: VERSIONS[deal || moves.some((name) => name.startsWith("?sealed-")) ? 1 : 0],
     game: encodeURIComponent(game),
     options: Object.entries(options).map((pair) => pair.map(encodeURIComponent).join("=")).join(),
+    deal: encodeURIComponent(deal ?? ""),
     seats: list(seats),
     time,
     analysis: analysing ? "" : "off",
@@ -35,13 +36,14 @@ function decode(text) {
 /** Only the fields that the address gives. */
 export function readAddress(hash) {
   const fields = Object.fromEntries(hash.slice(1).split("&").map(splitOnce));
-  if ((fields.v ?? VERSION) !== VERSION) {
+  if (!VERSIONS.includes(fields.v ?? "1")) {
     throw new Error(`This address is of version ${fields.v}, and needs a newer Outplay.`);
   }
   const items = (name) => (fields[name] ?? "").split(",").filter(decode);
   const state = {};
   if (fields.game) state.game = decode(fields.game).toLowerCase();
   if (fields.game || fields.moves) state.moves = items("moves").map(decode);
+  if (fields.deal) state.deal = decode(fields.deal).toLowerCase();
   if (fields.seats) state.seats = items("seats").map(decode);
   if (fields.analysis) state.analysing = fields.analysis !== "off";
   if (fields.options) {

@@ -6,15 +6,17 @@ const [WIDTH, HEIGHT, MARGIN] = [320, 124, 8];
 const CAPTION = 20; // kept free above and below the lines
 const FEWEST_PLIES = 10;
 
-/** `points` has one for each ply, or a gap. With two players, both share player 0's line. */
-export function drawGraph(points, { players, ply: current }, goTo) {
+/** `points` has one for each ply, or a gap. With two players or teams, all share player 0's line. */
+export function drawGraph(points, { teams, ply: current }, goTo) {
+  const players = teams.length;
+  const sideOf = (seat) => teams.findIndex((team) => team.includes(seat));
   const x = (ply) => MARGIN + ((WIDTH - 2 * MARGIN) * ply) / Math.max(points.length - 1, FEWEST_PLIES);
   const y = (standing) => HEIGHT - CAPTION - (HEIGHT - 2 * CAPTION) * standing;
   const placed = points.flatMap((point, ply) => {
     if (!point) return [];
-    const turned = players === 2 && point.player === 1;
+    const turned = players === 2 && sideOf(point.player) === 1;
     const at = [x(ply), y(turned ? 1 - point.standing : point.standing)];
-    return { ...point, ply, at, series: turned ? 0 : point.player };
+    return { ...point, ply, at, series: turned ? 0 : sideOf(point.player) };
   });
 
   const lines = [...new Set(placed.map((point) => point.series))].map((series) => {
@@ -30,7 +32,7 @@ export function drawGraph(points, { players, ply: current }, goTo) {
   const dot = ({ at: [cx, cy], ply, proven, player, text }) =>
     svg("circle", { class: proven ? "proven" : "guess", cx, cy, r: points.length > 50 ? 1.8 : 3, onclick: () => goTo(ply) },
       svg("title", {}, `After ${ply} moves, for player ${player}: ${text}`));
-  const [top, bottom] = players === 2 ? ["Player 0 ahead", "Player 1 ahead"] : ["Better", "Worse"];
+  const [top, bottom] = players === 2 ? teams.map((team) => `${team.length > 1 ? "Team" : "Player"} ${team.join("+")} ahead`) : ["Better", "Worse"];
 
   refill(byId("graph"), svg(
     "svg",

@@ -24,14 +24,19 @@ function newGame(game, options) {
   const offer = catalogue.games.find(({ name }) => name === game) ?? { options: {}, moves: [] };
   const usual = Object.fromEntries(Object.entries(offer.options).map(([name, value]) => [name, `${value}`]));
   const moves = !options || JSON.stringify(options) === JSON.stringify(usual) ? offer.moves : [];
-  return { game, options: options ?? usual, moves, ply: moves.length, paused: false };
+  return { game, options: options ?? usual, deal: null, moves, ply: moves.length, paused: false };
 }
 
 function positionAt(ply) {
-  return { game: state.game, options: state.options, moves: state.moves.slice(0, ply) };
+  const { game, options, deal, seats, moves } = state;
+  const people = seats.length ? seats.flatMap((name, seat) => (name === "human" ? [seat] : [])) : [0];
+  return { game, options, moves: moves.slice(0, ply), people, ...(deal && { deal }) };
 }
 
-const keyAt = (ply) => JSON.stringify(positionAt(ply));
+const keyAt = (ply) => JSON.stringify({ ...positionAt(ply), people: undefined });
+
+/** Of a game with secrets, only what the person whose view it is could work out. */
+const mayAnalyse = ({ secrets, viewer }, mover) => Number.isInteger(mover) && (!secrets || (viewer ?? mover) === mover);
 
 function showError(message) {
   byId("error").textContent = message;
@@ -44,6 +49,7 @@ async function update(changes, { newPage = false } = {}) {
   state = { ...state, ...changes };
   try {
     const view = await ask("position", { ...positionAt(Infinity), ply: state.ply }, signal);
+    if (mustHandOver(view)) await handOver(view.viewer, signal);
     accept(view, newPage);
     await (isAutomatic(view) ? moveAutomatically(view, signal) : study(view, signal));
   } catch (error) {
@@ -59,9 +65,26 @@ async function update(changes, { newPage = false } = {}) {
   }
 }
 
+function mustHandOver({ viewer, turn }) {
+  const before = shown?.view.viewer ?? shown?.view.turn;
+  const people = state.seats.filter((seat) => seat === "human").length;
+  return people > 1 && viewer !== null && viewer === turn && shown?.state.game === state.game && before !== viewer;
+}
+
+/** People who share a screen must not see each other's cards. */
+function handOver(seat, signal) {
+  const dialog = byId("handover");
+  dialog.querySelector("p").textContent = `It is player ${seat}'s turn. The others should look away.`;
+  dialog.showModal();
+  return new Promise((resolve, reject) => {
+    dialog.onclose = () => (signal.aborted ? reject(signal.reason) : resolve());
+    signal.addEventListener("abort", () => dialog.close());
+  });
+}
+
 function accept(view, newPage) {
   const seats = Array.from({ length: view.players }, (_, n) => state.seats[n] ?? (n ? "auto" : "human"));
-  state = { ...state, seats, moves: view.moves, ply: view.ply };
+  state = { ...state, seats, deal: view.deal, moves: view.moves, ply: view.ply };
   const before = shown?.state;
   shown = { state, view };
   if (before?.options !== state.options) showGames(catalogue, state);
@@ -87,9 +110,11 @@ function draw(view) {
   byId("analysing").checked = state.analysing;
   byId("findings").hidden = !state.analysing;
   byId("explain").elements.position.value = keyAt(view.ply);
-  showNoValues({ over: "The game is over.", chance: "The dice decide." }[view.turn] ?? "Looking …");
-  if (view.payoffs && view.players === 2) {
-    const standing = (1 + Math.sign(view.payoffs[0] - view.payoffs[1])) / 2;
+  const unseen = mayAnalyse(view, view.turn) ? "Looking …" : "Only your own turns are analysed.";
+  showNoValues({ over: "The game is over.", chance: "The dice decide." }[view.turn] ?? unseen);
+  if (view.payoffs && view.teams.length === 2) {
+    const [first, second] = view.teams.map((team) => team.reduce((sum, seat) => sum + view.payoffs[seat], 0) / team.length);
+    const standing = (1 + Math.sign(first - second)) / 2;
     points.set(keyAt(view.ply), { player: 0, standing, proven: true, text: view.ending });
   }
   redrawGraph();
@@ -122,22 +147,23 @@ async function analyse(ply, time, signal) {
   tell({});
 }
 
-async function fillGraph({ ply, movers }, signal) {
-  for (const [other, mover] of movers.entries()) {
-    const missing = mover !== "chance" && other !== ply && !points.has(keyAt(other));
+async function fillGraph(view, signal) {
+  for (const [other, mover] of view.movers.entries()) {
+    const missing = mayAnalyse(view, mover) && other !== view.ply && !points.has(keyAt(other));
     if (missing) await analyse(other, GLANCE_SECONDS, signal);
   }
 }
 
 async function study(view, signal) {
   if (!state.analysing) return;
-  const here = Number.isInteger(view.turn) && analyse(view.ply, STUDY_SECONDS, signal);
+  const here = mayAnalyse(view, view.turn) && analyse(view.ply, STUDY_SECONDS, signal);
   await Promise.all([here, fillGraph(view, signal)]);
 }
 
-async function moveAutomatically({ turn, ply }, signal) {
+async function moveAutomatically(view, signal) {
+  const { turn, ply } = view;
   const pause = new Promise((resolve) => setTimeout(resolve, SHORTEST_TURN_MS));
-  if (state.analysing && turn !== "chance") await analyse(ply, GLANCE_SECONDS, signal);
+  if (state.analysing && mayAnalyse(view, turn)) await analyse(ply, GLANCE_SECONDS, signal);
   const request = { ...positionAt(ply), player: state.seats[turn], time: state.time };
   const name = await search("move", request, signal, tell);
   await pause;

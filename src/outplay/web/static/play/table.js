@@ -18,14 +18,20 @@ function score({ payoffs, board }, seat) {
   return `${board.rows.flat().filter((mark) => mark === "XO"[seat]).length}`;
 }
 
+function partners({ teams }, seat) {
+  const others = teams.find((team) => team.includes(seat)).filter((other) => other !== seat);
+  return others.length ? html("small", { class: "muted" }, `with ${others.join(", ")}`) : null;
+}
+
 export function showTable(view, { seats, paused }, automatic, goTo) {
-  const { moves, movers, ply } = view;
+  const { moves, names, movers, ply } = view;
   byId("status").textContent = status(view, seats, automatic);
   refill(byId("seats"), seats.map((name, seat) => html(
     "li",
     { "aria-current": view.turn === seat && "true" },
     html("span", { class: `token p${seat}` }, `${seat}`),
     playerTitle(name),
+    partners(view, seat),
     score(view, seat) && html("strong", {}, score(view, seat)),
   )));
 
@@ -42,7 +48,7 @@ export function showTable(view, { seats, paused }, automatic, goTo) {
     name,
   ));
   const history = byId("history");
-  refill(history, moves.map(entry));
+  refill(history, names.map(entry));
   history.scrollTop = (history.children[ply - 1]?.offsetTop ?? 0) - history.clientHeight / 2;
 
   // A button that is really disabled would drop the keyboard's place.
@@ -51,5 +57,5 @@ export function showTable(view, { seats, paused }, automatic, goTo) {
   byId("pause").textContent = paused ? "Resume" : "Pause";
   byId("pause").hidden = !paused && seats.every((seat) => seat === "human");
   byId("values").style.setProperty("--moves", view.legal.length);
-  byId("explain").querySelector("button").disabled = view.turn === "over";
+  byId("explain").querySelector("button").disabled = view.turn === "over" || view.secrets;
 }

@@ -1,0 +1,1 @@
+"""Equilibria of games with secrets or joint steps, by counterfactual regret minimisation."""
