@@ -23,6 +23,7 @@ PAGES = [
     "docs/mcts.md",
     "README.md",
     "docs/writing-a-game.md",
+    "docs/tabletop.md",
     "docs/commands.md",
     "docs/api.md",
     "docs/matches.md",
@@ -39,6 +40,7 @@ BLOCK = re.compile(r"(?:as\s`(\w+\.\w+)`:\n\n)?^```(\w+)\n(.*?)^```", re.M | re.
 @pytest.mark.parametrize("page", PAGES)
 def test_examples(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+    monkeypatch.syspath_prepend(tmp_path)
     module = types.ModuleType("documented")
     monkeypatch.setitem(sys.modules, module.__name__, module)
     blocks = BLOCK.findall((ROOT / page).read_text(encoding="utf-8"))
