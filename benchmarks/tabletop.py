@@ -3,7 +3,8 @@
     python benchmarks/tabletop.py [--deals N] [--time SECONDS]
 
 In the match one `auto` meets two of OpenSpiel's bots, and plays each deal from every seat. Theirs
-has no clock, so it gets as many playouts as it has been making in that time.
+has no clock, so it gets as many playouts as it has been making in the mean time that our moves
+have really taken, with all their overhead.
 """
 
 import argparse
@@ -82,6 +83,7 @@ def speed() -> None:
 
 
 def match(deals: int, seconds: float, player: str, exploration: float) -> None:
+    outplay.load_player(f"{player},time=0.01").choose(outplay.load("oh_hell"))  # compiles
     seeds, rates = random.Random(0), dict[int, float]()
     scores, leads = Sample(shares=True), Sample(shares=False)
     spent = {True: Sample(shares=False), False: Sample(shares=False)}
@@ -103,7 +105,8 @@ def match(deals: int, seconds: float, player: str, exploration: float) -> None:
                 elif game.player == seat:
                     move = ours.choose(game)
                 else:
-                    playouts = max(round(rates.get(ply, 30_000) * seconds), 20)
+                    allowed = spent[True].mean if spent[True].count else seconds
+                    playouts = max(round(rates.get(ply, 30_000) * allowed), 20)
                     move = moves[their_choice(state, playouts, seeds.getrandbits(31), exploration)]
                     rates[ply] = playouts / (time.perf_counter() - started)
                 if len(moves) > 1:
@@ -129,7 +132,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", default=["leduc", "speed", "match"])
     parser.add_argument("--deals", type=int, default=100)
-    parser.add_argument("--time", type=float, default=0.05)
+    parser.add_argument("--time", type=float, default=0.02)
     parser.add_argument("--player", default="auto:memory=256")
     parser.add_argument("--exploration", type=float, default=THEIR_EXPLORATION)
     given = parser.parse_args()

@@ -73,3 +73,27 @@ def test_the_first_line_names_the_fairest_variants():
 def test_a_solver_that_runs_out_of_time_is_mentioned():
     result = outplay.study("hex:size=9", games=2, player="mcts:playouts=2", jobs=1)
     assert "solver ran out of time" in result.answers["Is it fair?"]
+
+
+class Safe:
+    players, player = 1, 0
+
+    def __init__(self):
+        self.dialled = []
+
+    def legal_moves(self):
+        return range(10)
+
+    def play(self, digit):
+        self.dialled.append(digit)
+
+    def is_over(self):
+        return len(self.dialled) == 16
+
+    def payoff(self, player):
+        return int(self.dialled == [n * n % 10 for n in range(16)])
+
+
+def test_a_game_that_playouts_never_win_gets_a_caution():
+    result = outplay.study(Safe, games=4, player="mcts:playouts=2", jobs=1)
+    assert "nothing to steer by" in " ".join(result.warnings)

@@ -394,6 +394,13 @@ def _faults(study: Findings) -> list[str]:
     if study.cut_off:
         counted = "draws" if len(study.sides) > 1 else "the lowest payoff seen"
         found.append(f"{_count(study.cut_off, 'game')} reached max_plies, counted as {counted}.")
+    payoffs = study.sides[0].payoffs
+    if len(study.sides) == 1 and payoffs and not (payoffs.deviation or study.exact):
+        found.append(
+            "Every game paid the same. If random playouts never do better, the search has nothing "
+            "to steer by, and people may do far better. Pay something for getting near a win, or "
+            "try a stronger player, such as mcts:playouts=5000,policy=mast."
+        )
     if study.forfeits:
         found.append(
             f"The player forfeited {_count(study.forfeits, 'game')}, and leaving those out may "

@@ -83,9 +83,9 @@ export class Board {
   }
 
   #draw(before) {
-    const { board, text } = this.#view;
+    const { board, text, secrets } = this.#view;
     byId("play").dataset.style = board?.style ?? "text";
-    if (!board) refill(byId("board"), html("pre", { style: textSize(text) }, text));
+    if (!board) refill(byId("board"), html("pre", { style: textSize(text, secrets) }, text));
     else refill(byId("board"), board.style === "race" ? drawRace(this.#view) : this.#grid(before));
     this.suggest(this.#best);
     this.#drawButtons();
@@ -154,7 +154,10 @@ export class Board {
   }
 }
 
-function textSize(text) {
-  const lines = text.split("\n");
-  return `--columns: ${Math.max(...lines.map((line) => line.length), 1)}; --rows: ${lines.length}`;
+// A player's observation is a list of facts, and not a drawing, so its lines may wrap.
+function textSize(text, wraps) {
+  const lengths = text.split("\n").map((line) => line.length);
+  const columns = Math.min(Math.max(...lengths, 1), wraps ? 44 : Infinity);
+  const rows = lengths.reduce((sum, length) => sum + Math.max(Math.ceil(length / columns), 1), 0);
+  return `--columns: ${columns}; --rows: ${rows}${wraps ? "; white-space: pre-wrap" : ""}`;
 }
