@@ -65,8 +65,8 @@ def main() -> None:
     for name in parser.parse_args().games:
         with tempfile.TemporaryDirectory() as cache:
             cold, warm = in_fresh_process(name, cache), in_fresh_process(name, cache)
-        game = outplay.load(name)
-        ours = outplay.bench(game, SECONDS)
+            os.environ["OUTPLAY_CACHE_DIR"] = cache
+            ours = outplay.bench(game := outplay.load(name), SECONDS)
         ratio = ours.states_per_second / cpython_states_per_second(game)
         ratios += [ratio] if ours.compiled else []
         label = f"`{Path(name).stem}`" + ("" if ours.compiled else " (not compiled)")
@@ -75,7 +75,10 @@ def main() -> None:
             f"| {cold:.1f} s | {warm:.2f} s |",
             flush=True,
         )
-    print(f"\n{len(ratios)} compiled; geometric mean {statistics.geometric_mean(ratios):.0f}")
+    print(
+        f"\n{len(ratios)} compiled; geometric mean {statistics.geometric_mean(ratios):.0f}, "
+        f"median {statistics.median(ratios):.0f}"
+    )
 
 
 if __name__ == "__main__":
