@@ -7,6 +7,7 @@ empty cache, then loaded from that cache in another.
 """
 
 import argparse
+import contextlib
 import copy
 import multiprocessing
 import os
@@ -14,6 +15,7 @@ import random
 import statistics
 import tempfile
 import time
+from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from typing import Any
@@ -51,9 +53,18 @@ def seconds_to_prepare(name: str, cache: str) -> float:
     return time.perf_counter() - started
 
 
-def in_fresh_process(name: str, cache: str) -> float:
+def rates(name: str, cache: str) -> tuple[float, float, bool]:
+    os.environ["OUTPLAY_CACHE_DIR"] = cache
+    with open(os.devnull, "w") as nowhere, contextlib.redirect_stdout(nowhere):
+        ours = outplay.bench(game := outplay.load(name), SECONDS)
+        ratio = ours.states_per_second / cpython_states_per_second(game)
+    return ours.playouts_per_second, ratio, ours.compiled
+
+
+def in_fresh_process(measure: Callable[[str, str], Any], name: str, cache: str) -> Any:
+    """Two games may also have modules of the same name."""
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
-        return pool.submit(seconds_to_prepare, name, cache).result()
+        return pool.submit(measure, name, cache).result()
 
 
 def main() -> None:
@@ -64,17 +75,12 @@ def main() -> None:
     print("| --- | --: | --: | --: | --: |")
     for name in parser.parse_args().games:
         with tempfile.TemporaryDirectory() as cache:
-            cold, warm = in_fresh_process(name, cache), in_fresh_process(name, cache)
-            os.environ["OUTPLAY_CACHE_DIR"] = cache
-            ours = outplay.bench(game := outplay.load(name), SECONDS)
-        ratio = ours.states_per_second / cpython_states_per_second(game)
-        ratios += [ratio] if ours.compiled else []
-        label = f"`{Path(name).stem}`" + ("" if ours.compiled else " (not compiled)")
-        print(
-            f"| {label} | {ours.playouts_per_second:,.0f} | {ratio:.0f} "
-            f"| {cold:.1f} s | {warm:.2f} s |",
-            flush=True,
-        )
+            cold, warm = (in_fresh_process(seconds_to_prepare, name, cache) for _ in range(2))
+            playouts, ratio, compiled = in_fresh_process(rates, name, cache)
+        ratios += [ratio] if compiled else []
+        label = f"`{Path(name).stem}`" + ("" if compiled else " (not compiled)")
+        row = f"| {label} | {playouts:,.0f} | {ratio:.0f} | {cold:.1f} s | {warm:.2f} s |"
+        print(row, flush=True)
     print(
         f"\n{len(ratios)} compiled; geometric mean {statistics.geometric_mean(ratios):.0f}, "
         f"median {statistics.median(ratios):.0f}"
