@@ -1,6 +1,7 @@
 """What one line of a search changes is never seen by another, even if no sample game shows it."""
 
 import collections
+import dataclasses
 import functools
 import textwrap
 import warnings
@@ -11,6 +12,8 @@ import outplay
 from outplay import prepare
 from outplay.errors import RulesError, SlowRulesWarning
 from outplay.introspect.uses import Use, uses_of
+from outplay.introspect.watching import survey_game
+from outplay.rules.outside import OutsideData
 
 GAME = """
 import collections, functools, operator
@@ -210,3 +213,18 @@ def passes_a_row_on(table):
 )
 def test_uses_of_a_table(function, uses):
     assert uses_of("table", [[1, 2], [3]], function) == uses
+
+
+@dataclasses.dataclass
+class Heaps:
+    heaps: list = dataclasses.field(default_factory=lambda: [1, 2])
+    player: int = 0
+
+    def play(self, move):
+        self.heaps[move] -= 1
+        self.player ^= 1
+
+
+def test_a_dataclasss_own_fields_are_not_watched_at_every_move():
+    survey = survey_game(Heaps(), None, ())
+    assert OutsideData(survey, Heaps()).tripwire(survey) is None

@@ -13,6 +13,7 @@ from collections.abc import Collection, Iterator
 from typing import Any
 
 from outplay.introspect import bytecode
+from outplay.introspect.closures import ABSENT
 from outplay.introspect.digests import is_numpy_array
 from outplay.introspect.objects import SCALARS
 from outplay.introspect.parts import mutable_parts
@@ -38,6 +39,9 @@ def uses_of(name: str, value: Any, function: types.FunctionType) -> set[Use]:
     code = function.__code__
     if not _mentions(code, name):
         return set()
+    if code.co_qualname.startswith("__create_fn__."):  # `dataclasses` wrote it, and left no source
+        is_stored = code.co_name == "__init__" and _depth(value)
+        return {Use.READ, Use.ESCAPE} if is_stored else {Use.READ}
     if (syntax := find_syntax(code)) is None:
         return set(Use)
     return _body(syntax).uses_of(name, _depth(value))
@@ -100,6 +104,8 @@ def _words(code: types.CodeType) -> frozenset[str]:
 
 def _depth(value: Any) -> float:
     """How many subscripts it takes to be sure of an immutable value."""
+    if value is ABSENT or type(value).__module__ == "dataclasses":  # markers, which hold nothing
+        return 0
     if is_numpy_array(type(value)) and not value.dtype.hasobject:
         return int(value.ndim)
     depth, level = 0, [value]
