@@ -1,5 +1,8 @@
 """Random numbers in the constructor."""
 
+import collections
+import enum
+import itertools
 import json
 import random
 import shutil
@@ -146,6 +149,34 @@ def test_mix_keeps_the_items_and_lengths_and_forgets_how_they_lay(piles, chooser
         outplay.mix(*lists)
     assert piles == others
     assert (sorted(map(repr, sum(piles, []))), list(map(len, piles))) == (items, lengths)  # noqa: RUF017
+
+
+Rank = enum.IntEnum("Rank", "ACE TWO THREE")
+Suit = enum.Flag("Suit", "RED BLACK")
+Card = collections.namedtuple("Card", "rank effect")
+
+
+def adding(points):
+    return lambda score: score + points
+
+
+@pytest.mark.parametrize(
+    "cards",
+    [
+        list(Rank),
+        [Suit(0), Suit.RED, Suit.RED | Suit.BLACK],
+        [Card(rank, None) for rank in Rank],
+        [Card(1, adding(points)) for points in range(3)],
+        [lambda x: x + 1, lambda x: x + 2, lambda x: x * 2],
+    ],
+)
+def test_mix_forgets_how_enums_and_functions_lay(cards):
+    results = set()
+    for pile in map(list, itertools.permutations(cards)):
+        random.seed(0)
+        outplay.mix(pile)
+        results.add(tuple(pile))
+    assert len(results) == 1
 
 
 def test_mix_takes_only_separate_lists():

@@ -288,7 +288,18 @@ def freeze(value: Any) -> bytes:
 
 class _ByName(Freezer):
     def add_code_like(self, value: Any) -> None:
-        self.tokens.append(repr(value) if type(value) is range else getattr(value, "__name__", ""))
+        if isinstance(value, enum.Enum):
+            self.tokens.append(type(value).__qualname__)
+            self._queue.append(value._name_ or value._value_)  # flags in combination may have none
+        elif type(value) is types.FunctionType:  # lambdas share a name
+            code = value.__code__
+            self.tokens.append((value.__qualname__, code.co_code))
+            self._queue += code.co_names, code.co_consts
+            self._queue.append(tuple(item for _, item in captured(value) if type(item) in SCALARS))
+        else:
+            self.tokens.append(
+                repr(value) if type(value) is range else getattr(value, "__qualname__", "")
+            )
 
 
 def repeatable_digest(value: Any) -> bytes:
