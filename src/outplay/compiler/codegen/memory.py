@@ -10,6 +10,7 @@ from outplay.compiler.analysis.types import (
     MUTATED,
     NEVER,
     READ_AHEAD,
+    UINT64,
     Atom,
     Const,
     Float,
@@ -119,7 +120,10 @@ def write(c: Emitter, value: Value, pointer: str, alias: Hashable = None) -> Non
 def fitted(c: Emitter, slot: Slot, value: Value) -> Value:
     """The value in the slot's type, which is first widened if it has to be."""
     type_ = c.inference.at_run_time(value.type)
-    exact = slot.narrow and (c.is_relaxed(conversion.NARROWING) or _is_outside(type_, slot.type))
+    # A bitboard reaches its top bit sooner or later, and each wrong guess costs a compilation.
+    exact = slot.narrow and (
+        type_ == UINT64 or c.is_relaxed(conversion.NARROWING) or _is_outside(type_, slot.type)
+    )
     return conversion.convert(c, value, c.inference.widen(slot, type_, exact=exact))
 
 
