@@ -131,8 +131,8 @@ def match(deals: int, seconds: float, player: str, exploration: float) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", default=["leduc", "speed", "match"])
-    parser.add_argument("--deals", type=int, default=100)
-    parser.add_argument("--time", type=float, default=0.02)
+    parser.add_argument("--deals", type=int, default=500)
+    parser.add_argument("--time", type=float, default=0.01)
     parser.add_argument("--player", default="auto:memory=256")
     parser.add_argument("--exploration", type=float, default=THEIR_EXPLORATION)
     given = parser.parse_args()

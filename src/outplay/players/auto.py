@@ -222,6 +222,8 @@ def _solvers_share(rules: Rules, traits: Traits, seconds: float) -> float:
 
 
 def _switches_for(traits: Traits, rules: Rules) -> dict[str, Any]:
+    if rules.table.features & Feature.SECRETS:
+        return {}  # what a move is worth depends on the deal, so MAST doesn't repay its cost
     if traits.suits_rave and not rules.table.features & Feature.UNCERTAIN:
         return {"rave": True}
     return {"policy": "mast"} if traits.suits_mast else {}

@@ -29,7 +29,7 @@ _ROOM = 1 << 18  # for the numbers of the moves on offer along one descent
 _VISITS_A_MOVE_TO_TAKE_OVER = 4
 _VISITS_TO_EXPAND = 6  # where lines seldom recur, a node for each playout would be waste
 _MOST_MOVES_COMPARED = 8
-_MARGINS_SHARE = 0.5
+_MARGINS_SHARE = 0.8
 
 
 class _Step(Struct):
@@ -138,6 +138,8 @@ class InformationSetSearch(Struct):
             self._blend_margins()
             self.policy.learn()
             self._back_up()
+            if walk.line.has_secrets:
+                self.statistics.narrow_to(walk.rewards[max(self._path.player, 0)])
             self.playouts += 1
             self.first_players_total += self._plain[0]
         return KEEP_GOING

@@ -17,6 +17,7 @@ UNKNOWN = -1
 _LEAST_RECORDS = 2 * (MAX_MOVES + 1)  # half is always free for a new root
 _TABULATED = 1 << 12
 _EXPLORING, _LEAST_EXPLORING = 0.6, 0.02
+_LEAST_SPREAD = 1 / 3  # of the range, or a safe move's steady reward would end all exploration
 
 
 class Record(Struct):
@@ -41,6 +42,12 @@ class Statistics(Struct):
     _exploration: float
     _reaches: Floats
 
+    # Of the searching player's rewards in this search.
+    _samples: int
+    _mean: float
+    _squares: float
+    _spread: float
+
     def __init__(self, walk: Rollout, exploration: float, memory: int) -> None:
         capacity = max(memory // (BYTES_A_KEY + Record.item_size()), _LEAST_RECORDS)
         super().__init__(
@@ -57,6 +64,7 @@ class Statistics(Struct):
 
     @native
     def prepare(self) -> None:
+        self._samples, self._mean, self._squares, self._spread = 0, 0.0, 0.0, math.inf
         for count in range(2, _TABULATED if self._reaches[2] == 0 else 0):
             self._reaches[count] = math.sqrt(math.log(count))
 
@@ -90,8 +98,9 @@ class Statistics(Struct):
     @native
     def by_bound(self, numbers: Ints, count: int) -> int:
         """UCB1, with each move's own availability in place of the node's visits."""
-        best, highest, scale = 0, -math.inf, self._exploration * self._walk.span()
-        chances, reach = 0, 0.0
+        span = self._walk.span()
+        scale = self._exploration * min(max(self._spread, _LEAST_SPREAD * span), span)
+        best, highest, chances, reach = 0, -math.inf, 0, 0.0
         for place in range(count):
             record = self._records.at(numbers[place])
             if record.available != chances:  # often it is the same for all
@@ -101,6 +110,18 @@ class Statistics(Struct):
             best = place if score > highest else best
             highest = score if score > highest else highest
         return best
+
+    @inline
+    def narrow_to(self, reward: float) -> None:
+        """Explore in units of two standard deviations, which is the range for even wins and losses.
+
+        Luck makes a few extreme results, so the range says little about a usual one.
+        """
+        self._samples += 1
+        difference = reward - self._mean
+        self._mean += difference / self._samples
+        self._squares += difference * (reward - self._mean)
+        self._spread = 2 * math.sqrt(self._squares / self._samples)
 
     @inline
     def _root_of_log(self, count: int) -> float:
