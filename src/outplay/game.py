@@ -52,7 +52,8 @@ class Game(ABC, Generic[Move]):
     - `tactical_moves()`: the legal moves, perhaps none, to follow past a depth limit.
     - `margin_bounds()`: `(low, high)`, between which the mover's margin under best play lies.
     - `soonest_result()`: `(win, loss)`. Under best play the mover can't win in fewer than `win`
-      plies, nor lose in fewer than `loss`.
+      plies, nor lose in fewer than `loss`. One number stands for both; for a player alone, it is a
+      lower bound on the moves left.
     - `banked_margin()`: a whole number, the part of the mover's margin that is already settled
       and that `position_key` leaves out.
 

@@ -12,6 +12,7 @@ from outplay.engine.scores import result
 from outplay.engine.solver.bracket import LEVELS, Bracket, Level, Outcome
 from outplay.engine.solver.dice import DiceSolver
 from outplay.engine.solver.driver import Finding, SolverResources, SolverRun
+from outplay.engine.solver.puzzles import PuzzleRun
 from outplay.engine.threads import Clock
 from outplay.errors import OptionError, UnsuitedSearch
 from outplay.game import AnyGame, player_count, team_of, teams_of, unwrapped
@@ -41,13 +42,15 @@ class Solution:
     seconds: float
     compiled: bool
     note: str | None = None
-    """With dice that repeat: how precise the margin is, or why it is unknown."""
+    """How precise the margin is, or why it is unknown."""
     exploitability: float | None = None
     """Of an equilibrium: the mean of what the players could gain, each by a best response."""
     strategy: Strategy | None = field(default=None, repr=False)
     """Of an equilibrium: the odds of each move by name, under what the mover knows."""
     payoffs: list[float] | None = None
     """Of an equilibrium: each seat's expected payoff, which is that of its team."""
+    line_payoff: float | None = None
+    """Of a one-player game that wasn't solved: what `pv`, the best line found, pays."""
 
 
 @dataclass(frozen=True)
@@ -177,9 +180,8 @@ class Solver:
         if isinstance(resources, DiceSolver):
             solver_run = resources
         else:
-            solver_run = SolverRun(
-                resources, self._levels, self._seed, timed=self._time is not None
-            )
+            kind = PuzzleRun if line.alone else SolverRun
+            solver_run = kind(resources, self._levels, self._seed, timed=self._time is not None)
         turn: int | None = None
 
         def work() -> None:
@@ -214,6 +216,7 @@ class Solver:
             seconds=seconds,
             compiled=pool.rules.compiled,
             note=finding.note,
+            line_payoff=finding.line_payoff,
         )
 
 

@@ -75,7 +75,9 @@ def solve(
                 key: getattr(solution, key) for key in ("player", "outcome", "margin", "plies")
             }
             cost = {key: getattr(solution, key) for key in ("nodes", "seconds", "compiled")}
-            note = {"note": solution.note} if solution.note else {}
+            note: dict[str, Any] = {"note": solution.note} if solution.note else {}
+            if solution.line_payoff is not None:
+                note["line_payoff"] = solution.line_payoff
             if solution.strategy is not None:
                 cost |= {key: getattr(solution, key) for key in ("exploitability", "payoffs")}
                 cost["strategy"] = dict(solution.strategy)

@@ -62,7 +62,9 @@ class CompiledRules(Rules):
         self.bytes_per_state = interface.state_size
         self._library = jit.Library(program.code)
         addresses = [self._library.address(name) for name in FUNCTIONS]
-        details = interface.state_size, program.players, program.features
+        self.has_growing_state = interface.has_growing_state
+        features = program.features | (Feature.BOUNDS if interface.has_ceiling else 0)
+        details = interface.state_size, program.players, features
         optional = {name: self._library.address(name) for name in optional_functions(origin)}
         seats = player_count(unwrapped(origin))
         self.table = Table(*details, *interface.payoff_range, *addresses, seats=seats, **optional)

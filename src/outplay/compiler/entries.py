@@ -7,6 +7,7 @@ import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
+from outplay.compiler.analysis.running_costs import RunningCost
 from outplay.compiler.analysis.types import ADDRESS, INT64, SHARED, Box, Int, Ref, Type, boxes_in
 from outplay.compiler.codegen import (
     flow,
@@ -29,6 +30,7 @@ from outplay.rules.predicates.hook import BitSets
 from outplay.rules.table import Selection, optional_functions
 
 Parameters = Sequence[tuple[str, Type]]
+CostFinder = Callable[[], RunningCost | None]
 
 _OUT = ("%out", ADDRESS)
 _CODE = ("%code", INT64)
@@ -54,7 +56,9 @@ class Predicates:
         return "bit_sets" if self.sets else "predicates"
 
 
-def generate(c: Emitter, estimate: Estimate | None, predicates: Predicates | None) -> None:
+def generate(
+    c: Emitter, estimate: Estimate | None, predicates: Predicates | None, cost: CostFinder
+) -> None:
     c.state.read(c.state.box, "players")
     # Moves come first, so that `play` sees their type a pass sooner.
     _from_prelude(c, "moves", [_OUT])
@@ -71,11 +75,13 @@ def generate(c: Emitter, estimate: Estimate | None, predicates: Predicates | Non
     elif predicates:
         _from_prelude(c, "predicates", [_OUT])
     c.hook = ""
+    if found := cost():
+        _from_prelude(c, "payoff_ceiling", [_OUT], names.outside(c, found, "a cost"), exported=False)
     c.state.finish_pass()
     for check in c.deferred_checks:
         check()
     if c.is_complete:
-        _define_the_rest(c)
+        _define_the_rest(c, has_ceiling=found is not None)
 
 
 def _has(c: Emitter, hook: str) -> bool:
@@ -247,7 +253,7 @@ def _call(c: Emitter, name: str, state: str, *arguments: str) -> str:
     return c.op(f"call i64 @{name}({', '.join(['ptr %context', f'ptr {state}', *arguments])})")
 
 
-def _define_the_rest(c: Emitter) -> None:
+def _define_the_rest(c: Emitter, has_ceiling: bool) -> None:
     def used_size() -> int | str:
         return streaming.used_size(c, "%state") if c.layout.is_streamed else c.layout.state_size
 
@@ -286,6 +292,8 @@ def _define_the_rest(c: Emitter) -> None:
     def bounds() -> str:
         floats_from("margin_bounds", "%out", -math.inf, math.inf)
         floats_from("soonest_result", c.at("%out", 16), 1.0, 1.0)
+        if has_ceiling:
+            _call(c, "payoff_ceiling", "%state", "ptr %out")
         return "0"
 
     child = ("%child", ADDRESS)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -10,9 +11,10 @@ from outplay.compiler import array_support, entries
 from outplay.compiler.analysis.forms import Form, ObjectForm
 from outplay.compiler.analysis.inference import Inference
 from outplay.compiler.analysis.payoff_range import payoff_range
+from outplay.compiler.analysis.running_costs import RunningCost, running_cost
 from outplay.compiler.analysis.state import Attribute, GameState
 from outplay.compiler.analysis.streams import StreamForm
-from outplay.compiler.analysis.types import SCRAMBLED, SHUFFLED, Ref, boxes_in
+from outplay.compiler.analysis.types import GROWN, SCRAMBLED, SHUFFLED, Ref, boxes_in
 from outplay.compiler.budget import Budget
 from outplay.compiler.codegen import constants, moves
 from outplay.compiler.codegen.emitter import Emitter
@@ -47,6 +49,9 @@ class Interface:
     traps: dict[int, TrapSite]
     payoff_range: tuple[float, float]
     predicates: entries.Predicates | None
+    has_ceiling: bool
+    """Whether `bounds` allows for a running cost."""
+    has_growing_state: bool
 
 
 class Translator:
@@ -86,7 +91,7 @@ class Translator:
         def work() -> tuple[str, Interface]:
             c = self._settle(assumptions, budget, predicates)
             ir = "\n".join([LEAVE_IR, *constants.render(c), str(c.module)])
-            return ir, _interface(c, predicates)
+            return ir, _interface(c, predicates, self._cost(c) is not None)
 
         try:
             return run_deeply(work)
@@ -103,7 +108,7 @@ class Translator:
             inference, state = self._knowledge(assumptions)
             inference.begin_pass()
             c = Emitter(inference, state, budget, is_draft)
-            entries.generate(c, self._estimate, predicates)
+            entries.generate(c, self._estimate, predicates, functools.partial(self._cost, c))
             if mistaken := state.mistaken_constants():
                 # Start afresh: types learnt from a false constant would make slower code.
                 self._changing |= mistaken
@@ -112,6 +117,11 @@ class Translator:
                 return c
             is_draft = inference.changed
         raise Unsupported("data that nests ever more deeply")
+
+    def _cost(self, c: Emitter) -> RunningCost | None:
+        """An equal one is the same object in every pass, so that its table is one constant."""
+        found = running_cost(c.state.root, self._survey, c.inference.sightings)
+        return found and c.inference.remember(found, lambda: found)
 
     def _knowledge(self, assumptions: Assumptions) -> tuple[Inference, GameState]:
         if self._known is None:
@@ -132,7 +142,7 @@ class Translator:
         return self._known
 
 
-def _interface(c: Emitter, predicates: entries.Predicates | None) -> Interface:
+def _interface(c: Emitter, predicates: entries.Predicates | None, has_ceiling: bool) -> Interface:
     return Interface(
         c.layout.state_form,
         c.layout.state_size,
@@ -145,7 +155,13 @@ def _interface(c: Emitter, predicates: entries.Predicates | None) -> Interface:
         {code: site for site, code in c.trap_sites.items()},
         payoff_range(c.state.root, c.inference.sightings),
         predicates,
+        has_ceiling,
+        _grows(c),
     )
+
+
+def _grows(c: Emitter) -> bool:
+    return c.layout.is_streamed or any(GROWN in b.facts for b in boxes_in(Ref(c.state.box)))
 
 
 def _fields(c: Emitter) -> dict[type, set[str]]:

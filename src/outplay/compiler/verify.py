@@ -143,9 +143,10 @@ class Verifier:
             self._compare_floats("chance_weight", weight, table.chance_weight, codes[0])
             return
         bounds = functools.cache(lambda: list(checked.bounds(game)))
-        for hook, first in (("margin_bounds", 0), ("soonest_result", 2)):
+        margins = slice(1 if self._rules.interface.has_ceiling else 2)
+        for hook, part in (("margin_bounds", margins), ("soonest_result", slice(2, 4))):
             if has_method(game, hook) and hook not in self._uncompiled:
-                self._compare_floats(hook, bounds, table.bounds, part=slice(first, first + 2))
+                self._compare_floats(hook, bounds, table.bounds, part=part)
 
     def _compare_predicates(self, game: AnyGame) -> None:
         if (hook := self._rules.interface.predicates) is None:

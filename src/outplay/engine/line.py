@@ -7,7 +7,7 @@ from outplay.chance.draws import CANONICAL, SAMPLING, Draws
 from outplay.engine.scores import FAR, Score, best_result, guess, result, worst_result
 from outplay.game import CHANCE, AnyGame
 from outplay.limits import MAX_PLAYERS, MAX_PLIES
-from outplay.native.intrinsics import address_of, call2, call3, call4, call5
+from outplay.native.intrinsics import BYTES_COMPARED, address_of, call2, call3, call4, call5
 from outplay.native.language import Floats, Ints, Struct, inline, native
 from outplay.native.randomness import Stream
 from outplay.rules.context import Context, Exit, Fields, leave
@@ -28,6 +28,7 @@ class Stop(enum.IntEnum):
     DICE = enum.auto()
     NO_ODDS = enum.auto()
     OUT_OF_MEMORY = enum.auto()
+    LONG_LINE = enum.auto()  # longer than the solver wants to follow for now
     NARROWER_WIN = enum.auto()  # than the one by which guesses were scaled
 
 
@@ -114,7 +115,7 @@ class Line(Struct):
             _signals=_Signals.view(context.address + Fields.interrupt.offset),
             _trail=Ints.view(context.fields.trail),
             _trail_length=Ints.view(context.address + Fields.trail_length.offset),
-            _states=Ints.array((MAX_PLIES + 2) * table.state_size // 8 + 1),
+            _states=Ints.array(((MAX_PLIES + 2) * table.state_size + BYTES_COMPARED) // 8),
             _state_size=table.state_size,
             _out=Floats.array(MAX_PLAYERS),
             _request=Playout(randoms=Ints.array(_PLIES_A_CALL)),

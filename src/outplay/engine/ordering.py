@@ -43,8 +43,14 @@ class Node(Struct):
     moves: Ints
     ranks: Ints
     key: int
+    ceiling: int  # the rank of the highest margin that the position's bounds allow
     effort: int  # a running mean of the nodes searched below
-    _start: int
+    start: int  # on the stack of all the line's moves
+    # These four are for nodes that look ahead.
+    last_change: int
+    failures: int
+    winner: int  # the move that last ended the game with a cutoff here
+    is_refuted: bool  # whether such a move answers the one that was just searched
     _put_off: int
     _killer: int
     _older_killer: int
@@ -71,6 +77,29 @@ class Node(Struct):
     def prioritise(self, index: int, priority: int) -> None:
         """Before any `pick`: give a move the priority that has this `rank_of`."""
         self.ranks[index] = (priority & _PRIORITY_MASK) | (self.ranks[index] & ~_PRIORITY_MASK)
+
+    @native
+    def rank(self, place: int, index: int, merit: int, is_first: bool) -> None:
+        """In place of the first `place` ranks, for a node that leaves some of its moves out."""
+        self.ranks[place] = (_FIRST if is_first else merit << _INDEX_BITS) | (_INDEX_MASK - index)
+
+    @native
+    def hasten(self, tried: int, move: int) -> None:
+        """Have the next `pick` take this move, if it is still to be tried."""
+        for place in range(tried, self.count):
+            rank = self.ranks[place] & _INDEX_MASK
+            if self.moves[_INDEX_MASK - rank] == move:
+                self.ranks[place] = _FIRST | rank
+
+    @native
+    def add_failure(self, index: int) -> None:
+        """Of a move that has been picked, whose rank is no longer needed."""
+        self.ranks[self.failures] = index
+        self.failures += 1
+
+    @native
+    def failure(self, number: int) -> int:
+        return self.ranks[number]
 
     @native
     def put_off(self, tried: int) -> bool:
@@ -123,11 +152,11 @@ class Ordering(Struct):
     @inline
     def _open(self, ply: int) -> Node:
         node = self.node(ply)
-        if ply >= MAX_PLIES or node._start > _STACK_MOVES:
+        if ply >= MAX_PLIES or node.start > _STACK_MOVES:
             self._line.stop(Stop.TOO_DEEP)
-        node.moves = self._moves.at(node._start)
-        node.ranks = self._ranks.at(node._start)
-        node._put_off = 0
+        node.moves = self._moves.at(node.start)
+        node.ranks = self._ranks.at(node.start)
+        node._put_off = node.failures = 0
         return node
 
     @native
@@ -146,7 +175,7 @@ class Ordering(Struct):
             for index in range(count):
                 weights[index] = weights[index] / heaviest
         node.count = count
-        node.at(1)._start = node._start + count
+        node.at(1).start = node.start + count
         return node
 
     @inline
@@ -155,7 +184,7 @@ class Ordering(Struct):
         line, node = self._line, self._open(ply)
         ranks = node.ranks
         node.count = count = line.ranked_moves(ply, selection, node.moves, ranks.as_floats())
-        node.at(1)._start = node._start + count
+        node.at(1).start = node.start + count
         ranked = line.has_priorities
         index = 0
         while index < count:

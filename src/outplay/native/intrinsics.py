@@ -137,6 +137,30 @@ def address_of(pointer: Pointer) -> int:
     return pointer.address
 
 
+BYTES_COMPARED = 32
+
+
+@primitive(f"""%p = inttoptr i64 %first to ptr
+               %q = inttoptr i64 %second to ptr
+               %a = load <{BYTES_COMPARED} x i8>, ptr %p, align 1
+               %b = load <{BYTES_COMPARED} x i8>, ptr %q, align 1
+               %differ = icmp ne <{BYTES_COMPARED} x i8> %a, %b
+               %bits = bitcast <{BYTES_COMPARED} x i1> %differ to i{BYTES_COMPARED}
+               %mask = zext i{BYTES_COMPARED} %bits to i64
+               ret i64 %mask""")
+def differing_bytes(first: int, second: int) -> int:
+    """A bit for each of the `BYTES_COMPARED` bytes that differs between two addresses."""
+    return int(_native_only())
+
+
+@primitive("""%pointer = inttoptr i64 %address to ptr
+              %stored = load i8, ptr %pointer
+              %byte = zext i8 %stored to i64
+              ret i64 %byte""")
+def byte_at(address: int) -> int:
+    return int(_native_only())
+
+
 def _call_ir(*arguments: str) -> str:
     return f"""%target = inttoptr i64 %function to ptr
                %result = call i64 %target({", ".join(f"i64 %{name}" for name in arguments)})

@@ -173,6 +173,8 @@ def _pair(game: AnyGame, member: str, default: tuple[float, float]) -> tuple[flo
     if not has_method(game, member):
         return default
     pair = getattr(game, member)()
+    if member == "soonest_result" and not isinstance(pair, tuple | list):
+        pair = pair, pair
     if not isinstance(pair, tuple | list) or len(pair) != 2:
         raise broken(game, member, f"returned {pair!r}, but must return two numbers")
     return _number(game, member, pair[0]), _number(game, member, pair[1])

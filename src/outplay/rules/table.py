@@ -204,6 +204,8 @@ class Rules(ABC):
     """What keeping one state really costs, Python objects included."""
     origin: AnyGame
     """A copy of the first position that these rules were asked for, to learn predicates from."""
+    has_growing_state = False
+    """Whether a container in the state gains items, so that a longer line may need more room."""
     listed: "Rules | None" = None
     """The same with their draws as chance moves, once a search has needed that."""
     _facts: Facts | None = None

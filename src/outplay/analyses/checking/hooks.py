@@ -131,8 +131,9 @@ def _check_bounds(game: AnyGame, value: Value) -> None:
         raise checked.broken(
             game, "margin_bounds", f"returned ({low:g}, {high:g}), but best play gives a {value}"
         )
-    soonest = soonest_win if value.number > 0 else soonest_loss
-    if value.number and value.plies is not None and value.plies < soonest:
+    alone = player_count(game) == 1
+    soonest = soonest_win if alone or value.number > 0 else soonest_loss
+    if (alone or value.number) and value.plies is not None and value.plies < soonest:
         raise checked.broken(
             game,
             "soonest_result",

@@ -34,18 +34,48 @@ class Sightings:
         """Each function, and whether it was bound. None stands for one that varies."""
 
 
+class _Game(tuple[float, float]):
+    """As a range it is `_ANY`. Its attributes have ranges of their own."""
+
+    ranges: dict[str, Range]
+    cls: type
+
+
+class PayoffSource:
+    def __init__(self, game: AnyGame, seen: Sightings) -> None:
+        is_replaced = "payoff" in attributes(game)
+        method = None if is_replaced else inspect.getattr_static(type(game), "payoff", None)
+        self._game = _Game(_ANY)
+        self._game.cls = type(game)
+        self._function = _read(method, [self._game, (0.0, player_count(game) - 1.0)], seen, 0)
+
+    def range_if(self, name: str, range_: Range) -> Range:
+        """Of the payoffs in the positions where that attribute is within that range."""
+        self._game.ranges = {name: range_}
+        return self._function.result() if self._function else _ANY
+
+    def attributes_read(self) -> list[str]:
+        """Those whose ranges have a bearing."""
+        self.range_if("", _ANY)
+        return [name for name in self._game.ranges if name]
+
+
 def payoff_range(game: AnyGame, seen: Sightings) -> Range:
-    is_replaced = "payoff" in attributes(game)
-    method = None if is_replaced else inspect.getattr_static(type(game), "payoff", None)
-    return _of_function(method, [_ANY, (0.0, player_count(game) - 1.0)], seen, 0)
+    return PayoffSource(game, seen).range_if("", _ANY)
 
 
-def _of_function(function: Any, arguments: Sequence[Range], seen: Sightings, depth: int) -> Range:
+def range_in(function: types.FunctionType, expression: ast.expr, seen: Sightings) -> Range:
+    found = _read(function, [], seen, 0)
+    return found._range(expression) if found else _ANY
+
+
+def _read(
+    function: Any, arguments: Sequence[Range], seen: Sightings, depth: int
+) -> "_Function | None":
     if not isinstance(function, types.FunctionType) or depth > _DEEPEST_CALL:
-        return _ANY
-    if (syntax := find_syntax(function.__code__)) is None:
-        return _ANY
-    return _Function(function, syntax, arguments, seen, depth + 1).result()
+        return None
+    syntax = find_syntax(function.__code__)
+    return _Function(function, syntax, arguments, seen, depth + 1) if syntax else None
 
 
 def _hull(ranges: Iterable[Range]) -> Range:
@@ -115,12 +145,18 @@ class _Function:
                 return _combined(operator, self._range(left), self._range(right))
             case ast.Subscript(value=table):
                 range_ = self._of_items(table)
+            case ast.Attribute(owner, name) if game := self._game_in(owner):
+                range_ = game.ranges.setdefault(name, _ANY)
             case ast.Call(keywords=[]):
                 range_ = self._of_call(node)
             case _:
                 range_ = _ANY
         is_boolean = isinstance(node, ast.expr) and self._seen.is_boolean.get(node)
         return _TRUTH if range_ == _ANY and is_boolean else range_
+
+    def _game_in(self, node: ast.expr) -> _Game | None:
+        values = self._assigned.get(node.id, []) if isinstance(node, ast.Name) else []
+        return values[0] if len(values) == 1 and isinstance(values[0], _Game) else None
 
     def _of_name(self, name: str) -> Range:
         if name not in self._assigned or name in self._following:
@@ -150,7 +186,12 @@ class _Function:
         if isinstance(node.func, ast.Name) and node.func.id in self._outside:
             callees = [(self._outside[node.func.id], False)]
         arguments = list(map(self._range, node.args))
-        return _hull(self._called(callee, [_ANY] * bound + arguments) for callee, bound in callees)
+        first: Range = _ANY
+        if isinstance(node.func, ast.Attribute) and (game := self._game_in(node.func.value)):
+            # An attribute of the game, unlike one of its class, may hold another object's method.
+            member = inspect.getattr_static(game.cls, node.func.attr, None)
+            first = game if callees == [(member, True)] else _ANY
+        return _hull(self._called(callee, [first] * bound + arguments) for callee, bound in callees)
 
     def _called(self, function: Any, arguments: list[Range]) -> Range:
         if function is bool or function is len:
@@ -163,7 +204,8 @@ class _Function:
             if function is abs:
                 return 0.0, max(-low, high)
             return (low, high) if function is float else _hull([(low, high), (0.0, 0.0)])
-        return _of_function(function, arguments, self._seen, self._depth)
+        callee = _read(function, arguments, self._seen, self._depth)
+        return callee.result() if callee else _ANY
 
 
 def _combined(operator: ast.operator, left: Range, right: Range) -> Range:

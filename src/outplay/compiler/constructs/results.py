@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from outplay.compiler.analysis.types import INT64, UINT64, Atom, Float, Int, int_of_width
+from outplay.compiler.analysis.types import FLOAT, INT64, UINT64, Atom, Float, Int, int_of_width
 from outplay.compiler.codegen import integers, keys, moves
 from outplay.compiler.codegen.emitter import Emitter
 from outplay.compiler.codegen.values import Value, python_class
@@ -38,6 +38,11 @@ def _read_code(c: Emitter, array: Value, index: Value) -> Value:
 @intrinsic(table.read_move)
 def _read_move(c: Emitter, code: Value) -> Value:
     return moves.decode(c, code.ir)
+
+
+@intrinsic(table.read_float)
+def _read_float(c: Emitter, array: Value, index: Value) -> Value:
+    return Value(FLOAT, (c.load("double", _word(c, array, index), "results"),))
 
 
 @intrinsic(table.write_float)

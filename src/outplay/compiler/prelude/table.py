@@ -48,6 +48,10 @@ def read_code(moves: Any, index: int) -> int:
     raise NotImplementedError
 
 
+def read_float(floats: Any, index: int) -> float:
+    raise NotImplementedError
+
+
 def write_float(floats: Any, index: int, number: float) -> None:
     raise NotImplementedError
 
@@ -184,9 +188,20 @@ def margin_bounds(game: Any, out: Any) -> None:
 
 
 def soonest_result(game: Any, out: Any) -> None:
-    win, loss = game.soonest_result()
+    plies = game.soonest_result()
+    win, loss = plies if isinstance(plies, tuple | list) else (plies, plies)
     write_float(out, 0, _number(win))
     write_float(out, 1, _number(loss))
+
+
+def payoff_ceiling(game: Any, bounds: Any, cost: Any) -> None:
+    """Lower the highest margin in `bounds` to what a `RunningCost` allows."""
+    moves_left = min(max(read_float(bounds, 2), 1.0), float(len(cost.ceilings)))
+    spent = (float(getattr(game, cost.name)) - cost.start) * cost.direction
+    spent += cost.per_move * int(moves_left)
+    if spent >= 0:
+        ceiling = cost.ceilings[int(min(spent, len(cost.ceilings) - 1.0))]
+        write_float(bounds, 1, min(read_float(bounds, 1), ceiling))
 
 
 def banked_margin(game: Any, out: Any) -> Any:

@@ -113,10 +113,13 @@ class DiceSolver(ExpectimaxEngine):
         self._table = TranspositionTable(memory)  # empty, so that the graph has the room
         for search in self._searches:
             search.table = self._table
-        graph = ValueIteration(pool.lines[0], self._searches[0].order, memory)
-        graph.rotation = random.Random(self._settings.seed).getrandbits(32)
+        line = pool.lines[0]
         try:
-            pool.call(value_iteration.KERNEL[ValueIteration.build], graph)
+            for banks in (True, False) if line.has_banked_margin else (False,):
+                graph = ValueIteration(line, self._searches[0].order, memory, banks)
+                if pool.call(value_iteration.KERNEL[ValueIteration.build], graph):
+                    break
+            graph.rotation = random.Random(self._settings.seed).getrandbits(32)
             self._narrow(graph, mover)
             if graph.gap > PRECISION * graph.widest:
                 note = f"{_REPEATS}, and value iteration settles too slowly: {self.status}"
@@ -154,7 +157,7 @@ class DiceSolver(ExpectimaxEngine):
             rounded_off = before == graph.gap <= PRECISION * graph.widest
             if graph.gap <= _AIM * graph.widest or rounded_off or number > reached + patience:
                 return
-            if graph.gap > _SLOW * before:
+            if graph.gap > _SLOW * before and not graph.banks:
                 self.pool.call(value_iteration.KERNEL[ValueIteration.deflate], graph)
 
 

@@ -3,9 +3,9 @@
 Work goes in rounds, each with twice the nodes of the last; the table carries what a round proved
 into the next. A round narrows the root's bracket, and then looks briefly for a short win, which
 depth-first search could miss for ages in a huge game. If a line repeats, the graph takes over.
+`puzzles.py` adapts this to one player.
 """
 
-import math
 import random
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -27,6 +27,8 @@ from outplay.rules.table import Rules
 _FIRST_BUDGET = 1 << 14
 _FIRST_BRIDGED_BUDGET = 1 << 8
 _SHORT_WIN_SHARE = 32
+_SHORT_LINE = 64
+_NODES_FOR_SHORT_LINES = 1 << 25
 _TIE_SHARE = 64
 _LEAST_TIE_BUDGET = 256
 _TABLE_SHARE_BESIDE_GRAPH = 8
@@ -42,6 +44,7 @@ class Finding:
     plies: int | None = None
     pv: tuple[int, ...] = ()
     note: str | None = None
+    line_payoff: float | None = None
 
 
 class SolverResources:
@@ -85,6 +88,7 @@ class SolverRun:
         self._levels_found = 0
         self._horizon = 1  # no result in fewer plies has been found
         self._repeats = False
+        self._rambles = False  # the main search last stopped at a long line
         self._graph: retrograde.Graph | None = None
         self._graph_failed = False
         self._budget_end = 0
@@ -106,30 +110,44 @@ class SolverRun:
 
     def _run(self, mover: int) -> None:
         for prover in self._resources.provers:
-            prover.mover = mover
+            prover.mover, prover.longest_line = mover, MAX_PLIES
         self.bracket.record(-INFINITY, self._test(-INFINITY, limited=False))
         self.bracket.record(INFINITY, self._test(INFINITY, limited=False))
         budget = _FIRST_BUDGET if self._pool.rules.compiled else _FIRST_BRIDGED_BUDGET
         while self._levels_found < self._levels:
             if not self._repeats:
-                self._spend(budget, self._narrow)
+                self._spend(self._shares(budget)[0], self._narrow)
             elif not self._graph_failed:
-                self._spend(budget, self._work_backwards)
+                self._spend(self._shares(budget)[0], self._work_backwards)
             if self._seeks_short_wins():
-                self._spend(budget if self._repeats else budget // _SHORT_WIN_SHARE, self._seek)
+                self._spend(self._shares(budget)[1], self._seek)
             elif self._repeats and self._graph_failed:
                 self._spend(budget, self._settle_for_less)
                 return
             budget *= 2
             self._threads = len(self._resources.provers)
 
+    def _shares(self, budget: int) -> tuple[int, int]:
+        """The nodes for the main search, and for the search for short wins."""
+        return budget, budget if self._repeats or self._rambles else budget // _SHORT_WIN_SHARE
+
+    def _longest_line(self) -> int:
+        """Where states grow, as with a count of repetitions, a long line makes every node dear."""
+        is_early = self._pool.nodes < _NODES_FOR_SHORT_LINES and self._seeks_short_wins()
+        return _SHORT_LINE if self._pool.rules.has_growing_state and is_early else MAX_PLIES
+
     def _spend(self, nodes: int, step: Callable[[], None]) -> None:
         self._resources.grow_table()
         self._budget_end = self._pool.nodes + nodes
+        for prover in self._resources.provers:
+            prover.longest_line = self._longest_line()
+        self._rambles &= step != self._narrow
         try:
             step()
         except Left as left:
-            if left.code == Stop.TOO_DEEP:
+            if left.code == Stop.LONG_LINE:
+                self._rambles = True
+            elif left.code == Stop.TOO_DEEP:
                 self._repeats = True
                 if step == self._seek:
                     self._horizon = MAX_PLIES
@@ -158,37 +176,33 @@ class SolverRun:
             if proven >= self._levels:
                 return
             beta = bracket.next_test()
-            bracket.record(beta, self._test(beta))
+            self._record(beta, self._test(beta))
+
+    def _record(self, beta: Score, score: Score) -> None:
+        self.bracket.record(beta, score)
 
     def _settle_for_less(self) -> None:
         if self.bracket.levels_proven > self._levels_found:
             self._write_up(self.bracket.lower, self.bracket.upper)
 
     def _seeks_short_wins(self) -> bool:
-        capped = not self._alone or math.isfinite(self._pool.lines[0].highest_margin)
         wanted = self._levels_found == 0 and (self._repeats or self.bracket.outcome == "unknown")
-        return capped and wanted and self._horizon < MAX_PLIES
+        return wanted and self._horizon < MAX_PLIES
 
     def _seek(self) -> None:
         """Deepen in search of a win for either side. Such tests end even if the game doesn't."""
         while self._horizon < MAX_PLIES:
-            if self._seek_alone() if self._alone else self._seek_between_two():
+            if self._finds_win():
                 self._repeats = False  # a short result may be provable after all
                 return
             self._horizon += 1 + self._horizon // 8
 
-    def _seek_alone(self) -> bool:
-        beta = result(self._pool.lines[0].highest_margin, self._horizon, True)
-        if beta <= self.bracket.upper:
-            self.bracket.record(beta, self._test(beta))
-        return self.bracket.lower >= beta
-
-    def _seek_between_two(self) -> bool:
+    def _finds_win(self) -> bool:
         bracket, win = self.bracket, result(1.0, self._horizon, False)
-        if bracket.upper > 0 and (score := self._test(win, outcomes_only=True)) >= win:
+        if bracket.upper > 0 and (score := self._test_outcome(win)) >= win:
             bracket.record(ANY_WIN, ANY_WIN)
             bounds = score, INFINITY
-        elif bracket.lower < 0 and (score := self._test(1 - win, outcomes_only=True)) <= -win:
+        elif bracket.lower < 0 and (score := self._test_outcome(1 - win)) <= -win:
             bracket.record(1 - ANY_WIN, -ANY_WIN)
             bounds = -INFINITY, score
         else:
@@ -196,6 +210,16 @@ class SolverRun:
         bracket.hint = distance_in(score)
         self._write_up(*bounds, outcomes_only=True)
         return True
+
+    def _test_outcome(self, beta: Score) -> Score:
+        """If no win is that quick, nor is the largest, which the bracket needn't prove again."""
+        score = self._test(beta, outcomes_only=True)
+        if (score >= beta) == (beta < 0):
+            sign = 1 if beta > 0 else -1
+            widest = self._pool.lines[0].highest_margin
+            limit = result(widest, distance_in(score), False) if sign * score > 0 else 0
+            self.bracket.record(sign * INFINITY, sign * limit)
+        return score
 
     def _work_backwards(self) -> None:
         resources, pool = self._resources, self._pool

@@ -3,6 +3,9 @@
 Results spread from the finished positions, largest margin first and then shortest distance. So the
 first win to reach a mover is its best, and the last loss is its least bad. A position that nothing
 settles is a draw by endless play. A player alone takes the first ending that reaches it.
+
+Positions are listed nearest first. For a player alone with an estimate they are listed best first,
+so that some ending is found early even if there are too many to list.
 """
 
 from outplay.engine.line import Line, Stop
@@ -28,6 +31,7 @@ class _Vertex(Struct):
     last_edge: int  # into here; 0 for none
     parent: int  # with `move`, how it was first reached
     move: int
+    depth: int
 
 
 class _Edge(Struct):
@@ -35,8 +39,47 @@ class _Edge(Struct):
     previous: int
 
 
+class _Queue(Struct):
+    """Vertices by number, in a heap with the most urgent score on top."""
+
+    size: int
+    _heap: Ints
+    _vertices: _Vertex
+    _alone: bool
+
+    @native
+    def _urgency(self, number: int) -> Score:
+        score = self._vertices.at(number).score
+        return score if self._alone else max(score, -score)
+
+    @native
+    def push(self, number: int) -> None:
+        heap, place = self._heap, self.size
+        self.size += 1
+        while place and self._urgency(heap[(place - 1) >> 1]) < self._urgency(number):
+            heap[place] = heap[(place - 1) >> 1]
+            place = (place - 1) >> 1
+        heap[place] = number
+
+    @native
+    def pop(self) -> int:
+        heap = self._heap
+        self.size = size = self.size - 1
+        top, last, place = heap[0], heap[size], 0
+        while 2 * place + 1 < size:
+            below = 2 * place + 1
+            if below + 1 < size and self._urgency(heap[below + 1]) > self._urgency(heap[below]):
+                below += 1
+            if self._urgency(heap[below]) <= self._urgency(last):
+                break
+            heap[place], place = heap[below], below
+        heap[place] = last
+        return top
+
+
 class Graph(Struct):
     rotation: int  # chooses among equal moves at the root
+    best_ending: Score  # for a player alone, by the way that it was first reached
 
     _line: Line
     _order: Ordering
@@ -49,8 +92,11 @@ class Graph(Struct):
     _edge_count: int
     _slots: Ints  # a hash table of vertex numbers, plus one
     _slot_count: int
-    _heap: Ints  # of settled vertices whose parents have yet to hear
-    _heap_size: int
+    _settled: _Queue  # whose parents have yet to hear
+    _frontier: _Queue  # by their estimates
+    _is_greedy: bool
+    _current: int  # being expanded
+    _ending: int  # the vertex of `best_ending`
     _pv: Ints
     _pv_length: int
     _bytes_left: int
@@ -59,18 +105,22 @@ class Graph(Struct):
 
     def __init__(self, line: Line, order: Ordering, memory: int, mover: int) -> None:
         state_size = line.rules.table.state_size
-        vertex_bytes = _Vertex.item_size() + max(line.rules.bytes_per_state, state_size) + 16
+        vertex_bytes = _Vertex.item_size() + max(line.rules.bytes_per_state, state_size) + 24
         most = memory // (vertex_bytes + _Edge.item_size() + 16) + 2
+        vertices = _Vertex.array(most)
         super().__init__(
+            best_ending=NO_ENDING,
             _line=line,
             _order=order,
-            _vertices=_Vertex.array(most),
+            _vertices=vertices,
             _states=Ints.array(most * state_size // 8 + 1),
             _state_size=state_size,
             _edges=_Edge.array(memory // _Edge.item_size() + 2),
             _slots=Ints.array(2 * most),
             _slot_count=2 * most,
-            _heap=Ints.array(most),
+            _settled=_Queue(_heap=Ints.array(most), _vertices=vertices, _alone=line.alone),
+            _frontier=_Queue(_heap=Ints.array(most), _vertices=vertices, _alone=True),
+            _is_greedy=line.alone and line.has_estimate,
             _pv=Ints.array(most),
             _bytes_left=memory - 16 * most,
             _vertex_bytes=vertex_bytes,
@@ -92,12 +142,18 @@ class Graph(Struct):
         """The moves from the root to a fault, given the line's own trail."""
         if 0 < self._count == self._expanded:
             return self.pv + trail[_HERE:]
-        moves, number = [], self._expanded
+        return self._line_to(self._current) + trail[_HERE:]
+
+    def line_to_best_ending(self) -> list[int]:
+        return self._line_to(self._ending)
+
+    def _line_to(self, number: int) -> list[int]:
+        moves = []
         while number:
             vertex = self._vertices.at(number)
             moves.append(vertex.move)
             number = vertex.parent
-        return moves[::-1] + trail[_HERE:]
+        return moves[::-1]
 
     @native
     def solve(self) -> None:
@@ -107,13 +163,14 @@ class Graph(Struct):
             line.return_to(0)
             self._vertex_for(0, self._vertices.turn, 0)
         while self._expanded < self._count:
-            if self._vertices.at(self._expanded).turn != OVER:
-                line.visit(_HERE)
-                self._expand(self._expanded)
+            line.visit(_HERE)
+            self._current = self._frontier.pop() if self._is_greedy else self._expanded
+            if self._vertices.at(self._current).turn != OVER:
+                self._expand(self._current)
             self._expanded += 1
-        while self._heap_size:
+        while self._settled.size:
             line.poll()
-            self._tell_parents(self._vertices.at(self._pop()))
+            self._tell_parents(self._vertices.at(self._settled.pop()))
         self._trace_pv()
 
     @native
@@ -121,7 +178,8 @@ class Graph(Struct):
         line = self._line
         line.copy(self._state(number), line.state(_HERE))
         node = self._order.expand(_HERE, Selection.WORTH_SEARCHING)
-        self._vertices.at(number).unsettled = node.count
+        vertex = self._vertices.at(number)
+        vertex.score, vertex.unsettled = NO_ENDING if line.alone else 0, node.count
         for index in range(node.count):
             line.poll()
             turn = line.advance(_HERE, node.moves[index])
@@ -145,15 +203,20 @@ class Graph(Struct):
         self._spend(self._vertex_bytes)
         self._count += 1
         vertex = self._vertices.at(number)
-        vertex.key, vertex.turn, vertex.parent, vertex.move = key, turn, self._expanded, move
+        vertex.key, vertex.turn, vertex.parent, vertex.move = key, turn, self._current, move
+        vertex.depth = self._vertices.at(self._current).depth + 1 if number else 0
         if turn == OVER:
             vertex.score = result(line.final_margin(ply, 0), 0, line.alone)
             if line.alone or vertex.score != 0:
-                self._push(number)
+                self._settled.push(number)
+            if line.alone and delayed(vertex.score, vertex.depth, True) > self.best_ending:
+                self._ending, self.best_ending = number, delayed(vertex.score, vertex.depth, True)
         else:
-            vertex.score = NO_ENDING if line.alone else 0
+            vertex.score = line.guessed_score(ply, 0) - vertex.depth if self._is_greedy else 0
             self._slots[slot] = number + 1
             line.copy(line.state(ply), self._state(number))
+        if self._is_greedy:
+            self._frontier.push(number)
         return vertex
 
     @native
@@ -184,37 +247,8 @@ class Graph(Struct):
                 parent.unsettled = 0 if welcome else parent.unsettled - 1
                 if not parent.unsettled:
                     parent.score = delayed(child.score, 1, alone)
-                    self._push(edge.parent)
+                    self._settled.push(edge.parent)
             number = edge.previous
-
-    @native
-    def _urgency(self, number: int) -> Score:
-        score = self._vertices.at(number).score
-        return score if self._line.alone else max(score, -score)
-
-    @native
-    def _push(self, number: int) -> None:
-        heap, place = self._heap, self._heap_size
-        self._heap_size += 1
-        while place and self._urgency(heap[(place - 1) >> 1]) < self._urgency(number):
-            heap[place] = heap[(place - 1) >> 1]
-            place = (place - 1) >> 1
-        heap[place] = number
-
-    @native
-    def _pop(self) -> int:
-        heap = self._heap
-        self._heap_size = size = self._heap_size - 1
-        top, last, place = heap[0], heap[size], 0
-        while 2 * place + 1 < size:
-            below = 2 * place + 1
-            if below + 1 < size and self._urgency(heap[below + 1]) > self._urgency(heap[below]):
-                below += 1
-            if self._urgency(heap[below]) <= self._urgency(last):
-                break
-            heap[place], place = heap[below], below
-        heap[place] = last
-        return top
 
     @native
     def _trace_pv(self) -> None:

@@ -4,20 +4,27 @@ It has no depth limit and no guesses. A score of beta or more is a lower bound o
 any other is an upper bound; both hold whatever path led to the position.
 """
 
+import math
+
 from outplay.engine.line import Line, Stop
+from outplay.engine.lookahead import Lookahead
 from outplay.engine.ordering import Claim, Node, Ordering
-from outplay.engine.scores import FAR, INFINITY, Score, result
+from outplay.engine.scores import FAR, INFINITY, Score, margin_in, result
 from outplay.engine.solver.entries import recall, remember
+from outplay.engine.solver.tactics import NO_TRIAL, PLAIN, REPLIES, Tactics
 from outplay.engine.transpositions import NO_MOVE, TranspositionTable, move_in, worth_in
 from outplay.limits import MAX_PLIES
-from outplay.native.intrinsics import bit_length
+from outplay.native.intrinsics import bit_length, high_word, join
 from outplay.native.kernel import Kernel
 from outplay.native.language import Ints, Struct, inline, native
 from outplay.rules.table import OVER, Selection
 
 # Where searches at a ply tend to take this many nodes, it pays to...
-_EFFORT_TO_LOOK_AHEAD = 256  # ...look up every child before searching any
+_EFFORT_TO_LOOK_UP = 256  # ...look up every child before searching any
 _EFFORT_TO_SHARE = 64  # ...tell the other threads which move is being searched
+
+_MOVES_LISTED_PER_NODE = 8  # about as much work
+_NO_WINNER = -1 << 62
 
 
 class Prover(Struct):
@@ -29,6 +36,7 @@ class Prover(Struct):
 
     mover: int
     beta: Score
+    longest_line: int
     score: Score
 
     # For `trace_pv`: proven bounds on the root, and its move if that is already chosen.
@@ -38,9 +46,19 @@ class Prover(Struct):
     pv: Ints
     pv_length: int
 
+    _lookahead: Lookahead
+    _tactics: Tactics
+    _extra_work: int  # that isn't counted in nodes
+
     def __init__(self, line: Line, table: TranspositionTable, claims: Claim) -> None:
-        order = Ordering(line, claims)
-        super().__init__(line=line, order=order, table=table, pv=Ints.array(MAX_PLIES + 1))
+        super().__init__(
+            line=line,
+            order=Ordering(line, claims),
+            table=table,
+            pv=Ints.array(MAX_PLIES + 1),
+            _lookahead=Lookahead(line),
+            _tactics=Tactics(PLAIN if line.has_priorities else REPLIES),
+        )
 
     @native
     def test_root(self) -> None:
@@ -49,8 +67,11 @@ class Prover(Struct):
 
     @inline
     def _test_move(self, ply: int, move: int, mover: int, beta: Score) -> Score:
+        return self._test_child(ply, self.line.advance(ply, move), mover, beta)
+
+    @inline
+    def _test_child(self, ply: int, turn: int, mover: int, beta: Score) -> Score:
         line = self.line
-        turn = line.advance(ply, move)
         line.visit(ply + 1)
         if turn == OVER:
             return line.final_score(ply + 1, mover)
@@ -72,9 +93,13 @@ class Prover(Struct):
         table.prefetch(key)
         node = self.order.expand(ply, Selection.WORTH_SEARCHING)
         node.key = key
+        self._extra_work += 1
+        node.ceiling = high_word(high)
         # Floyd's trick: a line that goes round and round meets its own midpoint.
-        if ply > 0 and self.order.node(ply >> 1).key == key and not self._is_bounded(beta):
+        if ply > 0 and self.order.node(ply >> 1).key == key and not self._will_end(ply, beta):
             line.stop(Stop.TOO_DEEP)
+        if ply > self.longest_line and not self._will_end(ply, beta):
+            line.stop(Stop.LONG_LINE)
         if node.count == 1:  # quicker to play than to look up; the next choice has an entry
             return self._test_move(ply, node.moves[0], mover, beta)
 
@@ -85,71 +110,178 @@ class Prover(Struct):
             return high
 
         before, table_move = line.nodes, move_in(notes)
+        score, index = self._search_moves(node, ply, mover, beta, table_move)
+        spent = line.nodes - before
+        node.effort += (spent - node.effort) >> 3
+        if index == NO_MOVE:
+            high = score
+        else:
+            low, table_move = score, index
+        worth = max(bit_length(spent), worth_in(notes))
+        remember(table, key, banked, ply, low, high, table_move, worth)
+        return score
+
+    @inline
+    def _search_moves(
+        self, node: Node, ply: int, mover: int, beta: Score, table_move: int
+    ) -> tuple[Score, int]:
+        """The score and index of the first move to reach beta, else the best score and NO_MOVE."""
+        effort, before = node.effort, self._work()
+        group = self._tactics.group(effort)
+        trial = group.trial(effort)
+        tactic = group.tactic if trial == NO_TRIAL else trial
+        if tactic == PLAIN or not self._lookahead.has_room(node):
+            score, index = self._search_plainly(node, ply, mover, beta, table_move)
+        else:
+            score, index = self._search_ahead(node, ply, mover, beta, table_move, tactic)
+        if trial != NO_TRIAL:
+            group.record(trial, self._work() - before, effort)
+        return score, index
+
+    @inline
+    def _work(self) -> int:
+        return self.line.nodes + self._extra_work
+
+    @inline
+    def _search_plainly(
+        self, node: Node, ply: int, mover: int, beta: Score, table_move: int
+    ) -> tuple[Score, int]:
+        line, before = self.line, self.line.nodes
         score, index = -INFINITY, NO_MOVE
-        if node.effort >= _EFFORT_TO_LOOK_AHEAD:
+        if node.effort >= _EFFORT_TO_LOOK_UP:
             score, index = self._known_cutoff(node, ply, mover, beta)
         if index == NO_MOVE:
             if not line.has_priorities:
                 self.order.break_ties(node, mover, False)
             node.promote(table_move)
-            score, index = self._first_cutoff(node, ply, mover, beta)
+            score, index = self._first_cutoff(node, ply, mover, beta, -INFINITY, False)
+        if index != NO_MOVE and not line.has_priorities:
+            worth = bit_length(line.nodes - before)
+            self.order.reward(mover, node.moves[index], worth * worth)
+        return score, index
 
-        spent = line.nodes - before
-        node.effort += (spent - node.effort) >> 3
-        worth = bit_length(spent)
+    @native
+    def _search_ahead(
+        self, node: Node, ply: int, mover: int, beta: Score, table_move: int, tactic: int
+    ) -> tuple[Score, int]:
+        score, index = self._repeated_win(node, ply, mover, beta)
         if index == NO_MOVE:
-            high = score
-        else:
-            low, table_move = score, index
-            if not line.has_priorities:
-                self.order.reward(mover, node.moves[index], worth * worth)
-        remember(table, key, banked, ply, low, high, table_move, max(worth, worth_in(notes)))
-        return score
+            score, index = self._rank_children(node, ply, mover, beta, table_move, tactic)
+        if index != NO_MOVE:
+            return score, index
+        score, index = self._first_cutoff(node, ply, mover, beta, score, True)
+        if index != NO_MOVE and node.failures:
+            self._lookahead.learn(node, ply, mover, index, bit_length(node.effort))
+        return score, index
 
     @inline
-    def _first_cutoff(self, node: Node, ply: int, mover: int, beta: Score) -> tuple[Score, int]:
-        """The score and index of the first move to reach beta, else the best score and NO_MOVE."""
+    def _repeated_win(self, node: Node, ply: int, mover: int, beta: Score) -> tuple[Score, int]:
+        """A threat that one move ignored, its siblings mostly ignore too."""
+        for index in range(node.count):
+            if node.moves[index] == node.winner:
+                if self._lookahead.look(node, ply, index) == OVER:
+                    score = self.line.final_score(ply + 1, mover)
+                    if score >= beta:
+                        self._note_win(node, ply, index)
+                        return score, index
+                node.winner = _NO_WINNER
+        return -INFINITY, NO_MOVE
+
+    @inline
+    def _note_win(self, node: Node, ply: int, index: int) -> None:
+        node.winner = node.moves[index]
+        self.order.node(max(ply - 1, 0)).is_refuted = True
+
+    @inline
+    def _rank_children(
+        self, node: Node, ply: int, mover: int, beta: Score, table_move: int, tactic: int
+    ) -> tuple[Score, int]:
+        """Stops at a move known to reach beta. Else drops those known not to, giving their best."""
+        line, lookahead = self.line, self._lookahead
+        looks_up = node.effort >= _EFFORT_TO_LOOK_UP
+        best, left = -INFINITY, 0
+        lookahead.begin(node, ply)
+        for index in range(node.count):
+            turn = lookahead.look(node, ply, index)
+            low, high = self._known_bounds(ply + 1, turn, mover, looks_up)
+            if low >= beta:
+                if turn == OVER:
+                    self._note_win(node, ply, index)
+                return low, index
+            if high < beta:
+                best = max(best, high)
+                continue
+            merit = lookahead.keep(node, ply, index, mover, turn)
+            if tactic == REPLIES and turn != mover:
+                merit -= lookahead.cost_of_replies(ply)
+                self._extra_work += 1 + node.count // _MOVES_LISTED_PER_NODE
+            node.rank(left, index, merit, index == table_move)
+            left += 1
+            line.poll()
+        node.count = left
+        return best, NO_MOVE
+
+    @inline
+    def _first_cutoff(
+        self, node: Node, ply: int, mover: int, beta: Score, best: Score, has_looked: bool
+    ) -> tuple[Score, int]:
         order = self.order
         shared = order.parallel and node.effort >= _EFFORT_TO_SHARE
-        best, tried = -INFINITY, 0
+        tried = 0
         while tried < node.count:
             index = node.pick(tried)
             move = node.moves[index]
             if shared and not order.claim(node, tried, move):
                 continue
-            score = self._test_move(ply, move, mover, beta)
+            if has_looked:
+                turn, node.is_refuted = self._lookahead.advance(node, ply, index), False
+            else:
+                turn = self.line.advance(ply, move)
+            score = self._test_child(ply, turn, mover, beta)
             if shared:
                 order.release(node, move)
             if score >= beta:
                 return score, index
             best = max(best, score)
             tried += 1
+            if has_looked and node.is_refuted:
+                # A threat teaches nothing about the move. Playing it oneself often parries it.
+                node.hasten(tried, node.at(1).winner)
+            elif has_looked:
+                node.add_failure(index)
         return best, NO_MOVE
 
     @native
     def _known_cutoff(self, node: Node, ply: int, mover: int, beta: Score) -> tuple[Score, int]:
         """Enhanced transposition cutoff: a move that is already known to reach beta."""
-        line = self.line
         for index in range(node.count):
-            turn = line.advance(ply, node.moves[index])
-            if turn == OVER:
-                score = line.final_score(ply + 1, mover)
-            else:
-                key, banked = line.unbanked_key(ply + 1)
-                self.table.prefetch(key)
-                low, high = line.bounds(ply + 1)
-                low, high, _ = recall(self.table, key, banked, ply + 1, line.alone, low, high)
-                score = low if turn == mover else -high
+            turn = self.line.advance(ply, node.moves[index])
+            score = self._known_bounds(ply + 1, turn, mover, True)[0]
             if score >= beta:
                 return score, index
         return -INFINITY, NO_MOVE
 
-    @native
-    def _is_bounded(self, beta: Score) -> bool:
-        """Whether only a quick result can settle the test, so that every line is cut short."""
+    @inline
+    def _known_bounds(self, ply: int, turn: int, player: int, looks_up: bool) -> tuple[Score, Score]:
         line = self.line
-        slowest_win = result(1.0 if line.outcomes_only else line.highest_margin, FAR, line.alone)
-        return beta > slowest_win or (not line.alone and 1 - beta > slowest_win)
+        if turn == OVER:
+            score = line.final_score(ply, player)
+            return score, score
+        low, high = line.bounds(ply)
+        if looks_up:
+            key, banked = line.unbanked_key(ply)
+            low, high, _ = recall(self.table, key, banked, ply, line.alone, low, high)
+        return (low, high) if turn == player else (-high, -low)
+
+    @native
+    def _will_end(self, ply: int, beta: Score) -> bool:
+        """Whether the bounds will cut this line short, as when only a quick result would do."""
+        line, ceiling = self.line, self.order.node(ply).ceiling
+        if line.alone:
+            is_falling = ceiling < self.order.node(ply >> 1).ceiling
+            return (is_falling and margin_in(beta) > -math.inf) or beta > join(ceiling, -FAR)
+        slowest_win = result(1.0 if line.outcomes_only else line.highest_margin, FAR, False)
+        return beta > slowest_win or 1 - beta > slowest_win
 
     @native
     def count_root_moves(self) -> int:
@@ -170,7 +302,7 @@ class Prover(Struct):
             line.visit(ply)
             beta = self.lower if turn == self.mover else -self.upper
             node = self.order.expand(ply, Selection.WORTH_SEARCHING)
-            node.key = line.unbanked_key(ply)[0]
+            node.key, node.ceiling = line.unbanked_key(ply)[0], high_word(line.bounds(ply)[1])
             index = self.root_index if ply == 0 else NO_MOVE
             if index == NO_MOVE:
                 index = self._keeping(node, ply, turn, beta)
@@ -180,6 +312,7 @@ class Prover(Struct):
             self.pv_length = ply + 1
             turn = line.advance(ply, node.moves[index])
             if turn == OVER:
+                self.score = line.final_score(ply + 1, self.mover)
                 break
         return 1
 
@@ -189,7 +322,7 @@ class Prover(Struct):
         if index != NO_MOVE:
             return index
         node.promote(move_in(self.table.probe(node.key)[2]))
-        return self._first_cutoff(node, ply, mover, beta)[1]
+        return self._first_cutoff(node, ply, mover, beta, -INFINITY, False)[1]
 
 
 KERNEL = Kernel(

@@ -2,6 +2,10 @@
 
 Iterating from a single starting value can settle on a wrong answer, when a player may wait. So each
 position has a lower and an upper bound, both always true, and the answer is where they meet.
+
+With `banks`, positions that differ only in the banked margin are one place, whose value is what is
+still to be won, and each step has a gain. Gains add up round a loop, so the first bounds then rest
+on how soon play must end. If a player can keep it going, there are none.
 """
 
 import math
@@ -11,12 +15,13 @@ from outplay.engine.ordering import Node, Ordering
 from outplay.game import CHANCE
 from outplay.native.intrinsics import address_of, mix, rank_of, scale
 from outplay.native.kernel import Kernel
-from outplay.native.language import Ints, Struct, inline, native
+from outplay.native.language import Floats, Ints, Struct, inline, native
 from outplay.rules.table import OVER, Selection
 
 PASSES = 128
 """The most times that one sweep goes over a position."""
 
+_MOST_PASSES_TO_END = 256
 _LEAST_GAIN = 1e-16
 _HERE, _CHILD = 1, 2  # the plies of the line that serve as scratch states
 _ON_PV = _NOWHERE = -1
@@ -46,11 +51,12 @@ class _Visit(Struct):
 
 
 class ValueIteration(Struct):
-    widest: float  # the largest margin, won or lost
+    widest: float  # the largest margin, won or lost; with `banks`, the largest gain
     gap: float  # the most by which any position's bounds differ
     tolerance: float  # values this close count as equal
     rotation: int  # chooses among equal moves
     count: int
+    banks: bool
 
     _line: Line
     _order: Ordering
@@ -60,6 +66,7 @@ class ValueIteration(Struct):
     _sequence: Ints
     _set_ends: Ints  # for each index in `_sequence` at which a set starts
     _steps: _Step
+    _gains: Floats  # of each step, with `banks`
     _step_count: int
     _states: Ints
     _state_words: int
@@ -67,16 +74,18 @@ class ValueIteration(Struct):
     _slot_count: int
     _pv: Ints
     _pv_length: int
+    _root_bank: float
     _room: int  # in bytes
     _place_bytes: int
     _step_bytes: int
 
-    def __init__(self, line: Line, order: Ordering, memory: int) -> None:
+    def __init__(self, line: Line, order: Ordering, memory: int, banks: bool) -> None:
         rules = line.rules
         place_bytes = _Place.item_size() + max(rules.bytes_per_state, rules.table.state_size)
         place_bytes += _Visit.item_size() + 16
         most = memory // (place_bytes + _Step.item_size() + 16) + 2
         super().__init__(
+            banks=banks,
             _line=line,
             _order=order,
             _places=_Place.array(most + 1),
@@ -84,6 +93,7 @@ class ValueIteration(Struct):
             _sequence=Ints.array(most),
             _set_ends=Ints.array(most),
             _steps=_Step.array(memory // _Step.item_size() + 1),
+            _gains=Floats.array(memory // _Step.item_size() + 1),
             _states=Ints.array(most * rules.table.state_size // 8),
             _state_words=rules.table.state_size // 8,
             _slots=Ints.array(2 * most),
@@ -91,14 +101,14 @@ class ValueIteration(Struct):
             _pv=Ints.array(most + 1),
             _room=memory - 16 * most,
             _place_bytes=place_bytes,
-            _step_bytes=_Step.item_size(),
+            _step_bytes=_Step.item_size() + 8 * banks,
         )
         self._places.turn = line.root_turn()
         line.node_limit = NO_LIMIT
 
     @property
     def root_bounds(self) -> tuple[float, float]:
-        return self._places.lower, self._places.upper
+        return self._places.lower + self._root_bank, self._places.upper + self._root_bank
 
     @property
     def pv(self) -> list[int]:
@@ -114,34 +124,81 @@ class ValueIteration(Struct):
         return moves + trail[_HERE:]
 
     @native
-    def build(self) -> None:
-        """List every position that play can reach, nearest first."""
+    def build(self) -> int:
+        """List every position that play can reach, nearest first. 0 if they have no bounds."""
         self._line.return_to(0)
+        self._root_bank = self._bank(0, self._places.turn)
         self._add(0, self._places.turn, 0)
         while self._expanded < self.count:
             if self._places.at(self._expanded).turn != OVER:
                 self._expand(self._expanded)
             self._expanded += 1
             self._places.at(self._expanded).first_step = self._step_count
+        self._sort()
+        reach = self.widest * self._most_steps() if self.banks else self.widest
         for number in range(self.count):
             place = self._places.at(number)
             if place.turn != OVER:
-                place.lower, place.upper = -self.widest, self.widest
-        self.gap = 2 * self.widest
-        self._sort()
+                place.lower, place.upper = -reach, reach
+        self.gap = 2 * reach
+        return 1 if reach < math.inf else 0
+
+    @native
+    def _most_steps(self) -> float:
+        """A bound on the expected length of play, found from the odds that it goes on so long."""
+        for number in range(self.count):
+            place = self._places.at(number)
+            place.lower, place.scratch = 0.0, 0.0 if place.turn == OVER else 1.0
+        for _ in range(_MOST_PASSES_TO_END):
+            self._line.poll()
+            # `lower` is the most steps expected before play ends or, with odds `scratch`, doesn't.
+            steps = staying = 0.0
+            for index in range(self.count):
+                place = self._places.at(self._sequence[index])
+                length = odds = 0.0
+                for step in range(place.first_step, place.at(1).first_step):
+                    child, weight = self._target(step), self._steps.at(step).weight
+                    if place.turn == CHANCE:
+                        length, odds = length + weight * child.lower, odds + weight * child.scratch
+                    else:
+                        length, odds = max(length, child.lower), max(odds, child.scratch)
+                if place.turn != OVER:
+                    place.lower, place.scratch = length + 1, odds
+                steps, staying = max(steps, place.lower), max(staying, odds)
+            if staying <= 0.5:
+                return 2 * steps
+        return math.inf
+
+    @native
+    def _bank(self, ply: int, turn: int) -> float:
+        """Player 0's margin that the position's place leaves out."""
+        if not self.banks:
+            return 0.0
+        if turn == OVER:
+            return self._line.final_margin(ply, 0)
+        banked = self._line.unbanked_key(ply)[1]
+        return -banked if turn == 1 else banked
+
+    @native
+    def _gain(self, step: int) -> float:
+        return self._gains[step] if self.banks else 0.0
 
     @native
     def _expand(self, number: int) -> None:
         line, turn = self._line, self._places.at(number).turn
         line.visit(_HERE)
         line.copy(self._state(number), line.state(_HERE))
-        node = self._moves(turn)
+        node, bank = self._moves(turn), self._bank(_HERE, turn)
         total = node.total_weight() if turn == CHANCE else 0.0
         for index in range(node.count):
             move = node.moves[index]
             self._take_room(self._step_bytes)
             step = self._steps.at(self._step_count)
-            step.target = self._add(_CHILD, line.advance_with_dice(_HERE, move), move)
+            following = line.advance_with_dice(_HERE, move)
+            step.target = self._add(_CHILD, following, move)
+            if self.banks:
+                self._gains[self._step_count] = gain = self._bank(_CHILD, following) - bank
+                self.widest = max(self.widest, abs(gain))
             step.weight = node.ranks.as_floats()[index] / total if turn == CHANCE else 0.0
             self._step_count += 1
 
@@ -155,7 +212,10 @@ class ValueIteration(Struct):
     def _look_up(self, ply: int, turn: int) -> tuple[int, int]:
         """A position's key and slot. Finished positions with one margin are one place."""
         line = self._line
-        key = mix(rank_of(line.final_margin(ply, 0)), OVER) if turn == OVER else line.key(ply)
+        if turn == OVER:
+            key = mix(rank_of(line.final_margin(ply, 0) - self._bank(ply, turn)), OVER)
+        else:
+            key = line.unbanked_key(ply)[0] if self.banks else line.key(ply)
         slot = scale(key, self._slot_count)
         while self._slots[slot] and self._places.at(self._slots[slot] - 1).key != key:
             slot = (slot + 1) % self._slot_count
@@ -170,7 +230,7 @@ class ValueIteration(Struct):
             place = self._places.at(self.count)
             place.key, place.turn, place.parent, place.move = key, turn, self._expanded, move
             if turn == OVER:
-                place.lower = place.upper = self._line.final_margin(ply, 0)
+                place.lower = place.upper = self._line.final_margin(ply, 0) - self._bank(ply, turn)
                 self.widest = max(self.widest, abs(place.lower))
             else:
                 self._line.copy(self._line.state(ply), self._state(self.count))
@@ -249,12 +309,13 @@ class ValueIteration(Struct):
         lower = upper = 0.0 if turn == CHANCE else math.inf if turn else -math.inf
         for step in range(place.first_step, place.at(1).first_step):
             child, weight = self._target(step), self._steps.at(step).weight
+            low, high = child.lower + self._gain(step), child.upper + self._gain(step)
             if turn == CHANCE:
-                lower, upper = lower + weight * child.lower, upper + weight * child.upper
+                lower, upper = lower + weight * low, upper + weight * high
             elif turn:
-                lower, upper = min(lower, child.lower), min(upper, child.upper)
+                lower, upper = min(lower, low), min(upper, high)
             else:
-                lower, upper = max(lower, child.lower), max(upper, child.upper)
+                lower, upper = max(lower, low), max(upper, high)
         place.lower, place.upper = max(place.lower, lower), min(place.upper, upper)
         return before - (place.upper - place.lower)
 
@@ -324,7 +385,8 @@ class ValueIteration(Struct):
     @native
     def trace_pv(self) -> None:
         """Play on from the root itself, as a place may hold a mirror image. Stop at a repeat."""
-        self._measure_progress()
+        if not self.banks:  # with which any move makes progress, as play must end
+            self._measure_progress()
         line, place = self._line, self._places
         line.copy(line.state(0), line.state(_HERE))
         while place.turn != OVER and place.parent != _ON_PV:
@@ -335,11 +397,13 @@ class ValueIteration(Struct):
             move, following, merit = 0, place, (-math.inf, -math.inf)
             for offset in range(node.count):
                 index = (offset + self.rotation) % node.count
-                _, slot = self._look_up(_CHILD, line.advance_with_dice(_HERE, node.moves[index]))
+                turn = line.advance_with_dice(_HERE, node.moves[index])
+                _, slot = self._look_up(_CHILD, turn)
                 if not self._slots[slot]:
                     continue
                 child = self._places.at(self._slots[slot] - 1)
-                gap = abs(_value(child) - _value(place))
+                gain = self._bank(_CHILD, turn) - self._bank(_HERE, place.turn)
+                gap = abs(_value(child) + gain - _value(place))
                 if place.turn == CHANCE:
                     own = node.ranks.as_floats()[index], -gap
                 else:
