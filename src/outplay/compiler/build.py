@@ -158,6 +158,8 @@ def _relaxed(old: Assumptions, site: TrapSite) -> Assumptions:
         return dataclasses.replace(old, word_bits=2 * old.word_bits)
     if site.trap is Trap.CAPACITY and old.room < _MOST_ROOM:
         return dataclasses.replace(old, room=2 * old.room)
+    if site.trap is Trap.ORDER and old.sorts_dicts:
+        return dataclasses.replace(old, sorts_dicts=False)
     if site.trap is Trap.HISTORY and old.history < MAX_PLIES:
         longer = _LONGEST_CUT_HISTORY if old.history < _LONGEST_CUT_HISTORY else MAX_PLIES
         return dataclasses.replace(old, history=longer)

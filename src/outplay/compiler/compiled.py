@@ -68,6 +68,7 @@ class CompiledRules(Rules):
         optional = {name: self._library.address(name) for name in optional_functions(origin)}
         seats = player_count(unwrapped(origin))
         self.table = Table(*details, *interface.payoff_range, *addresses, seats=seats, **optional)
+        self.table.play_and_list = self._library.address("play_and_list")
         if program.features & Feature.DRAWS:
             DRAWING.load()
             slot = ctypes.c_void_p.from_address(self._library.address(callback_name("draw")))

@@ -22,7 +22,7 @@ from outplay.compiler.codegen import (
 from outplay.compiler.codegen.emitter import Dead, Emitter
 from outplay.compiler.codegen.ir import Edge, Function, callback_name, float_literal
 from outplay.compiler.codegen.values import Value
-from outplay.compiler.constructs import calls, names
+from outplay.compiler.constructs import calls, names, offering
 from outplay.compiler.prelude import table
 from outplay.game import Estimate, has_method, player_count, unwrapped
 from outplay.rules.context import Fields
@@ -32,7 +32,7 @@ from outplay.rules.table import Selection, optional_functions
 Parameters = Sequence[tuple[str, Type]]
 CostFinder = Callable[[], RunningCost | None]
 
-_OUT = ("%out", ADDRESS)
+_OUT = (offering.OUT, ADDRESS)
 _CODE = ("%code", INT64)
 _HOOKS: dict[str, Parameters] = {
     "moves_worth_searching": [_OUT],
@@ -62,7 +62,7 @@ def generate(
     c.state.read(c.state.box, "players")
     # Moves come first, so that `play` sees their type a pass sooner.
     _from_prelude(c, "moves", [_OUT])
-    _from_prelude(c, "play", [_CODE])
+    _from_prelude(c, "play_and_list", [_CODE, _OUT])
     _from_prelude(c, "turn", [])
     _from_prelude(c, "payoffs", [_OUT])
     _from_prelude(c, "chance_weight", [_CODE, _OUT])
@@ -261,9 +261,12 @@ def _define_the_rest(c: Emitter, has_ceiling: bool) -> None:
         memory.copy(c, "%state", "%child", used_size())
         return "0"
 
+    def play(state: str = "%state") -> str:
+        return _call(c, "play_and_list", state, "i64 %code", "ptr null")
+
     def advance() -> str:
         copy()
-        return _call(c, "play", "%child", "i64 %code")
+        return play("%child")
 
     def position_hash() -> str:
         if _has(c, "position_key"):
@@ -297,6 +300,7 @@ def _define_the_rest(c: Emitter, has_ceiling: bool) -> None:
         return "0"
 
     child = ("%child", ADDRESS)
+    _define(c, "play", [_CODE], play)
     _define(c, "copy", [child], copy)
     _define(c, "advance", [child, _CODE], advance)
     _define(c, "key", [], key)

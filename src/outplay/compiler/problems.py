@@ -51,6 +51,7 @@ class Trap(enum.Enum):
     RANGE = enum.auto()  # stop assuming that an integer made or stored here is small
     WIDTH = enum.auto()  # allow wider integers everywhere
     CAPACITY = enum.auto()  # make more room in the state's containers
+    ORDER = enum.auto()  # keep the state's dicts in the order of insertion
     HISTORY = enum.auto()  # keep more of the earlier states
 
 
@@ -78,5 +79,7 @@ class Assumptions:
     """A factor on the capacity of each container in the state."""
     history: int = 2
     """How many earlier states are kept, where each refers to the one before."""
+    sorts_dicts: bool = True
+    """Whether the rules are taken not to depend on the order of the state's dicts."""
     hook_problems: dict[str, str] = field(default_factory=dict)
     """Why each of these optional members isn't compiled."""

@@ -4,19 +4,20 @@ from __future__ import annotations
 
 import functools
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from outplay.compiler import array_support, entries
+from outplay.compiler.analysis import sorted_dicts
 from outplay.compiler.analysis.forms import Form, ObjectForm
 from outplay.compiler.analysis.inference import Inference
 from outplay.compiler.analysis.payoff_range import payoff_range
 from outplay.compiler.analysis.running_costs import RunningCost, running_cost
 from outplay.compiler.analysis.state import Attribute, GameState
 from outplay.compiler.analysis.streams import StreamForm
-from outplay.compiler.analysis.types import GROWN, SCRAMBLED, SHUFFLED, Ref, boxes_in
+from outplay.compiler.analysis.types import GROWN, KEPT_SORTED, SCRAMBLED, SHUFFLED, Box, Ref, boxes_in
 from outplay.compiler.budget import Budget
-from outplay.compiler.codegen import constants, moves
+from outplay.compiler.codegen import constants, journal, moves
 from outplay.compiler.codegen.emitter import Emitter
 from outplay.compiler.problems import Assumptions, TrapSite, Unsupported
 from outplay.compiler.recursion import run_deeply
@@ -28,6 +29,8 @@ from outplay.rules.predicates.hook import BitSets
 from outplay.rules.sampling import Step
 
 _MOST_PASSES = 60
+_SHAPING_TYPES = ("history", "hook_problems", "sorts_dicts")
+_MOST_LINES_TO_RISK = 15_000  # a second compilation, for a dict whose order turns out to matter
 
 
 @dataclass(frozen=True)
@@ -85,7 +88,7 @@ class Translator:
         )
         predicates = entries.Predicates(BitSets.of(games)) if wanted else None
         old = self._known[0].assumptions if self._known else assumptions
-        if (old.history, old.hook_problems) != (assumptions.history, assumptions.hook_problems):
+        if any(getattr(old, name) != getattr(assumptions, name) for name in _SHAPING_TYPES):
             self._known = None
 
         def work() -> tuple[str, Interface]:
@@ -109,7 +112,13 @@ class Translator:
             inference.begin_pass()
             c = Emitter(inference, state, budget, is_draft)
             entries.generate(c, self._estimate, predicates, functools.partial(self._cost, c))
-            if mistaken := state.mistaken_constants():
+            if c.is_complete and assumptions.sorts_dicts and c.module.size < _MOST_LINES_TO_RISK:
+                sorted_dicts.sort_changing_dicts(inference, state.box)
+                if inference.changed:
+                    inference.learn(journal.WANTED)
+            if sorted_dicts.is_mistaken(state.box):
+                assumptions, self._known = replace(assumptions, sorts_dicts=False), None
+            elif mistaken := state.mistaken_constants():
                 # Start afresh: types learnt from a false constant would make slower code.
                 self._changing |= mistaken
                 self._known = None
@@ -151,13 +160,17 @@ def _interface(c: Emitter, predicates: entries.Predicates | None, has_ceiling: b
         constant_names := tuple(sorted(c.state.box.constants)),
         (*constant_names, *sorted(c.inference.readings.module_attributes)),
         _fields(c),
-        any(box.facts & {SHUFFLED, SCRAMBLED} for box in boxes_in(Ref(c.state.box))),
+        any(map(_is_shuffled, boxes_in(Ref(c.state.box)))),
         {code: site for site, code in c.trap_sites.items()},
         payoff_range(c.state.root, c.inference.sightings),
         predicates,
         has_ceiling,
         _grows(c),
     )
+
+
+def _is_shuffled(box: Box) -> bool:
+    return bool(box.facts & {SHUFFLED, SCRAMBLED}) and KEPT_SORTED not in box.facts
 
 
 def _grows(c: Emitter) -> bool:

@@ -11,7 +11,7 @@ from outplay.native.intrinsics import BYTES_COMPARED, address_of, call2, call3, 
 from outplay.native.language import Floats, Ints, Struct, inline, native
 from outplay.native.randomness import Stream
 from outplay.rules.context import Context, Exit, Fields, leave
-from outplay.rules.table import FUNCTIONS, OPTIONAL_FUNCTIONS, OVER, Feature, Playout, Rules
+from outplay.rules.table import FUNCTIONS, LISTED_SHIFT, OPTIONAL_FUNCTIONS, OVER, Feature, Playout, Rules
 from outplay.support.seeds import mix_seed
 
 NO_LIMIT = 1 << 62
@@ -84,6 +84,7 @@ class Line(Struct):
     _seat: int
     _redeal: int
     _observation: int
+    _play_and_list: int
     _count_moves: int
     _playout: int
 
@@ -107,6 +108,7 @@ class Line(Struct):
             draws=context.draws,
             has_playout=bool(table.playout),
             can_count_moves=bool(table.count_moves),
+            _play_and_list=table.play_and_list or 0,
             _count_moves=table.count_moves or 0,
             _playout=table.playout or 0,
             lowest_margin=-math.inf if alone else -widest,
@@ -194,6 +196,15 @@ class Line(Struct):
     def play(self, ply: int, move: int) -> int:
         """Change the state at `ply` in place. The caller records the move."""
         return call3(self._play, self._context, self.state(ply), move)
+
+    @inline
+    def play_and_list(self, ply: int, move: int, moves: Ints) -> tuple[int, int]:
+        """Like `play`. Also gives the count of the next `moves`, or 0 if they aren't listed."""
+        if not self._play_and_list:
+            return self.play(ply, move), 0
+        both = call4(self._play_and_list, self._context, self.state(ply), move, address_of(moves))
+        count = both - OVER >> LISTED_SHIFT
+        return both - (count << LISTED_SHIFT), count
 
     @native
     def peek(self, ply: int, move: int) -> int:

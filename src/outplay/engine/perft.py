@@ -95,16 +95,16 @@ class RandomPlayouts(Struct):
     @inline
     def _play_ply_by_ply(self) -> None:
         line, moves = self._line, self._moves
-        turn, length = self.root_turn, 0
+        turn, length, count = self.root_turn, 0, 0
         while turn != OVER and length < MAX_PLIES:
             line.poll()
-            count = line.moves(1, moves)
+            count = count or line.moves(1, moves)
             if turn == CHANCE:
                 move = moves[self._random.draw(line.odds(1, moves, count, self._odds), count)]
             else:
                 move = moves[self._random.below(count)]
             line.record(length, move)
-            turn = line.play(1, move)
+            turn, count = line.play_and_list(1, move, moves)
             length += 1
             self._steps += 0 if line.unseen(1) else 1
 

@@ -41,7 +41,6 @@ class Fields(ctypes.Structure):
         # a fault can be replayed from the root in CPython.
         ("trail", ctypes.c_int64),
         ("trail_length", ctypes.c_int64),
-        ("spare", ctypes.c_int64),  # written, and never read
         ("edits", ctypes.c_int64),  # counts changes to data that a stored iterator has read ahead
         ("draws", ctypes.c_int64),  # the address of a `Draws`
     )

@@ -41,6 +41,11 @@ observation(state, seat) -> key
 
 With `Feature.DRAWS`, `play`, `advance` and `redeal` take random numbers from the context's `Draws`.
 
+Rules that have to look for a move to tell whether the game is over may also offer:
+
+play_and_list(state, move, moves) -> turn + (count << LISTED_SHIFT)
+    `play`. Unless the count is 0, it has also written the new position's `moves`.
+
 Rules in which each call and each move's code are dear may also offer these:
 
 count_moves(state) -> count
@@ -76,6 +81,7 @@ from outplay.support.locks import COMPILER, holding
 
 OVER = -2
 """The turn of a finished game."""
+LISTED_SHIFT = 16
 
 FUNCTIONS = {
     "turn": 1,
@@ -171,6 +177,7 @@ class Table(ctypes.Structure):
         ("highest_payoff", ctypes.c_double),
         *((name, ctypes.c_void_p) for name in FUNCTIONS),
         *((name, ctypes.c_void_p) for name in OPTIONAL_FUNCTIONS),
+        ("play_and_list", ctypes.c_void_p),
         ("count_moves", ctypes.c_void_p),
         ("playout", ctypes.c_void_p),
         ("seats", ctypes.c_int64),  # 0 if each player is one

@@ -35,28 +35,28 @@ def as_generator(node: FunctionNode) -> FunctionNode | None:
 
 def _rewritten(node: ast.FunctionDef, position: int, name: str) -> ast.FunctionDef:
     before, (start, *after) = node.body[:position], node.body[position:]
-    if any(_mentions(statement, name) for statement in before):
+    if any(mentions(statement, name) for statement in before):
         raise _UsedOtherwise
     rewriter = _Rewriter(name)
     node.body = [
         *rewriter.block(before, is_empty=True),
-        *_parsed(f"{name} = False", start),
+        *parsed(f"{name} = False", start),
         *rewriter.block(after, is_empty=False),
     ]
     return node
 
 
-def _mentions(node: ast.AST, name: str) -> bool:
+def mentions(node: ast.AST, name: str, *, deeply: bool = True) -> bool:
     # Any field will do: a pattern, an `except` or a `nonlocal` holds the name as a plain string.
     return any(
         value in (name, [name]) or (isinstance(inner, ast.Nonlocal) and name in inner.names)
-        for inner in ast.walk(node)
+        for inner in (ast.walk(node) if deeply else [node])
         if not isinstance(inner, ast.Attribute | ast.Constant)
         for _, value in ast.iter_fields(inner)
     )
 
 
-def _parsed(source: str, place: ast.stmt, value: ast.expr | None = None) -> list[ast.stmt]:
+def parsed(source: str, place: ast.stmt, value: ast.expr | None = None) -> list[ast.stmt]:
     """Statements at the place of another, with `value` for each `...` in them."""
     statements = ast.parse(source).body
     for inner in [inner for statement in statements for inner in ast.walk(statement)]:
@@ -73,7 +73,7 @@ class _Rewriter:
 
     def block(self, statements: list[ast.stmt], *, is_empty: bool) -> list[ast.stmt]:
         """`is_empty` says that the list has no items at the start."""
-        is_empty = is_empty and not any(_mentions(node, self._name) for node in statements)
+        is_empty = is_empty and not any(mentions(node, self._name) for node in statements)
         return [new for node in statements for new in self._statement(node, is_empty)]
 
     def _statement(self, node: ast.stmt, is_empty: bool) -> list[ast.stmt]:
@@ -87,16 +87,16 @@ class _Rewriter:
             case ast.AugAssign(ast.Name(owner), ast.Add(), value) if owner == name:
                 source = each
             case ast.Return(ast.Name(owner)) if owner == name:
-                return _parsed("return", node)
+                return parsed("return", node)
             case ast.Return(ast.BoolOp(ast.Or(), [ast.Name(owner), value])) if owner == name:
                 source = f"if not {name}:\n yield from ...\nreturn"
             case ast.Return(ast.expr() as value) if is_empty:
                 source = "yield from ...\nreturn"
             case _:
                 return [self._compound(node, is_empty)]
-        if _mentions(value, name) or isinstance(value, ast.Starred):
+        if mentions(value, name) or isinstance(value, ast.Starred):
             raise _UsedOtherwise
-        return _parsed(source, node, value)
+        return parsed(source, node, value)
 
     def _compound(self, node: ast.stmt, is_empty: bool) -> ast.stmt:
         name, body_is_empty = self._name, is_empty
@@ -112,10 +112,10 @@ class _Rewriter:
                 others = [target, items]
             case _:
                 returns = any(isinstance(inner, ast.Return) for inner in ast.walk(node))
-                if _mentions(node, name) or (returns and not isinstance(node, ast.FunctionDef)):
+                if mentions(node, name) or (returns and not isinstance(node, ast.FunctionDef)):
                     raise _UsedOtherwise
                 return node
-        if any(_mentions(other, name) for other in others):
+        if any(mentions(other, name) for other in others):
             raise _UsedOtherwise
         node.body = self.block(node.body, is_empty=body_is_empty)
         node.orelse = self.block(node.orelse, is_empty=is_empty)

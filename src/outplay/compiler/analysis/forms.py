@@ -255,6 +255,8 @@ class ObjectForm(Form):
     sentinels: tuple[Any, ...] = ()
     is_ascending: bool = False
     """Of a set: see `prelude/ordering.py`."""
+    is_sorted: bool = False
+    """Of a dict: see `sorted_dicts.py`."""
 
     @cached_property
     def offsets(self) -> dict[str, int]:
@@ -274,7 +276,8 @@ class ObjectForm(Form):
     def attributes_of(self, value: Any, buffer: Buffer) -> dict[str, Any]:
         if self.is_ascending and list(value) != [n for n in range(SMALLEST_TABLE) if n in value]:
             raise DoesNotFit
-        own = records.own_attributes(as_class(value, self.cls))
+        model = as_class(value, self.cls)
+        own = model.sorted_fields() if self.is_sorted else records.own_attributes(model)
         if not self.open and not own.keys() - self.constants.keys() <= self.fields.keys():
             raise DoesNotFit
         for name, constant in self.constants.items():
@@ -295,7 +298,11 @@ class ObjectForm(Form):
         return {name: value for name, value in (self.constants | own).items() if value is not UNSET}
 
     def read(self, buffer: Buffer, offset: int) -> Any:
-        return records.from_model(records.make_instance(self.cls, self.read_fields(buffer, offset)))
+        return self.to_python(records.make_instance(self.cls, self.read_fields(buffer, offset)))
+
+    def to_python(self, made: Any) -> Any:
+        """A sorted dict may have been copied from another, so it is sorted here too."""
+        return records.from_model(records.fill(made, made.sorted_fields()) if self.is_sorted else made)
 
 
 @dataclass(frozen=True)

@@ -21,6 +21,7 @@ from outplay.compiler.analysis.types import (
     GAINS_MEMBERS,
     GROWN,
     ITEM,
+    KEPT_SORTED,
     MUTATED,
     RESIZED,
     SHARED,
@@ -285,7 +286,9 @@ class Layout:
         constants = {} if is_vouched else dict(box.constants)
         is_ascending = box.facts & {ASCENDING, CREATED, GAINS_MEMBERS} == {ASCENDING}
         return forms.ObjectForm(
-            box.cls, fields, is_open, constants, self._state.sentinels, is_ascending
+            *(box.cls, fields, is_open, constants, self._state.sentinels),
+            is_ascending=is_ascending,
+            is_sorted=KEPT_SORTED in box.facts,
         )
 
     def is_history(self, box: Box, name: str) -> bool:

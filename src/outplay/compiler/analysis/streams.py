@@ -164,7 +164,7 @@ class _Reader:
                 items = [self.read(form.item) for _ in range(self._number())]
                 return records.make_sequence(form.cls, items)
             case forms.ObjectForm():
-                return records.from_model(records.make_instance(form.cls, self._fields(form)))
+                return form.to_python(records.make_instance(form.cls, self._fields(form)))
             case forms.TupleForm():
                 return records.make_record(form.cls, [self.read(inner) for inner in form.items])
             case forms.UnionForm():

@@ -239,6 +239,7 @@ READ_AHEAD = "read ahead"  # by a stored iterator, which is a fault to use after
 MOVED_IN_LOOP = "moved in a loop"  # a deque's items, by the body of a loop over such a deque
 SHUFFLED = "shuffled"
 SCRAMBLED = "scrambled"  # filled in the order of a set, which may not be CPython's
+KEPT_SORTED = "kept sorted"  # a dict of the state, which is scrambled on purpose
 GAINS_MEMBERS = "gains members"  # a set
 ASCENDING = "ascending"  # a set whose order in CPython is relied on
 PICKED_FROM = "picked from"  # by position, so that its order matters

@@ -104,7 +104,10 @@ class Emitter:
         """Run at the end of the pass, when every function's effects are known."""
         self.move_writers: list[Callable[[Value], None]] = []
         self.pending_move: object = None
-        """These two are for `constructs/offering.py`."""
+        self.deferred_trap = ""
+        """These three are for `constructs/offering.py`."""
+        self.speculation: TrapSite | None = None
+        """In code that Python might skip, what any failure counts as."""
         self._round: Hashable = None
         self.variables_read: list[tuple[Variable, Value]] | None = None
         self.keeps_journal = inference.knows(journal.WANTED)
@@ -164,6 +167,7 @@ class Emitter:
         outer = self.function, self.block, self.variables, self.loop_depth, self.copies
         round_, self._round = self._round, None
         loops, self.unordered_loops = self.unordered_loops, []
+        speculation, self.speculation = self.speculation, None
         self.module.functions.append(function)
         self.function, self.block, self.variables = function, function.blocks[0], {}
         self.loop_depth, self.copies = 0, 1
@@ -171,7 +175,7 @@ class Emitter:
             yield
         finally:
             self.function, self.block, self.variables, self.loop_depth, self.copies = outer
-            self._round, self.unordered_loops = round_, loops
+            self._round, self.unordered_loops, self.speculation = round_, loops, speculation
 
     def op(self, instruction: str) -> str:
         name = self.function.new_name()
@@ -209,7 +213,8 @@ class Emitter:
 
     def fork(self, condition: str) -> tuple[Block, Block]:
         yes, no = self.function.new_block(), self.function.new_block()
-        self.do(f"br i1 {condition}, label %{yes.label}, label %{no.label}")
+        hint = ", !unpredictable !{}" if condition in self.function.unpredictable else ""
+        self.do(f"br i1 {condition}, label %{yes.label}, label %{no.label}{hint}")
         return yes, no
 
     def trap_code(self, site: TrapSite) -> int:
@@ -218,10 +223,18 @@ class Emitter:
     def _leave_unless(self, condition: str, code: int) -> None:
         if condition == "true":
             return
+        if self.speculation and code != Exit.INTERRUPTED:
+            code = self.trap_code(self.speculation)
+            self.function.effects.update(["fails"] if condition == "false" else [])
         if code not in self.function.traps:
             trap = self.function.traps[code] = self.function.new_block()
             trap.lines += [f"call void @leave(ptr %context, i64 {code})", "unreachable"]
         trap = self.function.traps[code]
+        if self.deferred_trap and condition != "false":
+            earlier = self.load("i64", self.deferred_trap)
+            chosen = self.op(f"select i1 {condition}, i64 {earlier}, i64 {code}")
+            self.store("i64", chosen, self.deferred_trap)
+            return
         if condition == "false":
             self.do(f"br label %{trap.label}")
             raise Dead

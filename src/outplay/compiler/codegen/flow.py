@@ -117,8 +117,8 @@ def trapping(c: Emitter) -> Iterator[None]:
 
 @contextlib.contextmanager
 def _on_edge(c: Emitter, edge: Edge) -> Iterator[None]:
-    outer = c.block, c.variables
-    c.block, c.variables = edge.tail, {}
+    outer = c.block, c.variables, c.speculation, c.deferred_trap
+    c.block, c.variables, c.speculation, c.deferred_trap = edge.tail, {}, None, ""
     c.loop_depth += 1  # the edge may well be inside a loop that we have left
     try:
         with trapping(c):
@@ -128,7 +128,7 @@ def _on_edge(c: Emitter, edge: Edge) -> Iterator[None]:
     finally:
         c.loop_depth -= 1
         edge.tail = c.block
-        c.block, c.variables = outer
+        c.block, c.variables, c.speculation, c.deferred_trap = outer
 
 
 def _new_phis(c: Emitter, block: Block, type_: Type) -> tuple[Value, list[Phi]]:

@@ -55,7 +55,12 @@ def both(c: Emitter, first: str, second: str) -> str:
 
 
 def negate(c: Emitter, condition: str) -> str:
-    return {"true": "false", "false": "true"}.get(condition) or c.op(f"xor i1 {condition}, true")
+    if condition in ("true", "false"):
+        return "false" if condition == "true" else "true"
+    opposite = c.op(f"xor i1 {condition}, true")
+    if condition in c.function.unpredictable:
+        c.function.unpredictable.add(opposite)
+    return opposite
 
 
 def is_within(c: Emitter, value: Value, range_: Int) -> str:

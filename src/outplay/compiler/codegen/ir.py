@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from outplay.compiler.analysis.types import NEVER, Type
+from outplay.compiler.codegen.escapes import move_to_stack
 from outplay.rules.context import Exit
 
 if TYPE_CHECKING:
@@ -61,6 +62,10 @@ class Function:
         self.paths: dict[Operands, Operands] = {}
         self.parameters: Type = NEVER
         """These four are for `constructs/set_order/`."""
+        self.allocations: dict[str, tuple[str, int, Block, int]] = {}
+        """For each, the address that it lives as long as, its size, and its block and line."""
+        self.unpredictable: set[str] = set()
+        """Conditions whose parts LLVM mustn't branch on one by one."""
         self.size = 0
         self.is_entry = False
         self.new_block()
@@ -82,6 +87,7 @@ class Function:
         return {effect for function in reached for effect in function.effects}
 
     def __str__(self) -> str:
+        move_to_stack(self)
         jumps = {edge.tail: f"br label %{edge.target.label}" for edge in self.edges}
         lines = [f"{self.header} {{"]
         for block in self.blocks:

@@ -9,7 +9,7 @@ from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, TypeAlias
 
-from outplay.compiler.analysis.types import SCRAMBLED, Box, Ref
+from outplay.compiler.analysis.types import KEPT_SORTED, SCRAMBLED, Box, Ref
 from outplay.compiler.problems import Trap
 
 if TYPE_CHECKING:
@@ -139,5 +139,10 @@ def is_single(c: Emitter, count: Value) -> str:
     return c.op(f"icmp ule i64 {count.ir}, 1")
 
 
+def order_trap(c: Emitter) -> Trap:
+    """The order in doubt may be that of a dict, which can be had after all."""
+    return Trap.ORDER if c.inference.knows(KEPT_SORTED) else Trap.FINAL
+
+
 def stop_unless(c: Emitter, condition: str) -> None:
-    c.assume(condition, Trap.FINAL, *ORDER_MATTERS)
+    c.assume(condition, order_trap(c), *ORDER_MATTERS)

@@ -25,27 +25,49 @@ from outplay.compiler.analysis.types import (
 from outplay.compiler.codegen import conversion, flow, integers
 from outplay.compiler.codegen.emitter import Emitter
 from outplay.compiler.codegen.values import Value, tuple_of
-from outplay.compiler.problems import Trap, Unsupported
+from outplay.compiler.problems import Trap, TrapSite, Unsupported
 from outplay.rules.context import ARENA_BYTES, Fields
 
 ALLOCATES = "allocates"
 LARGEST_ON_STACK = 512
+_TOO_MUCH = f"using over {ARENA_BYTES >> 20} MB of temporaries in one call"
 _OUTSIDE_ADVICE = "keep it in an attribute of self, or change a copy"
 
 
-def allocate(c: Emitter, size: int | str) -> str:
-    """Memory that lasts until the table's function returns. `size` is a multiple of 8."""
-    if isinstance(size, int) and size <= LARGEST_ON_STACK and runs_once(c):
-        return c.stack_bytes(size)
+def allocate(c: Emitter, size: int | str, owner: str = "") -> str:
+    """Memory that lasts until the table's function returns. `size` is a multiple of 8.
+
+    If only the object at `owner` points to it, it needn't outlast that.
+    """
+    is_small = isinstance(size, int) and size <= LARGEST_ON_STACK
+    if is_small and runs_once(c):
+        return c.stack_bytes(int(size))
     c.function.effects.add(ALLOCATES)
-    top = c.at("%context", Fields.arena_top.offset)
-    start = c.load("ptr", top, "arena")
-    end = c.at(start, size)
-    limit = c.load("ptr", c.at("%context", Fields.arena_end.offset), "arena bounds")
-    fits = c.op(f"icmp ule ptr {end}, {limit}")
-    c.assume(fits, Trap.FINAL, f"using over {ARENA_BYTES >> 20} MB of temporaries in one call")
-    c.store("ptr", end, top, "arena")
+    c.module.declarations[_allocator(c)] = None
+    code = c.trap_code(TrapSite(Trap.FINAL, c.place, _TOO_MUCH, hook=c.hook))
+    start = c.op(f"call ptr @allocate(ptr %context, i64 {size}, i64 {code})")
+    if is_small:
+        c.function.allocations[start] = owner or start, int(size), c.block, len(c.block.lines) - 1
     return start
+
+
+def _allocator(c: Emitter) -> str:
+    top, bounds = c.module.alias_tag("arena"), c.module.alias_tag("arena bounds")
+    return f"""define internal ptr @allocate(ptr %context, i64 %size, i64 %code) alwaysinline {{
+  %top = getelementptr i8, ptr %context, i64 {Fields.arena_top.offset}
+  %start = load ptr, ptr %top{top}
+  %end = getelementptr i8, ptr %start, i64 %size
+  %bound = getelementptr i8, ptr %context, i64 {Fields.arena_end.offset}
+  %limit = load ptr, ptr %bound{bounds}
+  %fits = icmp ule ptr %end, %limit
+  br i1 %fits, label %done, label %full
+full:
+  call void @leave(ptr %context, i64 %code)
+  unreachable
+done:
+  store ptr %end, ptr %top{top}
+  ret ptr %start
+}}"""
 
 
 def runs_once(c: Emitter) -> bool:
@@ -105,6 +127,9 @@ def write(c: Emitter, value: Value, pointer: str, alias: Hashable = None) -> Non
             for item in value.items:
                 write(c, item, c.at(pointer, offset), alias)
                 offset += c.layout.size(item.type, False)
+        case Union() if all(_is_word(member) for member in type_.members):
+            c.store("i8", value.ir, pointer, alias)
+            _write_word_in_use(c, value, c.at(pointer, 1), alias)
         case Union():
             c.store("i8", value.ir, pointer, alias)
             payload, size = c.at(pointer, 1), c.layout.size(type_, False) - 1
@@ -115,6 +140,23 @@ def write(c: Emitter, value: Value, pointer: str, alias: Hashable = None) -> Non
             c.store("i8", c.op(f"zext i1 {value.ir} to i8"), pointer, alias)
         case _:
             c.store("ptr", value.ir, pointer, alias)
+
+
+def _is_word(type_: Type) -> bool:
+    return isinstance(type_, Atom | Ref) or (isinstance(type_, Int) and type_.bits == 64)
+
+
+def _write_word_in_use(c: Emitter, union: Value, pointer: str, alias: Hashable) -> None:
+    """A union's payload, without a branch."""
+    word, bits = "0", 8 * (c.layout.size(union.type, False) - 1)
+    for tag, member in enumerate(union.items):
+        own, size = member.ir, c.layout.size(member.type, False)
+        if isinstance(member.type, Ref):
+            own = c.op(f"ptrtoint ptr {own} to i64")
+        elif size < 8:
+            own = c.op(f"and i64 {own}, {(1 << 8 * size) - 1}")
+        word = c.op(f"select i1 {c.op(f'icmp eq i8 {union.ir}, {tag}')}, i64 {own}, i64 {word}")
+    c.store(f"i{bits}", c.op(f"trunc i64 {word} to i{bits}") if bits < 64 else word, pointer, alias)
 
 
 def fitted(c: Emitter, slot: Slot, value: Value) -> Value:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from outplay.compiler.analysis import forms
 from outplay.compiler.analysis.layout import CONSTANT_MARK, MARK, is_plain
-from outplay.compiler.analysis.types import Frozen, Int, Ref, Tuple, Type, Union
+from outplay.compiler.analysis.types import NEVER, Frozen, Int, Ref, Tuple, Type, Union
 from outplay.compiler.codegen import conversion, flow, instances, integers, memory, sequences
 from outplay.compiler.codegen.emitter import Emitter
 from outplay.compiler.codegen.values import Value, integer, tuple_of
@@ -143,6 +143,10 @@ def unpack(c: Emitter, type_: Type, pointer: str, links: Links | None) -> Value:
         def member(of: Type) -> Value:
             return conversion.convert(c, unpack(c, of, payload, links), type_)
 
+        if all(_is_always_readable(c, of) for of in type_.members):
+            # A board's cells can't be predicted, so an empty one gets an object too.
+            parts = [part for of in type_.members for part in unpack(c, of, payload, links).parts]
+            return Value(type_, (tag, *parts))
         tests = [c.op(f"icmp eq i8 {tag}, {number}") for number in range(len(type_.members))]
         options = zip(tests, type_.members, strict=True)
         return flow.cases(c, [(test, lambda of=of: member(of)) for test, of in options])
@@ -154,6 +158,16 @@ def unpack(c: Emitter, type_: Type, pointer: str, links: Links | None) -> Value:
     if links is None:
         return _unpack_content(c, type_, c.at(pointer, forms.LINK_SIZE), links)
     return _unpack_linked(c, type_, pointer, links)
+
+
+def _is_always_readable(c: Emitter, type_: Type) -> bool:
+    """Whether unpacking it from any bytes is harmless and quick."""
+    if not isinstance(type_, Ref):
+        return is_plain(type_)
+    form, box = c.layout.form(type_, True), type_.box
+    is_linked = isinstance(form, forms.MutableForm) and form.linked
+    is_simple = all(is_plain(s.type) and s.type is not NEVER for s in box.slots.values())
+    return box.cls is not list and is_simple and not is_linked and form.size <= 8
 
 
 def _unpack_linked(c: Emitter, type_: Type, pointer: str, links: Links) -> Value:

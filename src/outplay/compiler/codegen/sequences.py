@@ -189,10 +189,11 @@ def create(c: Emitter, type_: Type, count: Value, capacity: Value | None = None)
     size = c.layout.size(item_type(type_), False)
     capacity = integers.assume_within(c, capacity or count, LENGTH, Trap.FINAL, "a huge list")
     most = _rounded(capacity.range.high * size)
+    header = memory.allocate(c, LIST_HEADER)
     if capacity.range.low == capacity.range.high or most <= _FIRST_BYTES:
-        header, start = memory.allocate(c, LIST_HEADER), memory.allocate(c, most)
+        start = memory.allocate(c, most, header)
     else:
-        header, start = memory.allocate(c, LIST_HEADER), _allocate_items(c, capacity.ir, size)
+        start = _allocate_items(c, capacity.ir, size)
     sequence = Value(type_, (header,))
     c.function.new_objects.add(header)
     c.store("i64", "0", c.at(header, MARK), "mark")
@@ -235,8 +236,13 @@ def _note(c: Emitter, sequence: Value, fact: str) -> None:
     c.inference.note(sequence.type.box, fact)
 
 
-def append(c: Emitter, sequence: Value, item: Value, *, has_room: bool = False) -> None:
-    """With `has_room`, for a new list that was made with its final size."""
+def append(
+    c: Emitter, sequence: Value, item: Value, *, has_room: bool = False, only_if: str = "true"
+) -> None:
+    """With `has_room`, for a new list that was made with its final size.
+
+    With `only_if`, an unwanted item is left past the end, so the list mustn't be in the state.
+    """
     assert isinstance(sequence.type, Ref)
     box, slot = sequence.type.box, _slot(sequence.type)
     if slot.narrow and not box.facts & {INSPECTED, WHOLE}:
@@ -253,7 +259,7 @@ def append(c: Emitter, sequence: Value, item: Value, *, has_room: bool = False) 
             _note(c, sequence, GROWN)
             _make_room(c, sequence, count)
         _put(c, sequence, count.ir, item)
-        _set_length(c, sequence, c.op(f"add nsw i64 {count.ir}, 1"))
+        _set_length(c, sequence, c.op(f"add nsw i64 {count.ir}, {c.op(f'zext i1 {only_if} to i64')}"))
 
 
 def _make_room(c: Emitter, sequence: Value, count: Value) -> None:

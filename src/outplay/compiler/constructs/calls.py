@@ -36,6 +36,7 @@ from outplay.compiler.constructs import (
     classes,
     closures,
     comparisons,
+    comprehensions,
     contexts,
     expressions,
     functions,
@@ -88,6 +89,9 @@ def _call(c: Emitter, node: ast.Call) -> Value:
         return copied
     if is_users and output.is_output(c, callee, node):
         return output.skip(c, node)
+    match node:
+        case ast.Call(_, [ast.GeneratorExp() as tests], []) if _is_any_or_all(callee):
+            return comprehensions.any_or_all(c, known(callee), tests)
     star = next((n for n, a in enumerate(node.args) if isinstance(a, ast.Starred)), len(node.args))
     first = [evaluate(c, argument) for argument in node.args[:star]]
     rest = expressions.spread(c, node.args[star:])
@@ -100,6 +104,10 @@ def _call(c: Emitter, node: ast.Call) -> Value:
         return call(c, callee, first + rest, keywords)
 
     return starred.with_named(c, node.keywords, callee, with_keywords)
+
+
+def _is_any_or_all(callee: Value) -> bool:
+    return isinstance(callee.type, Atom) and (known(callee) is any or known(callee) is all)
 
 
 def call(c: Emitter, callee: Value, arguments: Sequence[Value], keywords: Keywords) -> Value:

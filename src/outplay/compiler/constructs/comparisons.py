@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 import functools
+import itertools
 import operator
 from typing import Any
 
@@ -18,14 +19,15 @@ from outplay.compiler.analysis.types import (
     Ref,
     Tuple,
     Type,
+    Union,
     boxes_in,
 )
 from outplay.compiler.codegen import conversion, floats, flow, integers, tables
 from outplay.compiler.codegen.emitter import Emitter
 from outplay.compiler.codegen.flow import Junction
 from outplay.compiler.codegen.values import FALSE, TRUE, Value, boolean, integer, python_class
-from outplay.compiler.constructs import attributes, calls, iteration, matching, numbers
-from outplay.compiler.constructs.dispatch import evaluate, intrinsic, syntax
+from outplay.compiler.constructs import attributes, calls, emptiness, iteration, matching, numbers, speculation
+from outplay.compiler.constructs.dispatch import evaluate, intrinsic, located, syntax
 from outplay.compiler.prelude import sequences as sequence_methods
 from outplay.compiler.prelude.hashing import has_own_eq
 from outplay.compiler.problems import Trap, Unsupported
@@ -72,6 +74,13 @@ def _truth_of_member(c: Emitter, value: Value) -> str:
 
 @syntax(ast.Compare)
 def _compare(c: Emitter, node: ast.Compare) -> Value:
+    if found := emptiness.compared_with_nothing(c, node):
+        return boolean(found)
+    match node:
+        case ast.Compare(
+            item, [ast.In() | ast.NotIn() as how], [ast.BinOp(op=ast.Sub() | ast.BitAnd() | ast.BitOr()) as sets]
+        ):
+            return _in_combination(c, evaluate(c, item), how, sets)
     after = Junction(c)
 
     def chain() -> Value:
@@ -85,6 +94,36 @@ def _compare(c: Emitter, node: ast.Compare) -> Value:
 
     after.add_path(chain)
     return after.enter()
+
+
+def test_chain_at_once(c: Emitter, node: ast.Compare) -> str:
+    def from_link(left: Value, link: int) -> str:
+        right = evaluate(c, node.comparators[link])
+        holds = truth(c, _one_comparison(c, node.ops[link], left, right))
+        if link + 1 == len(node.ops):
+            return holds
+        return speculation.both(c, holds, node, lambda: from_link(right, link + 1))
+
+    return from_link(evaluate(c, node.left), 0)
+
+
+def _in_combination(c: Emitter, item: Value, how: ast.cmpop, node: ast.BinOp) -> Value:
+    """`item in a - b` and the like, which for plain sets needs no new one."""
+    first, second = evaluate(c, node.left), evaluate(c, node.right)
+    if not (_is_plain_set(first) and _is_plain_set(second) and matching.is_plain(item.type)):
+        made = located(c, node, lambda c, _: numbers.binary(c, node.op, first, second))
+        return _one_comparison(c, how, item, made)
+    here, there = (truth(c, _contains(c, side, item)) for side in (first, second))
+    if isinstance(node.op, ast.BitOr):
+        holds = integers.negate(c, integers.both(c, *(integers.negate(c, x) for x in (here, there))))
+    else:
+        is_removed = isinstance(node.op, ast.Sub)
+        holds = integers.both(c, here, integers.negate(c, there) if is_removed else there)
+    return boolean(integers.negate(c, holds) if isinstance(how, ast.NotIn) else holds)
+
+
+def _is_plain_set(value: Value) -> bool:
+    return not isinstance(value.type, Union) and python_class(value.type) in (set, frozenset)
 
 
 def _one_comparison(c: Emitter, op: ast.cmpop, left: Value, right: Value) -> Value:
@@ -128,7 +167,30 @@ def compare(c: Emitter, symbol: str, left: Value, right: Value) -> Value:
             return boolean(same if symbol == "==" else integers.negate(c, same))
         return flow.by_class(c, a, lambda x: flow.by_class(c, b, lambda y: _alike(c, symbol, x, y)))
 
+    if symbol in ("==", "!=") and (same := _same_cell(c, left, right)):
+        return boolean(same if symbol == "==" else integers.negate(c, same))
     return flow.split(c, left, lambda a: flow.split(c, right, lambda b: members(a, b)))
+
+
+def _same_cell(c: Emitter, left: Value, right: Value) -> str | None:
+    """`==` on values such as `None` or an int, without a branch on which each is."""
+    sides = [side.items if isinstance(side.type, Union) else [side] for side in (left, right)]
+    kinds = [member.type for side in sides for member in side]
+    if len(kinds) == 2 or not all(isinstance(k, Int) or _is_equal_only_to_itself(k) for k in kinds):
+        return None
+
+    def is_in_use(side: Value, tag: int) -> str:
+        return c.op(f"icmp eq i8 {side.ir}, {tag}") if isinstance(side.type, Union) else "true"
+
+    differ = "true"
+    for (mine, a), (theirs, b) in itertools.product(*map(enumerate, sides)):
+        if isinstance(a.type, Int) == isinstance(b.type, Int):
+            same = integers.both(c, is_in_use(left, mine), is_in_use(right, theirs))
+            # The parts of a member that isn't in use may be poison.
+            equal = c.op(f"freeze i1 {compare(c, '==', a, b).ir}")
+            differ = integers.both(c, differ, integers.negate(c, integers.both(c, same, equal)))
+    c.function.unpredictable.add(differ)
+    return integers.negate(c, differ)
 
 
 def _alike(c: Emitter, symbol: str, left: Value, right: Value) -> Value:

@@ -4,13 +4,16 @@ from __future__ import annotations
 
 from outplay.compiler.analysis.types import (
     ITEM,
+    NEVER,
     Atom,
     Const,
+    Float,
     Frozen,
     Int,
     Ref,
     Tuple,
     Type,
+    parts_of,
 )
 from outplay.compiler.codegen import conversion, flow, integers, memory, sequences, tables
 from outplay.compiler.codegen.emitter import Emitter
@@ -27,10 +30,12 @@ from outplay.compiler.codegen.values import (
 )
 from outplay.compiler.constructs import calls, iteration, matching, names, numbers, subclasses
 from outplay.compiler.constructs.dispatch import intrinsic
-from outplay.compiler.prelude import primitives
+from outplay.compiler.prelude import primitives, small_keys
+from outplay.compiler.problems import Trap
 
 _LONGEST_SPELLED_OUT = 16
 _LONGEST_SEARCHED_SET = 6
+_LARGE_KEYS = "a key that is a large or negative number"
 
 
 def is_indexable(type_: Type) -> bool:
@@ -165,9 +170,46 @@ def _in_small_set(c: Emitter, members: Value, item: Value) -> Value | None:
     return boolean(found)
 
 
+@intrinsic(small_keys.may_have_any)
+def _may_have_any(c: Emitter, codes: Value) -> Value:
+    if isinstance(codes.type, Ref | Frozen):
+        return FALSE if sequences.item_type(codes.type) is NEVER else TRUE
+    return FALSE if known(sequences.length(c, codes)) == 0 else TRUE
+
+
+@intrinsic(small_keys.is_made_of_ints)
+def _is_made_of_ints(c: Emitter, key: Value) -> Value:
+    is_tuple = isinstance(key.type, Tuple) and key.type.cls is tuple
+    return TRUE if all(isinstance(k.type, Int) for k in (key.items if is_tuple else [key])) else FALSE
+
+
+@intrinsic(small_keys.is_small)
+def _is_small(c: Emitter, code: Value, codes: Value) -> Value:
+    holds = integers.compare(c, "<", code, integer(small_keys.SMALL_CODES))
+    if holds in ("true", "false"):
+        return boolean(holds)
+    has_failed = any(site.construct == _LARGE_KEYS for site in c.inference.assumptions.relaxed)
+    if has_failed or _may_have_any(c, codes) is TRUE:
+        c.inference.learn(_LARGE_KEYS)  # for every container, as each failure costs a compilation
+    if c.inference.knows(_LARGE_KEYS):
+        return boolean(holds)
+    c.assume(holds, Trap.RANGE, _LARGE_KEYS)
+    return TRUE
+
+
 @intrinsic(primitives.is_sequence)
 def _is_sequence(c: Emitter, value: Value) -> Value:
     return flow.by_class(c, value, lambda one: TRUE if is_indexable(one.type) else FALSE)
+
+
+@intrinsic(primitives.is_quick_to_scan)
+def _is_quick_to_scan(c: Emitter, sequence: Value, value: Value) -> Value:
+    if not (isinstance(sequence.type, Ref) and sequence.type.box.cls is list):
+        return FALSE
+    both = Tuple((sequences.item_type(sequence.type), value.type))
+    is_simple = matching.is_plain(both) and not any(isinstance(p, Float | Frozen) for p in parts_of(both))
+    is_short = sequences.length(c, sequence).range.high <= _LONGEST_SPELLED_OUT
+    return TRUE if is_simple and is_short else FALSE
 
 
 def _operand(c: Emitter, index: Value) -> str:

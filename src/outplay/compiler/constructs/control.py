@@ -15,10 +15,12 @@ from outplay.compiler.constructs import (
     assignment,
     comparisons,
     comprehensions,
+    emptiness,
     functions,
     iteration,
     names,
     offering,
+    speculation,
 )
 from outplay.compiler.constructs.dispatch import evaluate, execute, located, syntax
 from outplay.compiler.constructs.set_order import loops as unordered_loops
@@ -31,19 +33,44 @@ def test(c: Emitter, node: ast.expr) -> str:
         return _test_chain(c, node.values, isinstance(node.op, ast.And))
     if isinstance(node, ast.UnaryOp) and isinstance(node.op, ast.Not):
         return integers.negate(c, test(c, node.operand))
+    is_chain = isinstance(node, ast.Compare) and len(node.ops) > 1 and speculation.reads_cell(node)
+    if isinstance(node, ast.Compare) and is_chain and speculation.is_allowed(c, node):
+        holds: str = located(c, node, comparisons.test_chain_at_once)
+        return holds
+    if found := emptiness.answer(c, node):
+        return found
     value = evaluate(c, node)
     truth: str = located(c, node, lambda c, _: comparisons.truth(c, value))
     return truth
+
+
+def _runs(c: Emitter, operands: list[ast.expr]) -> list[list[ast.expr]]:
+    """The operands of an `and` or an `or`, in groups that are tested with no branch between."""
+    runs = [operands[:1]]
+    for operand in operands[1:]:
+        if speculation.may_follow(operand, runs[-1]) and speculation.is_allowed(c, operand):
+            runs[-1].append(operand)
+        else:
+            runs.append([operand])
+    return runs
+
+
+def _test_run(c: Emitter, run: list[ast.expr], is_and: bool) -> str:
+    holds, join = test(c, run[0]), speculation.both if is_and else speculation.either
+    for operand in run[1:]:
+        holds = join(c, holds, operand, functools.partial(test, c, operand))
+    return holds
 
 
 def _test_chain(c: Emitter, operands: list[ast.expr], is_and: bool) -> str:
     after = Junction(c)
 
     def chain() -> Value:
-        for operand in operands[:-1]:
-            holds = test(c, operand)
+        *runs, last = _runs(c, operands)
+        for run in runs:
+            holds = _test_run(c, run, is_and)
             flow.leave_unless(c, holds if is_and else integers.negate(c, holds), after, settled)
-        return boolean(test(c, operands[-1]))
+        return boolean(_test_run(c, last, is_and))
 
     settled = FALSE if is_and else TRUE
     after.add_path(chain)
@@ -53,8 +80,11 @@ def _test_chain(c: Emitter, operands: list[ast.expr], is_and: bool) -> str:
 def go_on_if(c: Emitter, node: ast.expr, otherwise: Junction) -> None:
     """Jumping out of each `and` keeps what its operands bind, as in `a and (b := f())`."""
     if isinstance(node, ast.BoolOp) and isinstance(node.op, ast.And):
-        for operand in node.values:
-            go_on_if(c, operand, otherwise)
+        for run in _runs(c, node.values):
+            if len(run) == 1:
+                go_on_if(c, run[0], otherwise)
+            else:
+                flow.leave_unless(c, _test_run(c, run, True), otherwise)
     else:
         flow.leave_unless(c, test(c, node), otherwise)
 

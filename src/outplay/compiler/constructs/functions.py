@@ -30,6 +30,7 @@ from outplay.compiler.codegen.values import UNKNOWN, Value, known, tuple_of
 from outplay.compiler.constructs import arguments as starred
 from outplay.compiler.constructs import calls, control, iteration, names, subroutines
 from outplay.compiler.constructs.dispatch import evaluate, execute, syntax
+from outplay.compiler.prelude import table
 from outplay.compiler.prelude.keys import have_equal_hashes
 from outplay.compiler.prelude.registry import APART, REPLACEMENTS
 from outplay.compiler.problems import Unsupported
@@ -41,7 +42,7 @@ Consumer = Callable[[Value], None]
 _LARGEST_EXPANDED = 110
 _MOST_LINES_COPIED = 600
 _MOST_LINES_COPIED_IF_LARGE = 80
-_CONTAINERS = ("dicts", "sets", "lists", "sequences", "deques", "hashing")
+_CONTAINERS = ("dicts", "sets", "lists", "sequences", "deques", "hashing", "small_keys")
 _MOST_YIELDS_EXPANDED = 2
 _DEEPEST = 80
 
@@ -180,6 +181,11 @@ def _can_share(c: Emitter, target: Target, bound: dict[str, Value]) -> bool:
     )
 
 
+def is_inside(c: Emitter, name: str) -> bool:
+    """Whether the code is being expanded within a function of this name."""
+    return name in (getattr(function, "__name__", None) for function in c.scope.calls)
+
+
 def _is_recursive(c: Emitter, target: Target) -> bool:
     if target.identity in c.scope.calls and not target.is_prelude:
         c.inference.learn(("recursive", target.node))
@@ -193,6 +199,8 @@ def _should_expand(c: Emitter, target: Target, bound: dict[str, Value]) -> bool:
         return True
     if not _can_share(c, target, bound) or _reaches_unfinished(c, bound):
         return True
+    if c.scope.calls[-1:] == (table.turn,) and not c.is_large:
+        return True  # so that `is_over` can list the moves
     if c.inference.knows(("returns an iterator", target.node)):
         return True
     if c.inference.knows(("too large to copy", target.node)):

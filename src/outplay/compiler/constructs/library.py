@@ -12,7 +12,7 @@ from outplay.compiler.analysis.types import FLOAT, UINT64, Atom, Int, members_of
 from outplay.compiler.codegen import conversion, floats, flow, tables
 from outplay.compiler.codegen.emitter import Emitter
 from outplay.compiler.codegen.values import FALSE, TRUE, UNKNOWN, Value, boolean, known
-from outplay.compiler.constructs import calls, comparisons, containers  # noqa: F401
+from outplay.compiler.constructs import calls, comparisons, containers, functions  # noqa: F401
 from outplay.compiler.constructs.dispatch import INTRINSICS, intrinsic
 from outplay.compiler.prelude import library
 from outplay.compiler.problems import Trap, Unsupported
@@ -49,8 +49,7 @@ def _seldom(c: Emitter, construct: Value) -> Value:
 
 @intrinsic(library.is_inside)
 def _is_inside(c: Emitter, name: Value) -> Value:
-    names = (getattr(function, "__name__", None) for function in c.scope.calls)
-    return TRUE if known(name) in names else FALSE
+    return TRUE if functions.is_inside(c, known(name)) else FALSE
 
 
 @intrinsic(library.to_single)

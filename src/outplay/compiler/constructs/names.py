@@ -62,18 +62,26 @@ def pin(c: Emitter, key: Variable) -> None:
 
 
 @contextlib.contextmanager
+def reading(c: Emitter) -> Iterator[list[tuple[Variable, Value]]]:
+    """Afterwards, the list has each variable that exists now and was read meanwhile."""
+    existing, outer, c.variables_read = set(c.variables), c.variables_read, []
+    found: list[tuple[Variable, Value]] = []
+    try:
+        yield found
+    finally:
+        found += [(key, value) for key, value in c.variables_read if key in existing]
+        c.variables_read = None if outer is None else outer + c.variables_read
+
+
+@contextlib.contextmanager
 def pinning(c: Emitter) -> Iterator[list[Value]]:
     """Pin each variable that exists now and is read meanwhile. Their values go in the list."""
-    existing, outer, c.variables_read = set(c.variables), c.variables_read, []
     values: list[Value] = []
-    try:
+    with reading(c) as found:
         yield values
-        for key, value in c.variables_read:
-            if key in existing:
-                pin(c, key)
-                values.append(value)
-    finally:
-        c.variables_read = None if outer is None else outer + c.variables_read
+    for key, value in found:
+        pin(c, key)
+        values.append(value)
 
 
 def close_frame(c: Emitter, frame: Frame) -> None:

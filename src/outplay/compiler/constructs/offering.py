@@ -1,8 +1,8 @@
 """Writing out legal moves, without a branch where a move is offered under a condition.
 
-Whether a cell is empty can't be predicted, and LLVM won't make a store unconditional. So in
-`if condition: yield move`, the branch only picks where the move goes, the list or a spare word,
-and the store follows it. LLVM then has nothing left to branch around.
+Whether a cell is empty can't be predicted, and LLVM won't make a store unconditional. So after
+`if condition: yield move`, the move is stored at the list's end in any case, and the branch only
+says whether it counts. LLVM then has nothing left to branch around.
 """
 
 from __future__ import annotations
@@ -14,30 +14,59 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from outplay.compiler.analysis.appending import as_generator
+from outplay.compiler.analysis.layout import is_plain
 from outplay.compiler.analysis.types import Int, Static, Tuple, boxes_in
-from outplay.compiler.codegen import integers, moves
+from outplay.compiler.codegen import flow, moves
 from outplay.compiler.codegen.emitter import Emitter
-from outplay.compiler.codegen.values import Value, known, tuple_of
-from outplay.compiler.constructs import functions, iteration, names
+from outplay.compiler.codegen.values import Value, integer, known, tuple_of
+from outplay.compiler.constructs import calls, functions, iteration, names
 from outplay.compiler.constructs.dispatch import intrinsic
 from outplay.compiler.prelude import table
+from outplay.compiler.problems import Trap
 from outplay.limits import MAX_MOVES
-from outplay.rules.context import Fields
+
+OUT = "%out"
+"""The parameter by which a function of the table is given room for its moves."""
+_FULL = "as many moves as there can be"
+
+
+
+def _count_slot(c: Emitter) -> str:
+    """Of the moves that this function has written."""
+    if (key := (_count_slot, c.function)) not in c.specialisations:
+        c.specialisations[key] = c.stack_bytes(8)
+        c.function.stack.append(f"store i64 0, ptr {c.specialisations[key]}")
+    return str(c.specialisations[key])
+
+
+def _write(c: Emitter, code: str, is_wanted: str) -> None:
+    """`is_wanted` is 1 or 0. An unwanted move is left past the end."""
+    index = c.load("i64", _count_slot(c))
+    has_room = c.op(f"icmp ult i64 {index}, {MAX_MOVES}")
+    if is_wanted == "1":
+        with c.within(handlers=()):
+            c.require(has_room, ValueError)
+    else:
+        c.assume(has_room, Trap.RANGE, _FULL)
+    c.store("i64", code, c.op(f"getelementptr i64, ptr {OUT}, i64 {index}"), "results")
+    c.store("i64", c.op(f"add i64 {index}, {is_wanted}"), _count_slot(c))
 
 
 @dataclass(frozen=True)
 class _Pending:
-    """Stack slots for the one store that an open condition may lead to."""
+    """Stack slots for the one move that an open condition may lead to."""
 
-    index: str
-    place: str
     code: str
+    is_wanted: str
+    trap: str
+    """0, or the code of a check that failed as the move was encoded."""
 
 
 @intrinsic(table.moves_from)
 def _moves_from(c: Emitter, method: Value) -> Value:
     def run(body: iteration.Body) -> None:
-        c.move_writers.append(iteration.unscoped(body))
+        if table.write_all in c.scope.calls:
+            c.move_writers.append(iteration.unscoped(body))
         functions.stream(c, _yielding(c, method) or method, body)
 
     return iteration.iterator(c, run)
@@ -60,29 +89,33 @@ def _yielding(c: Emitter, method: Value) -> Value | None:
 
 
 @intrinsic(table.write_move)
-def _write_move(c: Emitter, array: Value, index: Value, move: Value) -> Value:
+def _write_move(c: Emitter, move: Value) -> Value:
     pending, c.pending_move = c.pending_move, None
-    code = moves.encode(c, move)
-    place = c.op(f"getelementptr i64, ptr {array.ir}, i64 {index.ir}")
+    # A check would be a branch. Going on after it is harmless if the move is just a few numbers.
+    is_word = is_plain(move.type) and is_plain(c.state.move.type) and moves.packed_size(c) == 8
+    c.deferred_trap = pending.trap if isinstance(pending, _Pending) and is_word else ""
+    try:
+        code = moves.encode(c, move)
+    finally:
+        c.deferred_trap = ""
     if isinstance(pending, _Pending):
-        c.store("i64", index.ir, pending.index)
-        c.store("ptr", place, pending.place)
         c.store("i64", code, pending.code)
+        c.store("i64", "1", pending.is_wanted)
     else:
-        _store(c, index.ir, place, code)
+        _write(c, code, "1")
     return names.none(c)
 
 
-@intrinsic(table.opaque)
-def _opaque(c: Emitter, count: Value) -> Value:
-    hidden = c.op(f'call i64 asm "", "=r,0"(i64 {integers.resize(c, count, 64)})')
-    return Value(Int(0, MAX_MOVES), (hidden,))
+def list_again(c: Emitter, method: Value) -> str:
+    """Write the moves over any that this function has written, and say whether there are some."""
+    c.store("i64", "0", _count_slot(c))
+    count = calls.call_builtin(c, table.write_all, method, integer(0))
+    return c.op(f"icmp ne i64 {count.ir}, 0")
 
 
-def _store(c: Emitter, index: str, place: str, code: str) -> None:
-    with c.within(handlers=()):
-        c.require(c.op(f"icmp ult i64 {index}, {MAX_MOVES}"), ValueError)
-    c.store("i64", code, place, "results")
+@intrinsic(table.moves_written)
+def _moves_written(c: Emitter) -> Value:
+    return Value(Int(0, MAX_MOVES), (c.load("i64", _count_slot(c)),))
 
 
 def only_yields(node: ast.If) -> bool:
@@ -99,15 +132,23 @@ def only_yields(node: ast.If) -> bool:
 @contextlib.contextmanager
 def at_most_one(c: Emitter, consumer: iteration.Body | None) -> Iterator[None]:
     """Around code that ends by giving `consumer` one item or none, and has no other way out."""
-    if consumer is None or c.scope.handlers or iteration.unscoped(consumer) not in c.move_writers:
+    writes_moves = consumer is not None and iteration.unscoped(consumer) in c.move_writers
+    if c.scope.handlers or not writes_moves or not c.function.is_entry or c.is_relaxed(_FULL):
         yield
         return
     pending = c.pending_move = _Pending(*(c.stack_bytes(8) for _ in range(3)))
-    c.store("i64", "0", pending.index)
-    c.store("ptr", c.at("%context", Fields.spare.offset), pending.place)
+    c.store("i64", "undef", pending.code)
+    c.store("i64", "0", pending.trap)
+    c.store("i64", "0", pending.is_wanted)
     try:
         yield
     finally:
         c.pending_move = None
-    index, place = c.load("i64", pending.index), c.load("ptr", pending.place)
-    _store(c, index, place, c.load("i64", pending.code))
+    trap = c.load("i64", pending.trap)
+    c.block, onward = c.fork(c.op(f"icmp ne i64 {trap}, 0"))
+    c.do(f"call void @leave(ptr %context, i64 {trap})")
+    c.do("unreachable")
+    c.block = onward
+    # Without the empty assembly, LLVM would bring the branch back by tracing the number's origin.
+    is_wanted = c.op(f'call i64 asm "", "=r,0"(i64 {c.load("i64", pending.is_wanted)})')
+    _write(c, c.load("i64", pending.code), is_wanted)

@@ -8,17 +8,20 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from outplay.compiler.prelude.hashing import code_of, first_place
+from outplay.compiler.prelude import small_keys
+from outplay.compiler.prelude.hashing import first_place
 from outplay.compiler.prelude.keys import is_same_key, require_no_crossing
 from outplay.compiler.prelude.lists import backwards, delete_range, insert_at
 from outplay.compiler.prelude.ordering import (
     in_any_order,
     inherit_order,
     is_scrambled,
+    keeps_sorted,
     require_order,
 )
 from outplay.compiler.prelude.primitives import MISSING, assume, item, matches, numbered, put
 from outplay.compiler.prelude.registry import models, replaces
+from outplay.compiler.prelude.small_keys import SMALL_CODES, is_small, key_code, may_have_any
 
 
 @dataclass(frozen=True, eq=False)
@@ -130,34 +133,53 @@ class Dict:
     def __init__(self) -> None:
         self._keys: list[Any] = []
         self._values: list[Any] = []
-        self._codes: list[int] = []
-        self._positions: list[int] = []  # of each code's entry
+        self._rows: list[int] = []  # of the small codes
+        self._codes: list[int] = []  # the others, in order
+        self._positions: list[int] = []  # of each code's entry, the small codes first
 
     @classmethod
     def from_python(cls, mapping: Any) -> Any:
         made = object.__new__(cls)
-        codes = [code_of(key) for key in mapping]
+        codes = [key_code(key) for key in mapping]
         made._keys, made._values = list(mapping), list(mapping.values())
-        made._codes, made._positions = (
-            sorted(codes),
-            sorted(range(len(codes)), key=codes.__getitem__),
-        )
+        made._rows = small_keys.rows_of(sorted(codes))
+        made._codes = sorted(code for code in codes if code >= SMALL_CODES)
+        made._positions = sorted(range(len(codes)), key=codes.__getitem__)
         return made
 
     def to_python(self) -> Any:
         return dict(zip(self._keys, self._values, strict=True))
 
+    def sorted_fields(self) -> dict[str, Any]:
+        """Its attributes, with the entries in the order of their codes."""
+        return vars(self) | {
+            "_keys": [self._keys[position] for position in self._positions],
+            "_values": [self._values[position] for position in self._positions],
+            "_positions": list(range(len(self._keys))),
+        }
+
+    def _small_count(self) -> Any:
+        return max(len(self._keys) - len(self._codes), 0)
+
     def _find(self, key: Any, code: int) -> tuple[int, int]:
-        """Where its code is or would go, and the position of its entry, or -1."""
+        """Its place in `_positions`, and what is there or -1. If absent, where a large key would go."""
         require_no_crossing(self._keys, key)
-        codes = self._codes
+        if not may_have_any(self._codes) or code < SMALL_CODES:
+            if not small_keys.has(self._rows, code):
+                return len(self._keys), -1
+            place = small_keys.place_of(self._rows, code)
+            return place, item(self._positions, place)
+        codes, first = self._codes, self._small_count()
         place = first_place(codes, code)
         while place < len(codes) and item(codes, place) == code:
-            position = item(self._positions, place)
+            position = item(self._positions, first + place)
             if is_same_key(item(self._keys, position), key):
-                return place, position
+                return first + place, position
             place += 1
-        return place, -1
+        return first + place, -1
+
+    def _position_of(self, key: Any) -> int:
+        return self._find(key, small_keys.sought_code(key, self._codes))[1]
 
     def _missing(self, key: Any) -> Any:
         raise KeyError
@@ -165,11 +187,33 @@ class Dict:
     def _empty_like(self) -> Any:
         return Dict()
 
-    def _remove(self, place: int, position: int) -> Any:
+    def _insert(self, key: Any, value: Any, code: int, place: int) -> None:
+        if is_small(code, self._codes):
+            small_keys.make_room(self._rows, code)
+            place = small_keys.place_of(self._rows, code)
+            small_keys.insert(self._rows, code)
+        else:
+            insert_at(self._codes, place - self._small_count(), code)
+        if keeps_sorted(self):
+            for index, other in numbered(self._positions):
+                put(self._positions, index, other + (other >= place))
+            insert_at(self._positions, place, place)
+            insert_at(self._keys, place, key)
+            insert_at(self._values, place, value)
+        else:
+            insert_at(self._positions, place, len(self._keys))
+            self._keys.append(key)
+            self._values.append(value)
+
+    def _remove(self, code: int, place: int, position: int) -> Any:
         value = item(self._values, position)
+        if code < SMALL_CODES or not may_have_any(self._codes):
+            small_keys.remove(self._rows, code & SMALL_CODES - 1)
+        else:
+            among_large = place - self._small_count()
+            delete_range(self._codes, among_large, among_large + 1)
         delete_range(self._keys, position, position + 1)
         delete_range(self._values, position, position + 1)
-        delete_range(self._codes, place, place + 1)
         delete_range(self._positions, place, place + 1)
         for index, other in numbered(self._positions):
             put(self._positions, index, max(other - (other > position), 0))
@@ -185,22 +229,23 @@ class Dict:
         return _Keys(self).__reversed__()
 
     def __contains__(self, key: Any) -> bool:
-        return self._find(key, code_of(key))[1] >= 0
+        code = small_keys.sought_code(key, self._codes)
+        if may_have_any(self._codes):
+            return self._find(key, code)[1] >= 0
+        require_no_crossing(self._keys, key)
+        return small_keys.has(self._rows, code)
 
     def __getitem__(self, key: Any) -> Any:
-        position = self._find(key, code_of(key))[1]
+        position = self._position_of(key)
         return item(self._values, position) if position >= 0 else self._missing(key)
 
     def __setitem__(self, key: Any, value: Any) -> None:
-        code = code_of(key)
+        code = key_code(key)
         place, position = self._find(key, code)
         if position >= 0:
             put(self._values, position, value)
         else:
-            insert_at(self._codes, place, code)
-            insert_at(self._positions, place, len(self._keys))
-            self._keys.append(key)
-            self._values.append(value)
+            self._insert(key, value, code, place)
 
     def __delitem__(self, key: Any) -> None:
         self.pop(key)
@@ -241,7 +286,7 @@ class Dict:
         return _Items(self)
 
     def get(self, key: Any, default: Any = None) -> Any:
-        position = self._find(key, code_of(key))[1]
+        position = self._position_of(key)
         return item(self._values, position) if position >= 0 else default
 
     def setdefault(self, key: Any, default: Any = None) -> Any:
@@ -250,9 +295,10 @@ class Dict:
         return self[key]
 
     def pop(self, key: Any, default: Any = MISSING) -> Any:
-        place, position = self._find(key, code_of(key))
+        code = key_code(key)
+        place, position = self._find(key, code)
         if position >= 0:
-            return self._remove(place, position)
+            return self._remove(code, place, position)
         if default is MISSING:
             raise KeyError
         return default
@@ -267,6 +313,7 @@ class Dict:
     def clear(self) -> None:
         self._keys.clear()
         self._values.clear()
+        self._rows.clear()
         self._codes.clear()
         self._positions.clear()
 
@@ -279,6 +326,7 @@ class Dict:
         inherit_order(made, self)
         made._keys.extend(self._keys)
         made._values.extend(self._values)
+        made._rows.extend(self._rows)
         made._codes.extend(self._codes)
         made._positions.extend(self._positions)
         return made

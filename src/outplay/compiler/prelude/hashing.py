@@ -1,4 +1,4 @@
-"""The index behind sets and dicts: a sorted list of hash codes.
+"""The index for those keys of sets and dicts that aren't small: a sorted list of hash codes.
 
 Unlike a hash table, it is the same whatever the order of insertion, so equal states stay equal.
 """

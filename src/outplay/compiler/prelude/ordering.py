@@ -27,6 +27,11 @@ def is_scrambled(items: Any) -> bool:
     return False
 
 
+def keeps_sorted(mapping: Any) -> bool:
+    """Whether this dict files new entries by their keys, so that equal dicts have equal bytes."""
+    return False
+
+
 def inherit_order(copy: Any, original: Any) -> None:
     """The copy is scrambled if the original is."""
 

@@ -18,6 +18,11 @@ def is_sequence(value: Any) -> bool:
     return isinstance(value, list | tuple | str)
 
 
+def is_quick_to_scan(sequence: Any, value: Any) -> bool:
+    """Whether comparing the value with every item is harmless, and costs less than a branch."""
+    return False
+
+
 def item(sequence: Any, index: int) -> Any:
     """With no check: the index must be in range, and not negative."""
     return sequence[index]

@@ -10,6 +10,7 @@ from outplay.compiler.prelude.primitives import (
     as_text,
     as_tuple,
     collect,
+    is_quick_to_scan,
     item,
     matches,
     numbered,
@@ -111,6 +112,11 @@ class Sequence:
         return _ordered(self, other, operator.ge)
 
     def __contains__(self: Any, value: Any) -> bool:
+        if is_quick_to_scan(self, value):
+            found = False
+            for mine in self:
+                found |= matches(mine, value)
+            return found
         return any(matches(mine, value) for mine in self)
 
     def count(self: Any, value: Any) -> int:

@@ -1,8 +1,8 @@
-"""Sets and frozen sets. They iterate in the order of their members' hash codes.
+"""Sets and frozen sets. They iterate in the order of their members' codes.
 
 That isn't CPython's order, so `constructs/set_order/` sees to it that the rules can't tell.
-Each set also has a summary, a word with a bit for each member's code, which settles most tests
-that fail without a search.
+The members with small codes come first, and are indexed by `small_keys.py`. The others have a
+list of codes, and a summary: a word with a bit for each, which settles most tests that fail.
 """
 
 from __future__ import annotations
@@ -11,14 +11,16 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from outplay.compiler.prelude.hashing import code_of, first_place
+from outplay.compiler.prelude import small_keys
+from outplay.compiler.prelude.hashing import first_place
 from outplay.compiler.prelude.keys import is_same_key, may_cross, require_no_crossing
 from outplay.compiler.prelude.lists import delete_range, insert_at
 from outplay.compiler.prelude.ordering import gains_members, in_any_order, stop_unless, takes_any
 from outplay.compiler.prelude.primitives import is_known, item, numbered, successor
 from outplay.compiler.prelude.registry import models, replaces
+from outplay.compiler.prelude.small_keys import SMALL_CODES, is_small, key_code, may_have_any, small_code
 
-_PAST_EVERY_CODE = 1 << 30
+_PAST_EVERY_CODE = 1 << 31
 _SUMMARY_BITS = 61  # a prime, which spreads the cells of a board
 _EMPTY = 1 << _SUMMARY_BITS  # always set, so that a state has room for the whole word
 
@@ -48,26 +50,40 @@ def each_of(values: Any) -> Any:
     return values._items if is_plain else values
 
 
-def _find(members: Any, value: Any, code: int) -> tuple[int, bool]:
-    """Where `value` is, or would go; and whether it is there."""
-    require_no_crossing(members._items, value)
-    codes = members._codes
+def _small_count(members: Any) -> Any:
+    return max(len(members._items) - len(members._codes), 0)
+
+
+def _code_at(members: Any, place: int) -> Any:
+    if may_have_any(members._codes) and place >= _small_count(members):
+        return item(members._codes, place - _small_count(members))
+    return small_code(item(members._items, place))
+
+
+def _find_large(members: Any, value: Any, code: int) -> tuple[int, bool]:
+    """Where its code is, or would go; and whether it is there."""
+    codes, first = members._codes, _small_count(members)
     place = first_place(codes, code)
     while place < len(codes) and item(codes, place) == code:
-        if is_same_key(item(members._items, place), value):
+        if is_same_key(item(members._items, first + place), value):
             return place, True
         place += 1
     return place, False
 
 
+def _holds(members: Any, value: Any, code: int) -> bool:
+    require_no_crossing(members._items, value)
+    if not may_have_any(members._codes) or code < SMALL_CODES:
+        return small_keys.has(members._rows, code)
+    return _may_hold(members, code) and _find_large(members, value, code)[1]
+
+
+def _may_hold(members: Any, code: int) -> bool:
+    return may_have_any(members._codes) and members._summary & _bit(code) != 0
+
+
 def _has(members: Any, value: Any, code: int) -> bool:
-    if is_known(members):
-        return value in members
-    return _may_have(members, value, code) and _find(members, value, code)[1]
-
-
-def _may_have(members: Any, value: Any, code: int) -> bool:
-    return may_cross(members._items, value) or members._summary & _bit(code) != 0
+    return value in members if is_known(members) else _holds(members, value, code)
 
 
 def _require_no_crossing(first: Any, second: Any) -> None:
@@ -77,36 +93,38 @@ def _require_no_crossing(first: Any, second: Any) -> None:
             require_no_crossing(first._items, value)
 
 
+def _append(members: Any, value: Any, code: int) -> None:
+    """A member whose code is as high as any."""
+    members._items.append(value)
+    if is_small(code, members._codes):
+        small_keys.append(members._rows, code)
+    else:
+        members._codes.append(code)
+        members._summary |= _bit(code)
+
+
 def _those(members: Any, others: Any, *, inside: bool) -> Any:
     """The members that are in another set, or that aren't. They are in order already."""
-    made = Set([], [])
+    made = Set([], [], [])
     for place, value in numbered(members._items):
-        code = item(members._codes, place)
+        code = _code_at(members, place)
         if _has(others, value, code) == inside:
-            made._codes.append(code)
-            made._items.append(value)
-            made._summary |= _bit(code)
+            _append(made, value, code)
     return made
 
 
 def _merged(first: Any, second: Any) -> Any:
     _require_no_crossing(first, second)
-    made = Set([], [], first._summary | second._summary)
+    made = Set([], [], [])
     mine = theirs = 0
     while mine < len(first) or theirs < len(second):
-        left = item(first._codes, mine) if mine < len(first) else _PAST_EVERY_CODE
-        right = item(second._codes, theirs) if theirs < len(second) else _PAST_EVERY_CODE
-        if left <= right:
-            made._codes.append(item(first._codes, mine))
-            made._items.append(item(first._items, mine))
-            mine = successor(mine)
-        else:
-            value = item(second._items, theirs)
-            is_tied = len(made) > 0 and item(made._codes, len(made) - 1) == right
-            if not (is_tied and _find(made, value, right)[1]):
-                made._codes.append(item(second._codes, theirs))
-                made._items.append(value)
-            theirs = successor(theirs)
+        left = _code_at(first, mine) if mine < len(first) else _PAST_EVERY_CODE
+        right = _code_at(second, theirs) if theirs < len(second) else _PAST_EVERY_CODE
+        value = item(first._items, mine) if left <= right else item(second._items, theirs)
+        if left <= right or not _holds(made, value, right):
+            _append(made, value, min(left, right))
+        mine = successor(mine) if left <= right else mine
+        theirs = theirs if left <= right else successor(theirs)
     return made
 
 
@@ -123,10 +141,11 @@ def _like(example: Any, made: Any) -> Any:
     return _freeze(made) if isinstance(example, frozenset) else made
 
 
-def _in_order(values: Any) -> tuple[list[int], list[Any], int]:
-    items = sorted(values, key=code_of)
-    codes = [code_of(value) for value in items]
-    return codes, items, _summary_of(codes)
+def _in_order(values: Any) -> tuple[list[int], list[int], list[Any], int]:
+    items = sorted(values, key=key_code)
+    codes = [key_code(value) for value in items]
+    large = [code for code in codes if code >= SMALL_CODES]
+    return small_keys.rows_of(codes), large, items, _summary_of(large)
 
 
 class _Members:
@@ -139,8 +158,8 @@ class _Members:
         yield from in_any_order(self._items)
 
     def __contains__(self: Any, value: Any) -> bool:
-        code = code_of(frozenset(value) if isinstance(value, set) else value)
-        return _may_have(self, value, code) and _find(self, value, code)[1]
+        key = frozenset(value) if isinstance(value, set) else value
+        return _holds(self, value, small_keys.sought_code(key, self._codes))
 
     def __eq__(self: Any, other: Any) -> Any:
         return (
@@ -174,8 +193,12 @@ class _Members:
     def issubset(self: Any, other: Any) -> bool:
         others = _as_set(other)
         _require_no_crossing(self, others)
-        return self._summary & ~others._summary == 0 and all(
-            _has(others, value, item(self._codes, place)) for place, value in numbered(self._items)
+        if self._summary & ~others._summary or not small_keys.are_within(self._rows, others._rows):
+            return False
+        first = _small_count(self)
+        return all(
+            _has(others, item(self._items, first + place), code)
+            for place, code in numbered(self._codes)
         )
 
     def issuperset(self: Any, other: Any) -> bool:
@@ -184,7 +207,7 @@ class _Members:
     def isdisjoint(self: Any, other: Any) -> bool:
         if _is_set(other) and self._summary & other._summary == _EMPTY:
             _require_no_crossing(self, other)
-            return True
+            return not small_keys.overlap(self._rows, other._rows)
         return not any(value in self for value in each_of(other))
 
     def copy(self: Any) -> Any:
@@ -219,7 +242,10 @@ class _Members:
 
 @models(set)
 class Set(_Members):
-    def __init__(self, codes: list[int], items: list[Any], summary: int = _EMPTY) -> None:
+    def __init__(
+        self, rows: list[int], codes: list[int], items: list[Any], summary: int = _EMPTY
+    ) -> None:
+        self._rows = rows
         self._codes = codes
         self._items = items
         self._summary = summary
@@ -233,20 +259,45 @@ class Set(_Members):
 
     def add(self, value: Any) -> None:
         gains_members(self)
-        code = code_of(value)
-        place, found = _find(self, value, code)
-        if not found:
-            insert_at(self._codes, place, code)
-            insert_at(self._items, place, value)
+        require_no_crossing(self._items, value)
+        code = key_code(value)
+        if is_small(code, self._codes):
+            if small_keys.has(self._rows, code):
+                return
+            small_keys.make_room(self._rows, code)
+            place = small_keys.place_of(self._rows, code)
+            small_keys.insert(self._rows, code)
+        else:
+            among_large, found = _find_large(self, value, code)
+            if found:
+                return
+            place = _small_count(self) + among_large
+            insert_at(self._codes, among_large, code)
             self._summary |= _bit(code)
+        insert_at(self._items, place, value)
 
     def _take(self, value: Any) -> bool:
-        place, found = _find(self, value, code_of(value))
-        if found:
-            delete_range(self._codes, place, place + 1)
-            delete_range(self._items, place, place + 1)
-            self._summary = _summary_of(self._codes)
-        return found
+        require_no_crossing(self._items, value)
+        code = key_code(value)
+        if code < SMALL_CODES:
+            if not small_keys.has(self._rows, code):
+                return False
+            place = small_keys.place_of(self._rows, code)
+            small_keys.remove(self._rows, code)
+        elif not _may_hold(self, code):
+            return False
+        else:
+            among_large, found = _find_large(self, value, code)
+            if not found:
+                return False
+            place = _small_count(self) + among_large
+            self._drop_code(among_large)
+        delete_range(self._items, place, place + 1)
+        return True
+
+    def _drop_code(self, place: int) -> None:
+        delete_range(self._codes, place, place + 1)
+        self._summary = _summary_of(self._codes)
 
     def discard(self, value: Any) -> None:
         self._take(value)
@@ -259,11 +310,14 @@ class Set(_Members):
         if not self._items:
             raise KeyError
         stop_unless(takes_any(self) or len(self._items) == 1)
-        self._codes.pop(0)
-        self._summary = _summary_of(self._codes)
+        if self._rows or not may_have_any(self._codes):
+            small_keys.remove(self._rows, _code_at(self, 0))
+        else:
+            self._drop_code(0)
         return self._items.pop(0)
 
     def clear(self) -> None:
+        self._rows.clear()
         self._codes.clear()
         self._items.clear()
         self._summary = _EMPTY
@@ -278,6 +332,7 @@ class Set(_Members):
             kept = _common(self, values)
             gains_members(self)
             self.clear()
+            self._rows.extend(kept._rows)
             self._codes.extend(kept._codes)
             self._items.extend(kept._items)
             self._summary = kept._summary
@@ -315,28 +370,30 @@ def _updated(members: Any, other: Any, update: Any) -> Any:
 @models(frozenset)
 @dataclass(frozen=True, eq=False)
 class FrozenSet(_Members):
+    _rows: tuple[int, ...]
     _codes: tuple[int, ...]
     _items: tuple[Any, ...]
     _summary: int
 
     @classmethod
     def from_python(cls, values: frozenset[Any]) -> FrozenSet:
-        codes, items, summary = _in_order(values)
-        return cls(tuple(codes), tuple(items), summary)
+        rows, codes, items, summary = _in_order(values)
+        return cls(tuple(rows), tuple(codes), tuple(items), summary)
 
     def to_python(self) -> frozenset[Any]:
         return frozenset(self._items)
 
 
 def _freeze(members: Any) -> FrozenSet:
-    return FrozenSet(tuple(members._codes), tuple(members._items), members._summary)
+    parts = tuple(members._rows), tuple(members._codes), tuple(members._items)
+    return FrozenSet(*parts, members._summary)
 
 
 @replaces(set)
 def _set(values: Any = ()) -> Any:
     if _is_set(values):
-        return Set(list(values._codes), list(values._items), values._summary)
-    made = Set([], [])
+        return Set(list(values._rows), list(values._codes), list(values._items), values._summary)
+    made = Set([], [], [])
     for value in values:
         made.add(value)
     return made

@@ -13,7 +13,7 @@ from outplay.compiler.prelude.primitives import each_class, is_sequence, success
 from outplay.compiler.prelude.registry import order_aware
 from outplay.game import CHANCE
 from outplay.limits import MAX_INTEGER_PAYOFF, MAX_PREDICATES
-from outplay.rules.table import OVER
+from outplay.rules.table import LISTED_SHIFT, OVER
 
 
 def moves_from(method: Any) -> Iterator[Any]:
@@ -30,13 +30,13 @@ def write_word(words: Any, index: int, word: int) -> None:
     raise NotImplementedError
 
 
-def write_move(moves: Any, index: int, move: Any) -> None:
-    """Stops if the index is past the limit on moves."""
+def write_move(move: Any) -> None:
+    """To the function's `out`. Stops past the limit on moves."""
     raise NotImplementedError
 
 
-def opaque(count: int) -> int:
-    """The same number, but LLVM can't bring a branch back by tracing where it came from."""
+def moves_written() -> int:
+    """After the last `write_move`."""
     raise NotImplementedError
 
 
@@ -86,10 +86,11 @@ def _recheck_player(game: Any) -> None:
         _player(game)
 
 
-def play(game: Any, code: int) -> Any:
+def play_and_list(game: Any, code: int, out: Any) -> Any:
+    """`out` may be null. Only `constructs/emptiness.py` writes to it."""
     _recheck_player(game)
     game.play(read_move(code))
-    return turn(game)
+    return turn(game) + (moves_written() << LISTED_SHIFT)
 
 
 def unseen(game: Any) -> Any:
@@ -108,13 +109,10 @@ def observation(game: Any, player: int) -> Any:
     return fingerprint(game.observation(player))
 
 
-@order_aware
-def _write_all(method: Any, out: Any, fewest: int) -> int:
-    count = 0
+def write_all(method: Any, fewest: int) -> int:
     for move in moves_from(method):
-        write_move(out, count, move)
-        count = successor(count)
-    count = opaque(count)
+        write_move(move)
+    count = moves_written()
     if count < fewest:
         raise ValueError
     return count
@@ -122,15 +120,15 @@ def _write_all(method: Any, out: Any, fewest: int) -> int:
 
 def moves(game: Any, out: Any) -> int:
     _recheck_player(game)
-    return _write_all(game.legal_moves, out, 1)
+    return write_all(game.legal_moves, 1)
 
 
 def moves_worth_searching(game: Any, out: Any) -> int:
-    return _write_all(game.moves_worth_searching, out, 1)
+    return write_all(game.moves_worth_searching, 1)
 
 
 def tactical_moves(game: Any, out: Any) -> int:
-    return _write_all(game.tactical_moves, out, 0)
+    return write_all(game.tactical_moves, 0)
 
 
 def _number(value: Any) -> float:

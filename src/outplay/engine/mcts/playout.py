@@ -37,15 +37,16 @@ class Playouts(Struct):
         last = min(walk.length + self._cutoff, MAX_PLIES - 1)
         if self._by_the_rules and walk.turn != OVER:
             walk.play_out(last, self._logs)
+        count = 0
         while walk.turn != OVER and walk.length < last:
-            count = walk.list_moves()
+            count = count or walk.list_moves()
             if walk.turn == CHANCE:
                 index = walk.random.draw(walk.odds(count), count)
             else:
                 index = walk.winning_index(count) if self._takes_wins else NO_WIN
                 if index == NO_WIN:
                     index = policy.pick(count)
-            walk.play(walk.moves[index])
+            count = walk.play_and_list(walk.moves[index])
             policy.note()
         if walk.turn == OVER:
             walk.score(HERE)

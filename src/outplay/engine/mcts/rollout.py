@@ -85,12 +85,23 @@ class Rollout(Struct):
 
     @inline
     def play(self, move: int) -> None:
+        self._note(move)
+        self.turn = self.line.play(HERE, move)
+
+    @inline
+    def play_and_list(self, move: int) -> int:
+        """The count of the next `moves`, or 0 if they are still to be listed."""
+        self._note(move)
+        self.turn, count = self.line.play_and_list(HERE, move, self.moves)
+        return count
+
+    @inline
+    def _note(self, move: int) -> None:
         line, length = self.line, self.length
         line.visit(length)
         line.record(length, move)
         self.movers[length], self.played[length] = self.turn, move
         self.length = length + 1
-        self.turn = line.play(HERE, move)
 
     @native
     def play_out(self, last: int, logs: bool) -> None:

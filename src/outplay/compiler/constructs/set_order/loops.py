@@ -40,6 +40,7 @@ from outplay.compiler.constructs.set_order.uses import (
 )
 
 MUST_BE_EXACT = "a sum of floats in the order of a set"
+STOPS = "an exit that relies on the order"
 MAY_INSERT = "adding keys to a dict in the order of a set"
 
 Name = tuple[int, str]
@@ -148,6 +149,7 @@ class UnorderedLoop:
             return False
         variables = c.variables
         if self._knows("stops", way.key) or (self._scans_on and is_exception):
+            c.function.effects.add(STOPS)
             if self._is_single == "false":
                 self._next_round.add_path(lambda: journal.stop_unless(c, "false"))
                 return True

@@ -16,6 +16,7 @@ from outplay.compiler.analysis.types import (
     CREATED,
     GAINS_MEMBERS,
     ITEM,
+    KEPT_SORTED,
     SCRAMBLED,
     Float,
     Int,
@@ -153,7 +154,7 @@ def require_exact(c: Emitter, *terms: Value) -> None:
             )
             c.assume(
                 integers.both(c, is_whole, is_small),
-                Trap.FINAL,
+                journal.order_trap(c),
                 "a sum of floats that rounds, in the order of a set,",
                 "sort the set first",
             )
@@ -263,6 +264,11 @@ def _is_scrambled(c: Emitter, items: Value) -> Value:
         return TRUE if journal.is_scrambled(c, subclasses.plain(c, member)) else FALSE
 
     return flow.by_class(c, items, one) if c.keeps_journal else FALSE
+
+
+@intrinsic(ordering.keeps_sorted)
+def _keeps_sorted(c: Emitter, mapping: Value) -> Value:
+    return TRUE if any(KEPT_SORTED in box.facts for box in own_boxes(mapping.type)) else FALSE
 
 
 @intrinsic(ordering.inherit_order)
