@@ -76,7 +76,9 @@ def generate(
         _from_prelude(c, "predicates", [_OUT])
     c.hook = ""
     if found := cost():
-        _from_prelude(c, "payoff_ceiling", [_OUT], names.outside(c, found, "a cost"), exported=False)
+        _from_prelude(
+            c, "payoff_ceiling", [_OUT], names.outside(c, found, "a cost"), exported=False
+        )
     c.state.finish_pass()
     for check in c.deferred_checks:
         check()

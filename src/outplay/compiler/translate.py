@@ -15,7 +15,15 @@ from outplay.compiler.analysis.payoff_range import payoff_range
 from outplay.compiler.analysis.running_costs import RunningCost, running_cost
 from outplay.compiler.analysis.state import Attribute, GameState
 from outplay.compiler.analysis.streams import StreamForm
-from outplay.compiler.analysis.types import GROWN, KEPT_SORTED, SCRAMBLED, SHUFFLED, Box, Ref, boxes_in
+from outplay.compiler.analysis.types import (
+    GROWN,
+    KEPT_SORTED,
+    SCRAMBLED,
+    SHUFFLED,
+    Box,
+    Ref,
+    boxes_in,
+)
 from outplay.compiler.budget import Budget
 from outplay.compiler.codegen import constants, journal, moves
 from outplay.compiler.codegen.emitter import Emitter
@@ -30,7 +38,7 @@ from outplay.rules.sampling import Step
 
 _MOST_PASSES = 60
 _SHAPING_TYPES = ("history", "hook_problems", "sorts_dicts")
-_MOST_LINES_TO_RISK = 15_000  # a second compilation, for a dict whose order turns out to matter
+_MOST_LINES_TO_RISK = 10_000  # a second compilation, for a dict whose order turns out to matter
 
 
 @dataclass(frozen=True)
@@ -112,9 +120,10 @@ class Translator:
             inference.begin_pass()
             c = Emitter(inference, state, budget, is_draft)
             entries.generate(c, self._estimate, predicates, functools.partial(self._cost, c))
-            if c.is_complete and assumptions.sorts_dicts and c.module.size < _MOST_LINES_TO_RISK:
+            is_sized = is_draft or c.is_complete  # a first pass may reach little of the rules
+            if is_sized and assumptions.sorts_dicts and c.module.size < _MOST_LINES_TO_RISK:
                 sorted_dicts.sort_changing_dicts(inference, state.box)
-                if inference.changed:
+                if inference.knows(KEPT_SORTED):
                     inference.learn(journal.WANTED)
             if sorted_dicts.is_mistaken(state.box):
                 assumptions, self._known = replace(assumptions, sorts_dicts=False), None

@@ -11,7 +11,15 @@ from outplay.native.intrinsics import BYTES_COMPARED, address_of, call2, call3, 
 from outplay.native.language import Floats, Ints, Struct, inline, native
 from outplay.native.randomness import Stream
 from outplay.rules.context import Context, Exit, Fields, leave
-from outplay.rules.table import FUNCTIONS, LISTED_SHIFT, OPTIONAL_FUNCTIONS, OVER, Feature, Playout, Rules
+from outplay.rules.table import (
+    FUNCTIONS,
+    LISTED_SHIFT,
+    OPTIONAL_FUNCTIONS,
+    OVER,
+    Feature,
+    Playout,
+    Rules,
+)
 from outplay.support.seeds import mix_seed
 
 NO_LIMIT = 1 << 62
@@ -46,6 +54,7 @@ class Line(Struct):
     has_priorities: bool
     has_estimate: bool
     has_banked_margin: bool
+    has_even_odds: bool
     uses_bounds: bool
     simultaneous: bool
     has_secrets: bool
@@ -100,6 +109,7 @@ class Line(Struct):
             has_priorities=Feature.PRIORITY in Feature(table.features),
             has_estimate=Feature.ESTIMATE in Feature(table.features),
             has_banked_margin=Feature.BANKED in Feature(table.features),
+            has_even_odds=Feature.EVEN_ODDS in Feature(table.features),
             uses_bounds=Feature.BOUNDS in Feature(table.features),
             simultaneous=Feature.SIMULTANEOUS in Feature(table.features),
             has_secrets=Feature.SECRETS in Feature(table.features),
@@ -289,6 +299,13 @@ class Line(Struct):
         if total == 0:
             self.stop(Stop.NO_ODDS)
         return totals
+
+    @inline
+    def roll(self, ply: int, moves: Ints, count: int, totals: Floats, random: Stream) -> int:
+        """The index of one of these chance moves, drawn by their weights."""
+        if self.has_even_odds:
+            return int(count * random.fraction())
+        return random.draw(self.odds(ply, moves, count, totals), count)
 
     @native
     def unseen(self, ply: int) -> int:

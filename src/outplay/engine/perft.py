@@ -100,7 +100,7 @@ class RandomPlayouts(Struct):
             line.poll()
             count = count or line.moves(1, moves)
             if turn == CHANCE:
-                move = moves[self._random.draw(line.odds(1, moves, count, self._odds), count)]
+                move = moves[line.roll(1, moves, count, self._odds, self._random)]
             else:
                 move = moves[self._random.below(count)]
             line.record(length, move)

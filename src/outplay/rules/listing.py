@@ -203,6 +203,7 @@ class ListedRules(Rules):
         self._functions = _Inner(**{name: getattr(table, name) or 0 for name in _Inner.fields})
         # The hooks on margins speak of the mover, and a move that is drawing has none.
         features = Feature(table.features) & ~(Feature.BOUNDS | Feature.BANKED | Feature.DRAWS)
+        features &= ~Feature.EVEN_ODDS
         self.table = Table(
             _HEADER_BYTES + table.state_size,
             table.players,

@@ -119,6 +119,7 @@ class Feature(enum.IntFlag):
     SIMULTANEOUS = 64
     DRAWS = 128
     SECRETS = 256  # which comes with `DRAWS`
+    EVEN_ODDS = 512  # every chance weight is 1
     UNCERTAIN = SIMULTANEOUS | DRAWS | SECRETS  # a line of moves doesn't say what the mover knows
 
 
@@ -135,6 +136,8 @@ def features_of(game: AnyGame, own_estimate: bool) -> Feature:
     for name, feature in hooks.items():
         if has_method(game, name):
             features |= feature
+    if not has_method(game, "chance_weight"):
+        features |= Feature.EVEN_ODDS
     if isinstance(layer(game, SharedSteps), Proxy):  # a rule sheet knows better, once it has seen
         features |= Feature.SIMULTANEOUS
     if layer(game, HoldsLuck):

@@ -302,7 +302,9 @@ class ObjectForm(Form):
 
     def to_python(self, made: Any) -> Any:
         """A sorted dict may have been copied from another, so it is sorted here too."""
-        return records.from_model(records.fill(made, made.sorted_fields()) if self.is_sorted else made)
+        return records.from_model(
+            records.fill(made, made.sorted_fields()) if self.is_sorted else made
+        )
 
 
 @dataclass(frozen=True)

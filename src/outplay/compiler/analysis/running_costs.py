@@ -62,13 +62,15 @@ def running_cost(game: AnyGame, survey: Survey, seen: Sightings) -> RunningCost 
 
 
 def _is_in_plain_sight(cls: type, survey: Survey) -> bool:
-    """Whether only the surveyed functions can assign to a game, and constructors only to make it."""
+    """Whether only surveyed functions can assign to a game, and constructors only to make it."""
     members = [member for known in survey.classes() for member in vars(known).items()]
     return (
         not survey.too_deep
         and all(is_rules_code(base) or base in (*Game.__mro__, ABC) for base in cls.__mro__)
         and all(getattr(cls, name) is getattr(object, name) for name in _INTERCEPTORS)
-        and all(name == "__init__" for name, f in members if inspect.isfunction(f) and _constructs(f))
+        and all(
+            name == "__init__" for name, f in members if inspect.isfunction(f) and _constructs(f)
+        )
     )
 
 
@@ -124,7 +126,11 @@ def _self_in(method: FunctionNode) -> str | None:
 
 
 def _steps(
-    nodes: Iterable[ast.AST], name: str, direction: int, function: types.FunctionType, seen: Sightings
+    nodes: Iterable[ast.AST],
+    name: str,
+    direction: int,
+    function: types.FunctionType,
+    seen: Sightings,
 ) -> Iterator[tuple[ast.Attribute, float]]:
     """Each `x.name += amount` or the like, and the least that it moves in this direction."""
     for node in nodes:

@@ -37,7 +37,9 @@ def _has_new_keys(box: Box) -> bool:
     if not isinstance(keys, Ref) or not keys.box.lengths:
         return False
     lengths = keys.box.lengths
-    return lengths.high > 1 and (lengths.low < lengths.high or bool(keys.box.facts & {RESIZED, CREATED}))
+    return lengths.high > 1 and (
+        lengths.low < lengths.high or bool(keys.box.facts & {RESIZED, CREATED})
+    )
 
 
 def is_mistaken(state: Box) -> bool:

@@ -102,6 +102,11 @@ class GameState:
                 self._classify(box, name)
         return box.find().slots.get(name)
 
+    def sampled_classes(self, box: Box, name: str) -> set[type]:
+        """Of the attribute's values in the existing objects. It doesn't count as a read."""
+        owners = (owner for batch in box.find().batches for owner in batch.objects)
+        return {type(self._value(owner, name)) for owner in owners}
+
     def note(self, box: Box, fact: str) -> None:
         """For a fact that may call for more slots."""
         if fact not in box.find().facts:

@@ -24,7 +24,9 @@ def move_to_stack(function: Function) -> None:
     for block in function.blocks:
         escaping.update(operand for phi in block.phis for operand, _ in phi.incoming)
         for line in block.lines:
-            uses = line if " = call " in line or line.startswith("call") else _ADDRESS.sub("=", line)
+            uses = (
+                line if " = call " in line or line.startswith("call") else _ADDRESS.sub("=", line)
+            )
             escaping.update(_OPERAND.findall(uses.partition(" ")[2]))
     room = _MOST_STACK_BYTES
     for name, (owner, size, block, place) in function.allocations.items():

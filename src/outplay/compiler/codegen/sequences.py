@@ -259,7 +259,9 @@ def append(
             _note(c, sequence, GROWN)
             _make_room(c, sequence, count)
         _put(c, sequence, count.ir, item)
-        _set_length(c, sequence, c.op(f"add nsw i64 {count.ir}, {c.op(f'zext i1 {only_if} to i64')}"))
+        _set_length(
+            c, sequence, c.op(f"add nsw i64 {count.ir}, {c.op(f'zext i1 {only_if} to i64')}")
+        )
 
 
 def _make_room(c: Emitter, sequence: Value, count: Value) -> None:

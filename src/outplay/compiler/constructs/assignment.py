@@ -9,7 +9,7 @@ from outplay.compiler.analysis.types import UNSET, Const, Ref, Static
 from outplay.compiler.codegen import conversion, flow, integers, sequences
 from outplay.compiler.codegen.emitter import Emitter
 from outplay.compiler.codegen.values import Value, integer, tuple_of
-from outplay.compiler.constructs import attributes, calls, containers, names, numbers
+from outplay.compiler.constructs import attributes, calls, containers, names, numbers, tallies
 from outplay.compiler.constructs.dispatch import evaluate, located, syntax
 
 
@@ -65,6 +65,8 @@ def unpack(c: Emitter, value: Value, count: int, star: int | None) -> Value:
 
 @syntax(ast.Assign)
 def _assign(c: Emitter, node: ast.Assign) -> None:
+    if tallies.skips(c, node):
+        return
     value = evaluate(c, node.value)
     for target in node.targets:
         assign(c, target, value)
@@ -91,6 +93,8 @@ def _augmented(c: Emitter, node: ast.AugAssign) -> None:
         same = isinstance(old.type, Ref | Const) and (new.type, new.parts) == (old.type, old.parts)
         return None if same else new
 
+    if tallies.skips(c, node):
+        return
     match target := node.target:
         case ast.Name():
             old = evaluate(c, target)

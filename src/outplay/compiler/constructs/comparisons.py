@@ -26,7 +26,15 @@ from outplay.compiler.codegen import conversion, floats, flow, integers, tables
 from outplay.compiler.codegen.emitter import Emitter
 from outplay.compiler.codegen.flow import Junction
 from outplay.compiler.codegen.values import FALSE, TRUE, Value, boolean, integer, python_class
-from outplay.compiler.constructs import attributes, calls, emptiness, iteration, matching, numbers, speculation
+from outplay.compiler.constructs import (
+    attributes,
+    calls,
+    emptiness,
+    iteration,
+    matching,
+    numbers,
+    speculation,
+)
 from outplay.compiler.constructs.dispatch import evaluate, intrinsic, located, syntax
 from outplay.compiler.prelude import sequences as sequence_methods
 from outplay.compiler.prelude.hashing import has_own_eq
@@ -78,7 +86,9 @@ def _compare(c: Emitter, node: ast.Compare) -> Value:
         return boolean(found)
     match node:
         case ast.Compare(
-            item, [ast.In() | ast.NotIn() as how], [ast.BinOp(op=ast.Sub() | ast.BitAnd() | ast.BitOr()) as sets]
+            item,
+            [ast.In() | ast.NotIn() as how],
+            [ast.BinOp(op=ast.Sub() | ast.BitAnd() | ast.BitOr()) as sets],
         ):
             return _in_combination(c, evaluate(c, item), how, sets)
     after = Junction(c)
@@ -115,7 +125,9 @@ def _in_combination(c: Emitter, item: Value, how: ast.cmpop, node: ast.BinOp) ->
         return _one_comparison(c, how, item, made)
     here, there = (truth(c, _contains(c, side, item)) for side in (first, second))
     if isinstance(node.op, ast.BitOr):
-        holds = integers.negate(c, integers.both(c, *(integers.negate(c, x) for x in (here, there))))
+        holds = integers.negate(
+            c, integers.both(c, *(integers.negate(c, x) for x in (here, there)))
+        )
     else:
         is_removed = isinstance(node.op, ast.Sub)
         holds = integers.both(c, here, integers.negate(c, there) if is_removed else there)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 import contextlib
 import dataclasses
+import functools
 from collections.abc import Callable, Iterator
 from typing import Any
 
@@ -13,7 +14,15 @@ from outplay.compiler.codegen import journal, sequences
 from outplay.compiler.codegen.emitter import Emitter, Frame
 from outplay.compiler.codegen.flow import Junction
 from outplay.compiler.codegen.values import Value, boolean, python_class, tuple_of
-from outplay.compiler.constructs import assignment, calls, control, iteration, names, offering, speculation
+from outplay.compiler.constructs import (
+    assignment,
+    calls,
+    control,
+    iteration,
+    names,
+    offering,
+    speculation,
+)
 from outplay.compiler.constructs.dispatch import evaluate, located, syntax
 
 _Comprehension = ast.GeneratorExp | ast.ListComp | ast.SetComp | ast.DictComp
@@ -108,6 +117,11 @@ def _clause(
                 body(evaluate(c, node.elt))
 
         is_filter = clause.ifs and depth + 1 == len(node.generators)
+        if _is_plain_filter(node) and offering.can_offer(c, body) and offering.are_words(c):
+            assignment.assign(c, clause.target, item)
+            holds, move = control.test(c, clause.ifs[0]), evaluate(c, node.elt)  # type: ignore[union-attr]
+            offering.offer_if(c, holds, body, move)
+            return
         with offering.at_most_one(c, body if is_filter else None):
             skipped.add_path(if_wanted)
             skipped.enter()
@@ -118,8 +132,7 @@ def _clause(
 @syntax(ast.ListComp)
 def _list(c: Emitter, node: ast.ListComp) -> Value:
     items, clause = iteration.evaluate_iterable(c, node.generators[0].iter), node.generators[0]
-    is_filter = len(node.generators) == len(clause.ifs) == 1 and _is_own_item(node)
-    if not (is_filter and speculation.is_allowed(c, node)):
+    if not (_is_plain_filter(node) and speculation.is_allowed(c, node)):
         items, made = _over(c, node, items), sequences.new_list(c)
         iteration.iterate(c, items, lambda item: sequences.append(c, made, item))
         return made
@@ -133,12 +146,17 @@ def _list(c: Emitter, node: ast.ListComp) -> Value:
     return made
 
 
-def _is_own_item(node: ast.ListComp) -> bool:
-    """Whether the element only repeats what the loop has assigned, under a short condition."""
-    (clause,) = node.generators
+@functools.lru_cache(maxsize=4096)
+def _is_plain_filter(node: _Comprehension) -> bool:
+    """Whether the element only repeats what one loop has assigned, under a short condition."""
+    clause = node.generators[0]
+    if isinstance(node, ast.DictComp) or not len(node.generators) == len(clause.ifs) == 1:
+        return False
     assigned = {name.id for name in ast.walk(clause.target) if isinstance(name, ast.Name)}
     return speculation.is_short(clause.ifs[0]) and all(
-        inner.id in assigned if isinstance(inner, ast.Name) else isinstance(inner, ast.Tuple | ast.Load)
+        inner.id in assigned
+        if isinstance(inner, ast.Name)
+        else isinstance(inner, ast.Tuple | ast.Load)
         for inner in ast.walk(node.elt)
     )
 

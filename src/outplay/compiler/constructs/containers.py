@@ -180,7 +180,9 @@ def _may_have_any(c: Emitter, codes: Value) -> Value:
 @intrinsic(small_keys.is_made_of_ints)
 def _is_made_of_ints(c: Emitter, key: Value) -> Value:
     is_tuple = isinstance(key.type, Tuple) and key.type.cls is tuple
-    return TRUE if all(isinstance(k.type, Int) for k in (key.items if is_tuple else [key])) else FALSE
+    return (
+        TRUE if all(isinstance(k.type, Int) for k in (key.items if is_tuple else [key])) else FALSE
+    )
 
 
 @intrinsic(small_keys.is_small)
@@ -207,7 +209,9 @@ def _is_quick_to_scan(c: Emitter, sequence: Value, value: Value) -> Value:
     if not (isinstance(sequence.type, Ref) and sequence.type.box.cls is list):
         return FALSE
     both = Tuple((sequences.item_type(sequence.type), value.type))
-    is_simple = matching.is_plain(both) and not any(isinstance(p, Float | Frozen) for p in parts_of(both))
+    is_simple = matching.is_plain(both) and not any(
+        isinstance(p, Float | Frozen) for p in parts_of(both)
+    )
     is_short = sequences.length(c, sequence).range.high <= _LONGEST_SPELLED_OUT
     return TRUE if is_simple and is_short else FALSE
 

@@ -15,7 +15,7 @@ from dataclasses import dataclass, replace
 
 from outplay.compiler.analysis.appending import as_generator
 from outplay.compiler.analysis.layout import is_plain
-from outplay.compiler.analysis.types import Int, Static, Tuple, boxes_in
+from outplay.compiler.analysis.types import Int, Static, Tuple, boxes_in, is_static
 from outplay.compiler.codegen import flow, moves
 from outplay.compiler.codegen.emitter import Emitter
 from outplay.compiler.codegen.values import Value, integer, known, tuple_of
@@ -28,7 +28,6 @@ from outplay.limits import MAX_MOVES
 OUT = "%out"
 """The parameter by which a function of the table is given room for its moves."""
 _FULL = "as many moves as there can be"
-
 
 
 def _count_slot(c: Emitter) -> str:
@@ -91,8 +90,7 @@ def _yielding(c: Emitter, method: Value) -> Value | None:
 @intrinsic(table.write_move)
 def _write_move(c: Emitter, move: Value) -> Value:
     pending, c.pending_move = c.pending_move, None
-    # A check would be a branch. Going on after it is harmless if the move is just a few numbers.
-    is_word = is_plain(move.type) and is_plain(c.state.move.type) and moves.packed_size(c) == 8
+    is_word = is_plain(move.type) and are_words(c)  # so its checks needn't be branches
     c.deferred_trap = pending.trap if isinstance(pending, _Pending) and is_word else ""
     try:
         code = moves.encode(c, move)
@@ -129,11 +127,25 @@ def only_yields(node: ast.If) -> bool:
     return False
 
 
-@contextlib.contextmanager
-def at_most_one(c: Emitter, consumer: iteration.Body | None) -> Iterator[None]:
-    """Around code that ends by giving `consumer` one item or none, and has no other way out."""
+def can_offer(c: Emitter, consumer: iteration.Body | None) -> bool:
     writes_moves = consumer is not None and iteration.unscoped(consumer) in c.move_writers
-    if c.scope.handlers or not writes_moves or not c.function.is_entry or c.is_relaxed(_FULL):
+    return writes_moves and c.function.is_entry and not (c.scope.handlers or c.is_relaxed(_FULL))
+
+
+def are_words(c: Emitter) -> bool:
+    """Whether a move is just a few numbers, so that encoding any other numbers does no harm."""
+    return is_plain(c.state.move.type) and moves.packed_size(c) == 8
+
+
+@contextlib.contextmanager
+def at_most_one(
+    c: Emitter, consumer: iteration.Body | None, only_if: str = "true"
+) -> Iterator[None]:
+    """Around code that ends by giving `consumer` one item or none, and has no other way out.
+
+    `only_if` takes the place of a branch, if the moves `are_words`.
+    """
+    if not can_offer(c, consumer):
         yield
         return
     pending = c.pending_move = _Pending(*(c.stack_bytes(8) for _ in range(3)))
@@ -144,11 +156,21 @@ def at_most_one(c: Emitter, consumer: iteration.Body | None) -> Iterator[None]:
         yield
     finally:
         c.pending_move = None
-    trap = c.load("i64", pending.trap)
+    trap, is_wanted = (
+        c.op(f"select i1 {only_if}, i64 {c.load('i64', slot)}, i64 0")
+        for slot in (pending.trap, pending.is_wanted)
+    )
     c.block, onward = c.fork(c.op(f"icmp ne i64 {trap}, 0"))
     c.do(f"call void @leave(ptr %context, i64 {trap})")
     c.do("unreachable")
     c.block = onward
     # Without the empty assembly, LLVM would bring the branch back by tracing the number's origin.
-    is_wanted = c.op(f'call i64 asm "", "=r,0"(i64 {c.load("i64", pending.is_wanted)})')
-    _write(c, c.load("i64", pending.code), is_wanted)
+    _write(c, c.load("i64", pending.code), c.op(f'call i64 asm "", "=r,0"(i64 {is_wanted})'))
+
+
+def offer_if(c: Emitter, holds: str, consumer: iteration.Body, move: Value) -> None:
+    if holds not in ("true", "false") and is_plain(move.type) and not is_static(move.type):
+        with at_most_one(c, consumer, holds):
+            consumer(move)
+    else:
+        flow.when(c, holds, lambda: consumer(move))

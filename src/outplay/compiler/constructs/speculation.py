@@ -61,7 +61,9 @@ def both(c: Emitter, first: str, node: ast.expr, second: Callable[[], str]) -> s
     if first in ("true", "false"):
         return second() if first == "true" else first
     after, watched, size, outer = flow.Junction(c), Function(""), c.function.size, c.speculation
-    c.speculation = located(c, node, lambda c, _: TrapSite(Trap.RANGE, c.place, _EARLY, hook=c.hook))
+    c.speculation = located(
+        c, node, lambda c, _: TrapSite(Trap.RANGE, c.place, _EARLY, hook=c.hook)
+    )
     with iteration.watching(c, watched):
         after.add_path(lambda: boolean(integers.both(c, first, second())))
     c.speculation = outer

@@ -162,7 +162,7 @@ class Dict:
         return max(len(self._keys) - len(self._codes), 0)
 
     def _find(self, key: Any, code: int) -> tuple[int, int]:
-        """Its place in `_positions`, and what is there or -1. If absent, where a large key would go."""
+        """Its place in `_positions`, and what is there; or where a large key would go, and -1."""
         require_no_crossing(self._keys, key)
         if not may_have_any(self._codes) or code < SMALL_CODES:
             if not small_keys.has(self._rows, code):

@@ -18,7 +18,13 @@ from outplay.compiler.prelude.lists import delete_range, insert_at
 from outplay.compiler.prelude.ordering import gains_members, in_any_order, stop_unless, takes_any
 from outplay.compiler.prelude.primitives import is_known, item, numbered, successor
 from outplay.compiler.prelude.registry import models, replaces
-from outplay.compiler.prelude.small_keys import SMALL_CODES, is_small, key_code, may_have_any, small_code
+from outplay.compiler.prelude.small_keys import (
+    SMALL_CODES,
+    is_small,
+    key_code,
+    may_have_any,
+    small_code,
+)
 
 _PAST_EVERY_CODE = 1 << 31
 _SUMMARY_BITS = 61  # a prime, which spreads the cells of a board

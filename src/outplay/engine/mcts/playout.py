@@ -41,7 +41,7 @@ class Playouts(Struct):
         while walk.turn != OVER and walk.length < last:
             count = count or walk.list_moves()
             if walk.turn == CHANCE:
-                index = walk.random.draw(walk.odds(count), count)
+                index = walk.roll(count)
             else:
                 index = walk.winning_index(count) if self._takes_wins else NO_WIN
                 if index == NO_WIN:

@@ -132,6 +132,10 @@ class Rollout(Struct):
         """The running totals of the listed chance moves' weights."""
         return self.line.odds(HERE, self.moves, count, self._odds)
 
+    @inline
+    def roll(self, count: int) -> int:
+        return self.line.roll(HERE, self.moves, count, self._odds, self.random)
+
     @native
     def is_blind(self) -> bool:
         """Whether others have made choices that the mover must not know, even by looking ahead."""

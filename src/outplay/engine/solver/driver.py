@@ -28,7 +28,7 @@ _FIRST_BUDGET = 1 << 14
 _FIRST_BRIDGED_BUDGET = 1 << 8
 _SHORT_WIN_SHARE = 32
 _SHORT_LINE = 64
-_NODES_FOR_SHORT_LINES = 1 << 25
+_BUDGET_FOR_SHORT_LINES = 1 << 24
 _TIE_SHARE = 64
 _LEAST_TIE_BUDGET = 256
 _TABLE_SHARE_BESIDE_GRAPH = 8
@@ -131,16 +131,16 @@ class SolverRun:
         """The nodes for the main search, and for the search for short wins."""
         return budget, budget if self._repeats or self._rambles else budget // _SHORT_WIN_SHARE
 
-    def _longest_line(self) -> int:
+    def _longest_line(self, budget: int) -> int:
         """Where states grow, as with a count of repetitions, a long line makes every node dear."""
-        is_early = self._pool.nodes < _NODES_FOR_SHORT_LINES and self._seeks_short_wins()
+        is_early = budget <= _BUDGET_FOR_SHORT_LINES and self._seeks_short_wins()
         return _SHORT_LINE if self._pool.rules.has_growing_state and is_early else MAX_PLIES
 
     def _spend(self, nodes: int, step: Callable[[], None]) -> None:
         self._resources.grow_table()
         self._budget_end = self._pool.nodes + nodes
         for prover in self._resources.provers:
-            prover.longest_line = self._longest_line()
+            prover.longest_line = self._longest_line(nodes)
         self._rambles &= step != self._narrow
         try:
             step()

@@ -262,7 +262,9 @@ class Prover(Struct):
         return -INFINITY, NO_MOVE
 
     @inline
-    def _known_bounds(self, ply: int, turn: int, player: int, looks_up: bool) -> tuple[Score, Score]:
+    def _known_bounds(
+        self, ply: int, turn: int, player: int, looks_up: bool
+    ) -> tuple[Score, Score]:
         line = self.line
         if turn == OVER:
             score = line.final_score(ply, player)
