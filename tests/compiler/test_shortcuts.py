@@ -120,7 +120,8 @@ def test_asking_for_a_move_gives_what_listing_them_would(kind):
 def test_the_test_stops_at_the_first_move_and_a_playout_lists_once():
     class Slow(Dominoes):
         def fits(self, cell):
-            assert not (self.asked and cell == 6)
+            if self.asked and cell == 6:
+                raise ValueError
             return super().fits(cell)
 
         def play(self, move):
@@ -128,6 +129,7 @@ def test_the_test_stops_at_the_first_move_and_a_playout_lists_once():
             self.asked = int(move == 99)
 
     rules, listed = prepare.rules_for(game := Slow()), Ints.array(MAX_MOVES)
+    assert rules.compiled, rules.slow_reason
     line = Line(rules)
     line.start(game)
     arguments = line.state(0), rules.move_code(0), listed.address

@@ -7,6 +7,7 @@ however deep one looked. A guess is sure of neither.
 """
 
 from outplay.engine.line import Line
+from outplay.engine.lookahead import Lookahead
 from outplay.engine.ordering import Claim, Node, Ordering
 from outplay.engine.scores import FAR, INFINITY, Score, delayed, distance_in, has_distance
 from outplay.engine.transpositions import NO_MOVE, TranspositionTable, details_in, move_in
@@ -23,6 +24,8 @@ MAX_DEPTH = MAX_PLIES - QUIESCENCE_PLIES
 
 LONGEST_GUESSED_LINE = 64
 SHARED_DEPTH = 3  # shallower searches are over before another thread could join them
+_LOOKAHEAD_DEPTH = 3  # from here it pays to play every move before searching any
+_BITS_OF_A_SHORT_SEARCH = 4
 _ESTIMATED_DEPTH = 4  # from here it pays to order unfamiliar moves by their estimates
 
 # An entry's details, from the lowest bit: its bound (2 bits), what is sure (2), its depth.
@@ -118,6 +121,9 @@ class Search(Struct):
     pv: Ints
     pv_length: int
 
+    _lookahead: Lookahead
+    _looks_ahead: bool
+
     def __init__(self, line: Line, table: TranspositionTable, claims: Claim) -> None:
         super().__init__(
             line=line,
@@ -125,6 +131,8 @@ class Search(Struct):
             table=table,
             root=RootMoves(efforts=Ints.array(MAX_MOVES), _line=line),
             pv=Ints.array(MAX_PLIES),
+            _lookahead=Lookahead(line),
+            _looks_ahead=line.rules.compiled and not line.has_priorities,
         )
 
     @native
@@ -261,6 +269,9 @@ class Search(Struct):
         node = self.order.expand(ply, self.selection)
         if not self.prunes:
             return node
+        if self._has_looked(node, depth):
+            self._rank_by_changes(node, ply, mover, table_move)
+            return node
         self.order.break_ties(node, mover, True)
         unguided = table_move == NO_MOVE and not line.has_priorities
         if unguided and line.has_estimate and depth >= _ESTIMATED_DEPTH:
@@ -269,6 +280,23 @@ class Search(Struct):
                 node.prioritise(index, self._first_impression(ply + 1, turn, mover))
         node.promote(table_move)
         return node
+
+    @inline
+    def _has_looked(self, node: Node, depth: int) -> bool:
+        is_worth_it = self._looks_ahead and self.prunes and depth >= _LOOKAHEAD_DEPTH
+        return is_worth_it and self._lookahead.has_room(node)
+
+    @native
+    def _rank_by_changes(self, node: Node, ply: int, mover: int, table_move: int) -> None:
+        self._lookahead.begin(node, ply)
+        for index in range(node.count):
+            self.line.poll()
+            turn = self.line.advance(ply, node.moves[index])
+            merit = self._lookahead.keep(node, ply, index, mover, turn)
+            wins = (
+                turn == OVER and not self.line.alone and self.line.final_score(ply + 1, mover) > 0
+            )
+            node.rank(index, index, merit, wins or index == table_move)
 
     @native
     def _first_impression(self, ply: int, turn: int, player: int) -> int:
@@ -307,9 +335,13 @@ class Search(Struct):
             if best >= beta and self.prunes:
                 self.stats.cutoffs += 1
                 self.stats.first_move_cutoffs += 1 if tried == 1 else 0
+                if node.failures:
+                    self._lookahead.learn(node, ply, mover, index, depth + _BITS_OF_A_SHORT_SEARCH)
                 node.add_killer(move)
                 order.reward(mover, move, depth * depth)
                 return best, sure if tried == node.count else sure & AT_LEAST, index
+            if self._has_looked(node, depth):
+                node.add_failure(index)
         return best, sure, best_index
 
     @native
