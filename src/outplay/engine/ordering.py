@@ -5,6 +5,7 @@ With several threads, a move that another is searching is put off until last (AB
 """
 
 from outplay.engine.line import Line, Stop
+from outplay.engine.scores import Score
 from outplay.limits import MAX_MOVES, MAX_PLIES
 from outplay.native.intrinsics import mix, rank_of, scale
 from outplay.native.language import Ints, Struct, inline, native
@@ -43,6 +44,8 @@ class Node(Struct):
     moves: Ints
     ranks: Ints
     key: int
+    banked: float
+    beta: Score
     ceiling: int  # the rank of the highest margin that the position's bounds allow
     effort: int  # a running mean of the nodes searched below
     start: int  # on the stack of all the line's moves

@@ -6,7 +6,7 @@ any other is an upper bound; both hold whatever path led to the position.
 
 import math
 
-from outplay.engine.line import Line, Stop
+from outplay.engine.line import NO_LIMIT, Line, Stop
 from outplay.engine.lookahead import Lookahead
 from outplay.engine.ordering import Claim, Node, Ordering
 from outplay.engine.scores import FAR, INFINITY, Score, margin_in, result
@@ -16,15 +16,17 @@ from outplay.engine.transpositions import NO_MOVE, TranspositionTable, move_in, 
 from outplay.limits import MAX_PLIES
 from outplay.native.intrinsics import bit_length, high_word, join
 from outplay.native.kernel import Kernel
-from outplay.native.language import Ints, Struct, inline, native
+from outplay.native.language import Ints, Struct, WideConstant, inline, native
 from outplay.rules.table import OVER, Selection
 
 # Where searches at a ply tend to take this many nodes, it pays to...
 _EFFORT_TO_LOOK_UP = 256  # ...look up every child before searching any
 _EFFORT_TO_SHARE = 64  # ...tell the other threads which move is being searched
+_EFFORT_TO_LOOK_BACK = 1024  # ...ask after each move whether they have settled any earlier ply
 
 _MOVES_LISTED_PER_NODE = 8  # about as much work
 _NO_WINNER = -1 << 62
+_NOT_ASKED: Score = WideConstant(-INFINITY - 1)
 
 
 class Prover(Struct):
@@ -49,6 +51,9 @@ class Prover(Struct):
     _lookahead: Lookahead
     _tactics: Tactics
     _extra_work: int  # that isn't counted in nodes
+    _is_racing: bool
+    _settled_ply: int  # to which the search is returning, or `NO_LIMIT`
+    _settled_score: Score
 
     def __init__(self, line: Line, table: TranspositionTable, claims: Claim) -> None:
         super().__init__(
@@ -62,6 +67,7 @@ class Prover(Struct):
 
     @native
     def test_root(self) -> None:
+        self._is_racing, self._settled_ply = True, NO_LIMIT
         self.line.visit(0)
         self.score = self._test(0, self.mover, self.beta)
 
@@ -82,17 +88,17 @@ class Prover(Struct):
     @native
     def _test(self, ply: int, mover: int, beta: Score) -> Score:
         line, table = self.line, self.table
+        # The bounds and the moves come before the probe, to hide the wait for memory.
+        key, banked = line.unbanked_key(ply)
+        table.prefetch(key)
         low, high = line.bounds(ply)
         if low >= beta:
             return low
         if high < beta:
             return high
 
-        # Listing the moves before the probe wastes a few lists, but hides the wait for memory.
-        key, banked = line.unbanked_key(ply)
-        table.prefetch(key)
         node = self.order.expand(ply, Selection.WORTH_SEARCHING)
-        node.key = key
+        node.key, node.banked, node.beta = key, banked, beta
         self._extra_work += 1
         node.ceiling = high_word(high)
         # Floyd's trick: a line that goes round and round meets its own midpoint.
@@ -101,6 +107,7 @@ class Prover(Struct):
         if ply > self.longest_line and not self._will_end(ply, beta):
             line.stop(Stop.LONG_LINE)
         if node.count == 1:  # quicker to play than to look up; the next choice has an entry
+            node.beta = _NOT_ASKED
             return self._test_move(ply, node.moves[0], mover, beta)
 
         low, high, notes = recall(table, key, banked, ply, line.alone, low, high)
@@ -111,6 +118,9 @@ class Prover(Struct):
 
         before, table_move = line.nodes, move_in(notes)
         score, index = self._search_moves(node, ply, mover, beta, table_move)
+        if self._settled_ply <= ply:
+            self._settled_ply = NO_LIMIT if self._settled_ply == ply else self._settled_ply
+            return self._settled_score
         spent = line.nodes - before
         node.effort += (spent - node.effort) >> 3
         if index == NO_MOVE:
@@ -240,6 +250,10 @@ class Prover(Struct):
             score = self._test_child(ply, turn, mover, beta)
             if shared:
                 order.release(node, move)
+                if score < beta and self._settled_ply == NO_LIMIT:
+                    self._look_for_settled(0 if node.effort >= _EFFORT_TO_LOOK_BACK else ply, ply)
+            if self._settled_ply <= ply:
+                return best, NO_MOVE
             if score >= beta:
                 return score, index
             best = max(best, score)
@@ -252,8 +266,24 @@ class Prover(Struct):
         return best, NO_MOVE
 
     @native
+    def _look_for_settled(self, first: int, last: int) -> None:
+        """Another thread may have answered a test on this line. The search then returns to it."""
+        for ply in range(first, last + 1 if self._is_racing else 0):
+            node, alone = self.order.node(ply), self.line.alone
+            if node.beta != _NOT_ASKED:
+                low, high, _ = recall(
+                    self.table, node.key, node.banked, ply, alone, -INFINITY, INFINITY
+                )
+                if low >= node.beta or high < node.beta:
+                    self._settled_ply, self._settled_score = ply, low if low >= node.beta else high
+                    return
+
+    @native
     def _known_cutoff(self, node: Node, ply: int, mover: int, beta: Score) -> tuple[Score, int]:
         """Enhanced transposition cutoff: a move that is already known to reach beta."""
+        for index in range(node.count):  # so that the waits for memory overlap
+            if self.line.advance(ply, node.moves[index]) != OVER:
+                self.table.prefetch(self.line.unbanked_key(ply + 1)[0])
         for index in range(node.count):
             turn = self.line.advance(ply, node.moves[index])
             score = self._known_bounds(ply + 1, turn, mover, True)[0]
@@ -287,6 +317,7 @@ class Prover(Struct):
 
     @native
     def count_root_moves(self) -> int:
+        self._is_racing, self._settled_ply = False, NO_LIMIT
         self.line.return_to(0)
         return self.order.expand(0, Selection.WORTH_SEARCHING).count
 
@@ -300,6 +331,7 @@ class Prover(Struct):
     def trace_pv(self) -> int:
         """Play the game out, each side keeping its bound. Returns 0 if one of them can't."""
         line, turn = self.line, self.mover
+        self._is_racing, self._settled_ply = False, NO_LIMIT
         for ply in range(MAX_PLIES):
             line.visit(ply)
             beta = self.lower if turn == self.mover else -self.upper

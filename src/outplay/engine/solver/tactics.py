@@ -17,6 +17,7 @@ _TACTICS = 3
 _GROUPS = 5
 _EFFORT_TO_SPARE = 1 << 13  # a poor order at such a node is too dear for a trial
 _SHORTEST_GAP, _LONGEST_GAP = 8, 1024
+_EXPERTS_GAP = 128  # a game's own order is seldom beaten
 _TRIALS_BETWEEN_VERDICTS = 64 * _TACTICS
 _TRIALS_REMEMBERED = 4096
 _SQUARED_ERRORS = 4.0
@@ -93,7 +94,7 @@ class Tactics(Struct):
         self._memory = _Record.array(_GROUPS * _TACTICS)
         for number in range(_GROUPS):
             group = self._groups.at(number)
-            group.tactic, group._gap = first, _SHORTEST_GAP
+            group.tactic, group._gap = first, _EXPERTS_GAP if first == PLAIN else _SHORTEST_GAP
             group._records = self._memory.at(number * _TACTICS)
 
     @inline
