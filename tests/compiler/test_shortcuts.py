@@ -220,3 +220,16 @@ def test_the_most_moves_under_a_condition(count):
 
     assert outplay.perft(Wide(), 1).counts == [count]
     assert prepare.rules_for(Wide()).compiled
+
+
+def test_going_through_bits():
+    def places(bits):
+        found = [(bits & -bits).bit_length()]
+        left = bits & 2**64 - 1
+        while left:
+            found.append((left & -left).bit_length() - 1)
+            left &= left - 1
+        return found
+
+    agree(places, [(0,), (1,), (12,), (2**63,), (2**64 - 1,)])
+    agree(places, [(0,), (-8,), (-(2**63),), (2**62,)])

@@ -33,6 +33,7 @@ from outplay.compiler.constructs import (
     advice,
     aliases,
     attributes,
+    bit_sets,
     classes,
     closures,
     comparisons,
@@ -79,6 +80,8 @@ def _call(c: Emitter, node: ast.Call) -> Value:
     is_users = not c.frame.is_prelude
     if is_users and output.writes_to_console(c, node):
         return output.skip(c, node)
+    if length := bit_sets.lowest_bit_length(c, node):
+        return length
     callee = evaluate(c, node.func)
     if is_users:
         is_bound = isinstance(callee.type, Tuple) and callee.type.cls is types.MethodType

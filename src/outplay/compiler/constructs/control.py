@@ -13,6 +13,7 @@ from outplay.compiler.codegen.flow import Junction
 from outplay.compiler.codegen.values import FALSE, TRUE, Value, boolean
 from outplay.compiler.constructs import (
     assignment,
+    bit_sets,
     comparisons,
     comprehensions,
     emptiness,
@@ -143,7 +144,7 @@ def _while(c: Emitter, node: ast.While) -> None:
             )
         else:
             _loop_body(c, node.body, after)
-        if not c.frame.is_prelude:
+        if not c.frame.is_prelude and not bit_sets.runs_out(c, node):
             c.poll_interrupt()
 
     def finish() -> None:
