@@ -21,6 +21,8 @@ Outcome: TypeAlias = Literal["win", "loss", "draw", "solved", "unknown"]
 
 LEVELS: tuple[Level, ...] = ("outcome", "margin", "plies")
 
+_SHORTENINGS = 8
+
 ANY_WIN = worst_result(math.nextafter(0, 1), 0, 2 * FAR, False)
 
 
@@ -41,6 +43,7 @@ class Bracket:
     hint: int | None = None
     """Some win takes this many plies, so perhaps the largest does too."""
     _gains: int = 0
+    _shortenings: int = 0
 
     def record(self, beta: Score, score: Score) -> None:
         """Take in the answer to a test."""
@@ -106,7 +109,11 @@ class Bracket:
 
     def _plies_test(self, low: Score, high: Score) -> Score:
         fastest, slowest = distance_in(high), distance_in(low)
-        plies = min(2 * fastest + 8, FAR - 1) if slowest >= FAR else (fastest + slowest - 1) // 2
+        # A proof's own length is mostly near the truth, so a little less is tried before halving.
+        self._shortenings += slowest < FAR
+        plies = slowest - 1 if self._shortenings <= _SHORTENINGS else (fastest + slowest - 1) // 2
+        if slowest >= FAR:
+            plies = min(2 * fastest + 8, FAR - 1)
         return result(margin_in(low), plies, self.alone)
 
     def describe(self) -> str:

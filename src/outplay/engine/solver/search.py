@@ -110,6 +110,10 @@ class Prover(Struct):
             node.beta = _NOT_ASKED
             return self._test_move(ply, node.moves[0], mover, beta)
 
+        if node.winner != _NO_WINNER:
+            score = self._repeated_win(node, ply, mover, beta)
+            if score >= beta:
+                return score
         low, high, notes = recall(table, key, banked, ply, line.alone, low, high)
         if low >= beta:
             return low
@@ -125,6 +129,8 @@ class Prover(Struct):
         node.effort += (spent - node.effort) >> 3
         if index == NO_MOVE:
             high = score
+        elif node.moves[index] == node.winner:
+            return score  # it is quicker to find again than to look up
         else:
             low, table_move = score, index
         worth = max(bit_length(spent), worth_in(notes))
@@ -174,9 +180,7 @@ class Prover(Struct):
     def _search_ahead(
         self, node: Node, ply: int, mover: int, beta: Score, table_move: int, tactic: int
     ) -> tuple[Score, int]:
-        score, index = self._repeated_win(node, ply, mover, beta)
-        if index == NO_MOVE:
-            score, index = self._rank_children(node, ply, mover, beta, table_move, tactic)
+        score, index = self._rank_children(node, ply, mover, beta, table_move, tactic)
         if index != NO_MOVE:
             return score, index
         score, index = self._first_cutoff(node, ply, mover, beta, score, True)
@@ -185,7 +189,7 @@ class Prover(Struct):
         return score, index
 
     @inline
-    def _repeated_win(self, node: Node, ply: int, mover: int, beta: Score) -> tuple[Score, int]:
+    def _repeated_win(self, node: Node, ply: int, mover: int, beta: Score) -> Score:
         """A threat that one move ignored, its siblings mostly ignore too."""
         for index in range(node.count):
             if node.moves[index] == node.winner:
@@ -193,9 +197,9 @@ class Prover(Struct):
                     score = self.line.final_score(ply + 1, mover)
                     if score >= beta:
                         self._note_win(node, ply, index)
-                        return score, index
-                node.winner = _NO_WINNER
-        return -INFINITY, NO_MOVE
+                        return score
+        node.winner = _NO_WINNER
+        return -INFINITY
 
     @inline
     def _note_win(self, node: Node, ply: int, index: int) -> None:
@@ -209,18 +213,22 @@ class Prover(Struct):
         """Stops at a move known to reach beta. Else drops those known not to, giving their best."""
         line, lookahead = self.line, self._lookahead
         looks_up = node.effort >= _EFFORT_TO_LOOK_UP
+        may_know = looks_up or line.uses_bounds or self._is_at_horizon(ply + 1, beta)
         best, left = -INFINITY, 0
         lookahead.begin(node, ply)
         for index in range(node.count):
             turn = lookahead.look(node, ply, index)
-            low, high = self._known_bounds(ply + 1, turn, mover, looks_up)
-            if low >= beta:
-                if turn == OVER:
-                    self._note_win(node, ply, index)
-                return low, index
-            if high < beta:
-                best = max(best, high)
-                continue
+            if turn == OVER or may_know:
+                low, high = self._known_bounds(ply + 1, turn, mover, looks_up)
+                if low >= beta:
+                    if turn == OVER:
+                        self._note_win(node, ply, index)
+                    return low, index
+                if high < beta:
+                    best = max(best, high)
+                    continue
+            if not looks_up:
+                self.table.prefetch(line.unbanked_key(ply + 1)[0])
             merit = lookahead.keep(node, ply, index, mover, turn)
             if tactic == REPLIES and turn != mover:
                 merit -= lookahead.cost_of_replies(ply)
@@ -230,6 +238,12 @@ class Prover(Struct):
             line.poll()
         node.count = left
         return best, NO_MOVE
+
+    @inline
+    def _is_at_horizon(self, ply: int, beta: Score) -> bool:
+        """With no hooks, whether a game that goes on to this ply is too long to matter."""
+        high = self.line.bounds(ply)[1]
+        return high < beta or (high < 1 - beta and not self.line.alone)
 
     @inline
     def _first_cutoff(
