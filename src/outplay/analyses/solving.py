@@ -51,6 +51,12 @@ class Solution:
     """Of an equilibrium: each seat's expected payoff, which is that of its team."""
     line_payoff: float | None = None
     """Of a one-player game that wasn't solved: what `pv`, the best line found, pays."""
+    _has_lengths: bool = field(default=False, repr=False, compare=False)
+
+    def _is_whole(self) -> bool:
+        """Whether nothing is left to prove. With dice, and in a draw, there are no plies."""
+        is_timeless = self.outcome == "draw" or (self.outcome == "solved" and not self._has_lengths)
+        return self.plies is not None or is_timeless
 
 
 @dataclass(frozen=True)
@@ -217,6 +223,7 @@ class Solver:
             compiled=pool.rules.compiled,
             note=finding.note,
             line_payoff=finding.line_payoff,
+            _has_lengths=isinstance(solver_run, SolverRun),
         )
 
 

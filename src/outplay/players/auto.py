@@ -256,10 +256,7 @@ def _side_by_side(
 
 
 def _is_whole(solution: Solution | None) -> bool:
-    """Whether nothing is left to prove."""
-    if solution is None:
-        return False
-    return solution.plies is not None or solution.outcome in ("draw", "solved")
+    return solution is not None and solution._is_whole()
 
 
 def _as_analysis(solution: Solution) -> Analysis:

@@ -218,7 +218,7 @@ class _Valuer:
                 found = self._search(index, solver.solve)
             if found.outcome == "draw" and found.margin is None:
                 self._note_endless(index, found.pv)
-            elif found.plies is not None or found.outcome in ("draw", "solved"):
+            elif found._is_whole():
                 self._note(index, found.player, found.margin, True, found.plies, True, found.pv)
 
     def _search(self, index: int, search: Callable[[AnyGame], Any]) -> Any:

@@ -35,22 +35,22 @@ def test_a_tactic_takes_over_only_if_it_is_cheaper(costs, winner):
 
 
 class Drop:
-    """Four in a line on 5 by 4, in which a move's code is its column."""
+    """Four in a line on 7 by 6, in which a move's code is its column."""
 
     def __init__(self):
-        self.cells, self.player, self.won = [0] * 30, 0, False
+        self.cells, self.player, self.won = [0] * 49, 0, False
 
     def legal_moves(self):
-        return [x for x in range(5) if not self.cells[6 * x + 3]]
+        return [x for x in range(7) if not self.cells[7 * x + 5]]
 
     def play(self, move):
-        cell = self.cells.index(0, 6 * move)
+        cell = self.cells.index(0, 7 * move)
         self.cells[cell] = mark = self.player + 1
-        for step in (1, 5, 6, 7):
+        for step in (1, 6, 7, 8):
             run = 1
             for way in (step, -step):
                 other = cell + way
-                while 0 <= other < 30 and self.cells[other] == mark:
+                while 0 <= other < 49 and self.cells[other] == mark:
                     run, other = run + 1, other + way
             self.won |= run >= 4
         self.player = 1 - self.player
@@ -63,11 +63,15 @@ class Drop:
 
 
 def test_looking_ahead_saves_work_where_games_end_suddenly(monkeypatch):
-    usual = outplay.solve(Drop())
+    game, moves = Drop(), "274552224131661"
+    for digit in moves:
+        game.play(int(digit) - 1)
+    usual = outplay.solve(game)
     monkeypatch.setattr(search.Lookahead, "__init__", _without_room(search.Lookahead.__init__))
-    plain = outplay.solve(Drop())
-    assert usual.outcome == plain.outcome == "draw"
-    assert usual.nodes < plain.nodes
+    plain = outplay.solve(game)
+    expert = outplay.solve(outplay.load("connect4", position=moves))
+    assert len({(found.outcome, found.plies) for found in (usual, plain, expert)}) == 1
+    assert usual.nodes < plain.nodes / 2, (usual, plain)
 
 
 def _without_room(initialise):

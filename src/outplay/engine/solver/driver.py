@@ -10,7 +10,7 @@ import random
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
-from outplay.engine.line import Stop
+from outplay.engine.line import NO_LIMIT, Stop
 from outplay.engine.ordering import new_claims
 from outplay.engine.root import DiceMet
 from outplay.engine.scores import INFINITY, Score, distance_in, result
@@ -110,7 +110,7 @@ class SolverRun:
 
     def _run(self, mover: int) -> None:
         for prover in self._resources.provers:
-            prover.mover, prover.longest_line = mover, MAX_PLIES
+            prover.mover, prover.longest_line = mover, NO_LIMIT
         self.bracket.record(-INFINITY, self._test(-INFINITY, limited=False))
         self.bracket.record(INFINITY, self._test(INFINITY, limited=False))
         budget = _FIRST_BUDGET if self._pool.rules.compiled else _FIRST_BRIDGED_BUDGET
@@ -134,7 +134,7 @@ class SolverRun:
     def _longest_line(self, budget: int) -> int:
         """Where states grow, as with a count of repetitions, a long line makes every node dear."""
         is_early = budget <= _BUDGET_FOR_SHORT_LINES and self._seeks_short_wins()
-        return _SHORT_LINE if self._pool.rules.has_growing_state and is_early else MAX_PLIES
+        return _SHORT_LINE if self._pool.rules.has_growing_state and is_early else NO_LIMIT
 
     def _spend(self, nodes: int, step: Callable[[], None]) -> None:
         self._resources.grow_table()

@@ -192,12 +192,11 @@ class Prover(Struct):
     def _repeated_win(self, node: Node, ply: int, mover: int, beta: Score) -> Score:
         """A threat that one move ignored, its siblings mostly ignore too."""
         for index in range(node.count):
-            if node.moves[index] == node.winner:
-                if self._lookahead.look(node, ply, index) == OVER:
-                    score = self.line.final_score(ply + 1, mover)
-                    if score >= beta:
-                        self._note_win(node, ply, index)
-                        return score
+            if node.moves[index] == node.winner and self._lookahead.look(node, ply, index) == OVER:
+                score = self.line.final_score(ply + 1, mover)
+                if score >= beta:
+                    self._note_win(node, ply, index)
+                    return score
         node.winner = _NO_WINNER
         return -INFINITY
 

@@ -95,6 +95,7 @@ class Tactics(Struct):
         for number in range(_GROUPS):
             group = self._groups.at(number)
             group.tactic, group._gap = first, _EXPERTS_GAP if first == PLAIN else _SHORTEST_GAP
+            group._wait = group._gap  # no ply's effort is known at first
             group._records = self._memory.at(number * _TACTICS)
 
     @inline
