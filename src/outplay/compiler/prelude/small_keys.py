@@ -104,9 +104,9 @@ def _total(word: int) -> Any:
 
 
 def make_room(rows: list[int], code: int) -> None:
-    while len(rows) <= code >> 6:
+    if len(rows) <= code >> 6:
         blank = _BLANK | (_total(item(rows, len(rows) - 1)) if rows else 0) << _COUNT_SHIFT
-        for _ in range(_ROWS_AT_ONCE):
+        for _ in range(len(rows), (code >> 6 | _ROWS_AT_ONCE - 1) + 1):
             rows.append(blank)
 
 
@@ -131,11 +131,9 @@ def _count_in(rows: Any, row: int) -> Any:
 
 def _change(rows: list[int], code: int, sign: int) -> None:
     row, bit = code >> 6, 1 << (code & 63) & _BITS
-    for first in range(row & -_ROWS_AT_ONCE, len(rows), _ROWS_AT_ONCE):
-        for offset in range(_ROWS_AT_ONCE):
-            index = first + offset
-            step = (index > row) << _COUNT_SHIFT | bit & -(index == row)
-            put(rows, index, item(rows, index) + sign * step & _WORD)
+    for index, word in numbered(rows):  # all of them, so that the loop's length is predictable
+        step = (index > row) << _COUNT_SHIFT | bit & -(index == row)
+        put(rows, index, word + sign * step & _WORD)
 
 
 def append(rows: list[int], code: int) -> None:
