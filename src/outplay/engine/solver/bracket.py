@@ -21,8 +21,6 @@ Outcome: TypeAlias = Literal["win", "loss", "draw", "solved", "unknown"]
 
 LEVELS: tuple[Level, ...] = ("outcome", "margin", "plies")
 
-_SHORTENINGS = 8
-
 ANY_WIN = worst_result(math.nextafter(0, 1), 0, 2 * FAR, False)
 
 
@@ -42,8 +40,9 @@ class Bracket:
     upper: Score = INFINITY
     hint: int | None = None
     """Some win takes this many plies, so perhaps the largest does too."""
+    shortenings: int = 0
+    """How often to ask for just one ply less than is proven, before halving the range."""
     _gains: int = 0
-    _shortenings: int = 0
 
     def record(self, beta: Score, score: Score) -> None:
         """Take in the answer to a test."""
@@ -109,11 +108,12 @@ class Bracket:
 
     def _plies_test(self, low: Score, high: Score) -> Score:
         fastest, slowest = distance_in(high), distance_in(low)
-        # A proof's own length is mostly near the truth, so a little less is tried before halving.
-        self._shortenings += slowest < FAR
-        plies = slowest - 1 if self._shortenings <= _SHORTENINGS else (fastest + slowest - 1) // 2
         if slowest >= FAR:
             plies = min(2 * fastest + 8, FAR - 1)
+        elif self.shortenings:
+            plies, self.shortenings = slowest - 1, self.shortenings - 1
+        else:
+            plies = (fastest + slowest - 1) // 2
         return result(margin_in(low), plies, self.alone)
 
     def describe(self) -> str:

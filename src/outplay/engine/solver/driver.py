@@ -29,6 +29,7 @@ _FIRST_BRIDGED_BUDGET = 1 << 8
 _SHORT_WIN_SHARE = 32
 _SHORT_LINE = 64
 _BUDGET_FOR_SHORT_LINES = 1 << 24
+_SHORTENINGS = 8
 _TIE_SHARE = 64
 _LEAST_TIE_BUDGET = 256
 _TABLE_SHARE_BESIDE_GRAPH = 8
@@ -83,7 +84,9 @@ class SolverRun:
         self._resources, self._pool = resources, resources.pool
         self._levels, self._seed, self._timed = levels, seed, timed
         self._alone = self._pool.lines[0].alone
-        self.bracket = Bracket(self._alone)
+        # A proof's own length is mostly near the truth. But bounds make short tests far cheaper.
+        shortenings = 0 if self._pool.lines[0].uses_bounds else _SHORTENINGS
+        self.bracket = Bracket(self._alone, shortenings=shortenings)
         self.finding = Finding()
         self._levels_found = 0
         self._horizon = 1  # no result in fewer plies has been found
