@@ -233,3 +233,23 @@ def test_going_through_bits():
 
     agree(places, [(0,), (1,), (12,), (2**63,), (2**64 - 1,)])
     agree(places, [(0,), (-8,), (-(2**63),), (2**62,)])
+
+
+def test_a_property_that_python_skips_is_not_run():
+    class Chain(Dominoes):
+        @property
+        def gap(self):
+            cell = 0
+            while self.free[cell]:  # which would go round for ever on an empty board
+                cell = (cell + 1) % 9
+            return cell
+
+        def legal_moves(self):
+            return [
+                cell for cell in range(7) if self.free[cell] and self.free[cell + 1 + self.player]
+            ]
+
+        def is_over(self):
+            return (not self.free[3] and self.gap == 0) or not self.legal_moves()
+
+    assert outplay.perft(Chain(), 4).counts == outplay.perft(Chain(), 4, compile=False).counts

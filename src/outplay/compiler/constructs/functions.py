@@ -144,6 +144,8 @@ def call(
 ) -> Value:
     """`spare` is a tuple of varying length, for the end of the `*` parameter."""
     bound = _bind(c, target, arguments, keywords)
+    if c.speculation and not target.is_prelude:
+        c.function.effects.add("runs the user's code")  # which may draw, or never return
     if spare and (vararg := target.node.args.vararg):
         bound[vararg.arg] = calls.call_special(c, bound[vararg.arg], "__add__", spare)
     if outline(target.node).is_generator:
