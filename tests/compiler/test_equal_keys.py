@@ -115,4 +115,4 @@ def test_a_counter_that_would_raise_still_does():
                 self.effort = None
 
     with pytest.raises(TypeError):
-        outplay.perft(Spoilt(), 6)
+        outplay.perft(Spoilt(), 7)

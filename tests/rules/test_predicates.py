@@ -94,7 +94,8 @@ class Everything(Rollout):
         super().play(move)
 
     def estimate(self, player):
-        return len(self.history) + sum(cell.colour.value for cell in self.cells if cell)
+        colours = sum(cell.colour.value for cell in self.cells if cell)
+        return len(self.history) + colours + self.score
 
 
 @both_ways
