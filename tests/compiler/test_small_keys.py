@@ -42,7 +42,6 @@ def test_the_rows_depend_only_on_what_they_hold(toggled):
         if code in held:
             small_keys.remove(rows, code)
         else:
-            small_keys.make_room(rows, code)
             small_keys.insert(rows, code)
         held ^= {code}
         assert rows == small_keys.rows_of(sorted(held))

@@ -98,3 +98,9 @@ def is_generated(function: Any) -> bool:
     """Whether Python wrote this method of a dataclass or a named tuple."""
     function = inspect.unwrap(function)  # a __repr__ is wrapped, against recursion
     return isinstance(function, types.FunctionType) and function.__code__.co_filename == "<string>"
+
+
+def has_plain_access(cls: type) -> bool:
+    """Whether the class leaves the reading and assigning of attributes to `object`."""
+    hooks = "__setattr__", "__getattribute__"
+    return all(getattr(cls, name) is getattr(object, name) for name in hooks)

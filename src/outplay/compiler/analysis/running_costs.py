@@ -19,7 +19,7 @@ from outplay.compiler.analysis.payoff_range import PayoffSource, Sightings, rang
 from outplay.game import AnyGame, Game, player_count
 from outplay.introspect import bytecode
 from outplay.introspect.libraries import is_rules_code
-from outplay.introspect.objects import attributes, is_generated
+from outplay.introspect.objects import attributes, has_plain_access, is_generated
 from outplay.introspect.survey import Survey
 from outplay.introspect.syntax import FunctionNode, find_syntax
 
@@ -27,7 +27,6 @@ MOST_COUNTED = 2048
 
 _REFLECTION = {"setattr", "delattr", "vars", "exec", "eval", "__dict__", "__class__"}
 _REFLECTION |= {"__setattr__", "__delattr__", "__setstate__"}
-_INTERCEPTORS = ("__setattr__", "__getattribute__")
 
 
 @dataclass(frozen=True)
@@ -67,7 +66,7 @@ def _is_in_plain_sight(cls: type, survey: Survey) -> bool:
     return (
         not survey.too_deep
         and all(is_rules_code(base) or base in (*Game.__mro__, ABC) for base in cls.__mro__)
-        and all(getattr(cls, name) is getattr(object, name) for name in _INTERCEPTORS)
+        and has_plain_access(cls)
         and all(
             name == "__init__" for name, f in members if inspect.isfunction(f) and _constructs(f)
         )

@@ -34,8 +34,8 @@ def test(c: Emitter, node: ast.expr) -> str:
         return _test_chain(c, node.values, isinstance(node.op, ast.And))
     if isinstance(node, ast.UnaryOp) and isinstance(node.op, ast.Not):
         return integers.negate(c, test(c, node.operand))
-    is_chain = isinstance(node, ast.Compare) and len(node.ops) > 1 and speculation.reads_cell(node)
-    if isinstance(node, ast.Compare) and is_chain and speculation.is_allowed(c, node):
+    is_chain = isinstance(node, ast.Compare) and len(node.ops) > 1
+    if is_chain and speculation.reads_cell(node) and speculation.is_allowed(c, node):
         holds: str = located(c, node, comparisons.test_chain_at_once)
         return holds
     if found := emptiness.answer(c, node):

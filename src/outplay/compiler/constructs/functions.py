@@ -42,7 +42,7 @@ Consumer = Callable[[Value], None]
 _LARGEST_EXPANDED = 110
 _MOST_LINES_COPIED = 600
 _MOST_LINES_COPIED_IF_LARGE = 80
-_CONTAINERS = ("dicts", "sets", "lists", "sequences", "deques", "hashing", "small_keys")
+_CONTAINERS = ("dicts", "counters", "sets", "lists", "sequences", "deques", "hashing", "small_keys")
 _MOST_YIELDS_EXPANDED = 2
 _DEEPEST = 80
 

@@ -15,9 +15,9 @@ from outplay.compiler.codegen.values import python_class
 from outplay.compiler.constructs import attributes, names
 from outplay.compiler.constructs.dispatch import evaluate
 from outplay.compiler.prelude.registry import MODELLED
+from outplay.introspect.objects import has_plain_access
 
 _NUMBERS = {int, bool, float}
-_INTERCEPTORS = ("__setattr__", "__getattribute__")
 
 
 def skips(c: Emitter, node: ast.AugAssign | ast.Assign) -> bool:
@@ -65,7 +65,7 @@ def skips(c: Emitter, node: ast.AugAssign | ast.Assign) -> bool:
 
 def _is_unread(box: Box, name: str) -> bool:
     cls = box.cls
-    is_plain = all(getattr(cls, method) is getattr(object, method) for method in _INTERCEPTORS)
+    is_plain = has_plain_access(cls)
     is_known = name in box.slots or name in box.constants or cls in MODELLED
     return is_plain and not is_known and not hasattr(type(getattr(cls, name, None)), "__set__")
 

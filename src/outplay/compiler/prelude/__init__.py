@@ -10,6 +10,7 @@ from outplay.compiler.prelude import (  # noqa: F401
     chance,
     complexes,
     copying,
+    counters,
     deques,
     dicts,
     formatting,

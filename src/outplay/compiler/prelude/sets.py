@@ -103,7 +103,7 @@ def _append(members: Any, value: Any, code: int) -> None:
     """A member whose code is as high as any."""
     members._items.append(value)
     if is_small(code, members._codes):
-        small_keys.append(members._rows, code)
+        small_keys.insert(members._rows, code)
     else:
         members._codes.append(code)
         members._summary |= _bit(code)
@@ -270,9 +270,7 @@ class Set(_Members):
         if is_small(code, self._codes):
             if small_keys.has(self._rows, code):
                 return
-            small_keys.make_room(self._rows, code)
-            place = small_keys.place_of(self._rows, code)
-            small_keys.insert(self._rows, code)
+            place = small_keys.insert(self._rows, code)
         else:
             among_large, found = _find_large(self, value, code)
             if found:

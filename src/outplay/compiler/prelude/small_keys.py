@@ -103,16 +103,19 @@ def _total(word: int) -> Any:
     return (word >> _COUNT_SHIFT) + (word & _BITS).bit_count() & _COUNT_MASK
 
 
-def make_room(rows: list[int], code: int) -> None:
+def _make_room(rows: list[int], code: int) -> None:
     if len(rows) <= code >> 6:
         blank = _BLANK | (_total(item(rows, len(rows) - 1)) if rows else 0) << _COUNT_SHIFT
         for _ in range(len(rows), (code >> 6 | _ROWS_AT_ONCE - 1) + 1):
             rows.append(blank)
 
 
-def insert(rows: list[int], code: int) -> None:
-    """After `make_room`, a code that isn't there."""
+def insert(rows: list[int], code: int) -> Any:
+    """A code that isn't there. Returns its place."""
+    _make_room(rows, code)
+    place = place_of(rows, code)
     _change(rows, code, 1)
+    return place
 
 
 def remove(rows: list[int], code: int) -> None:
@@ -136,12 +139,6 @@ def _change(rows: list[int], code: int, sign: int) -> None:
         put(rows, index, word + sign * step & _WORD)
 
 
-def append(rows: list[int], code: int) -> None:
-    """A code above all the others."""
-    make_room(rows, code)
-    insert(rows, code)
-
-
 def are_within(first: Any, second: Any) -> bool:
     return len(first) <= len(second) and all(
         word & ~item(second, row) & _BITS == 0 for row, word in numbered(first)
@@ -158,5 +155,5 @@ def rows_of(codes: list[int]) -> list[int]:
     rows: list[int] = []
     for code in codes:
         if code < SMALL_CODES:
-            append(rows, code)
+            insert(rows, code)
     return rows

@@ -113,7 +113,7 @@ class SolverRun:
 
     def _run(self, mover: int) -> None:
         for prover in self._resources.provers:
-            prover.mover, prover.longest_line = mover, NO_LIMIT
+            prover.mover = mover
         self.bracket.record(-INFINITY, self._test(-INFINITY, limited=False))
         self.bracket.record(INFINITY, self._test(INFINITY, limited=False))
         budget = _FIRST_BUDGET if self._pool.rules.compiled else _FIRST_BRIDGED_BUDGET
