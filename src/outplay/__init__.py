@@ -24,6 +24,8 @@ if TYPE_CHECKING:
     from outplay.explaining.comparison import Comparison
     from outplay.explaining.explanation import Explanation
     from outplay.gdl.game import GdlGame
+    from outplay.learning.api import learn
+    from outplay.learning.result import Learning
     from outplay.loading.batch import load_batch
     from outplay.loading.games import load
     from outplay.loading.players import load_player
@@ -52,6 +54,7 @@ __all__ = [
     "Game",
     "GdlGame",
     "IllegalMoveError",
+    "Learning",
     "MatchResult",
     "Minimax",
     "OptionError",
@@ -71,6 +74,7 @@ __all__ = [
     "check",
     "compare",
     "explain",
+    "learn",
     "line_names",
     "load",
     "load_batch",
@@ -101,6 +105,8 @@ _HOMES = {
     "explaining.comparison": ("Comparison",),
     "explaining.explanation": ("Explanation",),
     "gdl.game": ("GdlGame",),
+    "learning.api": ("learn",),
+    "learning.result": ("Learning",),
     "loading.batch": ("load_batch",),
     "loading.games": ("load",),
     "loading.players": ("load_player",),

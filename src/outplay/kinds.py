@@ -66,6 +66,11 @@ class Kind:
         """What a store knows a wrapped game by, as JSON. No release may change it."""
         return digest_with_code(game, type(game))
 
+    def identify_rules(self, game: AnyGame, digest_with_code: DigestWithCode) -> Any:
+        """The same for the rules alone, in any position. A learnt estimate holds it."""
+        cls = vars(type(game)).get("original_class", type(game))
+        return digest_with_code(cls, cls)
+
 
 @functools.cache
 def kinds() -> tuple[Kind, ...]:
@@ -113,9 +118,9 @@ def coded_line(given: Any, game: AnyGame, line: Iterable[Any]) -> Iterable[Any]:
     return game._coded_line(line) if isinstance(game, Proxy) and game is not given else line
 
 
-def adapted_estimate(game: AnyGame, estimate: Estimate | None) -> Estimate | None:
+def adapted_estimate(game: AnyGame, estimate: Any) -> Any:
     """A user's function expects the user's own game."""
-    while estimate is not None and isinstance(game, Proxy):
+    while callable(estimate) and isinstance(game, Proxy):
         game, estimate = game.game, _looking_inside(estimate)
     return estimate
 

@@ -9,11 +9,11 @@ from compiler import edits
 
 import outplay
 from outplay.arena.playing.entrants import enter
-from outplay.arena.storing import code_digest
-from outplay.arena.storing.code_digest import digest_with_code
 from outplay.arena.storing.fingerprints import of_player, of_rules
 from outplay.arena.storing.reading import Store
 from outplay.games import BUILT_IN
+from outplay.introspect import code_digest
+from outplay.introspect.code_digest import digest_with_code
 from outplay.loading.games import find_game
 
 PILE = Path(__file__).parent / "data" / "pile.py"

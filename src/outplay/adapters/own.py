@@ -20,10 +20,13 @@ class BuiltIn(Kind):
 
     def identify(self, game: AnyGame, digest_with_code: DigestWithCode) -> Any:
         """Releases may rewrite a built-in game, so it goes by what a player can see of it."""
-        options = signatures.signature(type(game)).parameters
         rows = game.board_rows() if has_method(game, "board_rows") else []
         cells = [[str(cell) for cell in row] for row in rows]
-        return [type(game).__name__, [getattr(game, name, None) for name in options], cells]
+        return [*self.identify_rules(game, digest_with_code), cells]
+
+    def identify_rules(self, game: AnyGame, digest_with_code: DigestWithCode) -> Any:
+        options = signatures.signature(type(game)).parameters
+        return [type(game).__name__, [getattr(game, name, None) for name in options]]
 
 
 class Own(Kind):

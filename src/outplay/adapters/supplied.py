@@ -18,11 +18,14 @@ class RuleSheet(Kind):
         return isinstance(thing, getattr(module, "GdlGame", ()))
 
     def identify(self, game: AnyGame, digest_with_code: DigestWithCode) -> Any:
+        rules = self.identify_rules(game, digest_with_code)
+        return ["gdl", [rules, sorted(game.predicates()), game._joint]]
+
+    def identify_rules(self, game: AnyGame, digest_with_code: DigestWithCode) -> Any:
         from outplay.gdl import kif  # slow to import
 
         text, source, *_ = game._book._arguments
-        rules = [kif.written(form.term) for form in kif.read(text, source)]
-        return ["gdl", [rules, sorted(game.predicates()), game._joint]]
+        return [kif.written(form.term) for form in kif.read(text, source)]
 
 
 class OpenSpiel(Kind):
@@ -50,3 +53,6 @@ class OpenSpiel(Kind):
     def identify(self, game: AnyGame, digest_with_code: DigestWithCode) -> Any:
         state = game.state
         return ["openspiel", str(state.get_game()), state.history(), str(state)]
+
+    def identify_rules(self, game: AnyGame, digest_with_code: DigestWithCode) -> Any:
+        return str(game.state.get_game())

@@ -12,6 +12,7 @@ from outplay.cli.bench import bench
 from outplay.cli.check import check
 from outplay.cli.explain import explain
 from outplay.cli.ggp import ggp
+from outplay.cli.learn import learn
 from outplay.cli.match import match
 from outplay.cli.output import MISTAKE, Output
 from outplay.cli.perft import perft
@@ -62,6 +63,7 @@ class _Commands(click.Group):
         analyze,
         explain,
         match,
+        learn,
         study,
         games,
         export,

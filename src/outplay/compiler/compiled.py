@@ -14,12 +14,7 @@ from outplay.compiler.analysis.records import fill
 from outplay.compiler.analysis.streams import StreamForm
 from outplay.compiler.codegen import moves
 from outplay.compiler.codegen.ir import callback_name
-from outplay.compiler.predicates.native import (
-    BitSetFacts,
-    DerivedFacts,
-    InternedFacts,
-    StreamedFacts,
-)
+from outplay.compiler.predicates.native import BitSetFacts, DerivedFacts, InternedFacts
 from outplay.compiler.problems import Assumptions
 from outplay.compiler.translate import Interface
 from outplay.errors import SlowRulesWarning
@@ -33,6 +28,10 @@ from outplay.rules import checked
 from outplay.rules.context import DRAWING, Context, draw
 from outplay.rules.observations import observation_key
 from outplay.rules.predicates.base import Facts
+from outplay.rules.predicates.deriving import derive
+from outplay.rules.predicates.interpreted import InterpretedFacts
+from outplay.rules.predicates.shapes import Derived
+from outplay.rules.sampling import sample_widely
 from outplay.rules.table import FUNCTIONS, Feature, Misfit, Rules, Table, optional_functions
 
 
@@ -58,7 +57,7 @@ class CompiledRules(Rules):
         self.origin = copy_game(origin)
         self.program = program
         self.interface = interface = program.interface
-        self.has_chance = program.has_chance
+        self.has_chance, self.fields = program.has_chance, interface.fields
         self.bytes_per_state = interface.state_size
         self._library = jit.Library(program.code)
         addresses = [self._library.address(name) for name in FUNCTIONS]
@@ -138,9 +137,12 @@ class CompiledRules(Rules):
                 f"{type(game).__name__}.predicates(), unless it is given compile=False."
             )
             warnings.warn(message, SlowRulesWarning, stacklevel=2)
-        if isinstance(self.interface.state, StreamForm):
-            return StreamedFacts(game, self.interface.fields, self._game_at)
-        return DerivedFacts(game, self.interface)
+        return self.facts_by(derive(sample_widely(game), type(game), self.fields))
+
+    def facts_by(self, derived: Derived) -> Facts:
+        if isinstance(self.interface.state, StreamForm):  # in which nothing has a fixed place
+            return InterpretedFacts(derived, self._game_at)
+        return DerivedFacts(derived, self.interface)
 
     def _game_at(self, address: int) -> AnyGame:
         """Right in every attribute that compiled code reads."""

@@ -53,6 +53,7 @@ class Line(Struct):
     players: int
     has_priorities: bool
     has_estimate: bool
+    has_expectations: bool
     has_banked_margin: bool
     has_even_odds: bool
     uses_bounds: bool
@@ -96,6 +97,7 @@ class Line(Struct):
     _play_and_list: int
     _count_moves: int
     _playout: int
+    _expectations: int
 
     def __init__(self, rules: Rules) -> None:
         table, context = rules.table, Context()
@@ -121,6 +123,8 @@ class Line(Struct):
             _play_and_list=table.play_and_list or 0,
             _count_moves=table.count_moves or 0,
             _playout=table.playout or 0,
+            _expectations=table.expectations or 0,
+            has_expectations=bool(table.expectations),
             lowest_margin=-math.inf if alone else -widest,
             highest_margin=table.highest_payoff if alone else widest,
             _context=context.address,
@@ -136,6 +140,7 @@ class Line(Struct):
         for name in (*FUNCTIONS, *OPTIONAL_FUNCTIONS):
             setattr(self, f"_{name}", getattr(table, name) or 0)
         self.rules, self.context = rules, context
+        self.equipment = rules.equip(context)
 
     def start(self, game: AnyGame) -> None:
         self.rules.write_state(game, self.state(0))
@@ -160,6 +165,10 @@ class Line(Struct):
     @native
     def state(self, ply: int) -> int:
         return address_of(self._states) + ply * self._state_size
+
+    @native
+    def context_address(self) -> int:
+        return self._context
 
     @native
     def stop(self, reason: int) -> None:
@@ -365,20 +374,22 @@ class Line(Struct):
     @native
     def margin_over_all(self, ply: int, player: int) -> float:
         """The final margin among any number of players."""
-        call3(self._payoffs, self._context, self.state(ply), address_of(self._out))
-        rival = 0.0 if self.alone else -math.inf
-        for other in range(self.players):
-            if other != player:
-                rival = max(rival, self._out[other])
-        return self._out[player] - rival
+        return lead_in(self.payoffs(ply), self.players, player)
 
     @native
     def final_score(self, ply: int, player: int) -> Score:
         return result(self.final_margin(ply, player), ply, self.alone)
 
     @native
-    def guessed_score(self, ply: int, player: int) -> Score:
-        return guess(self.estimate(ply, player), self.alone)
+    def guessed_score(self, ply: int, mover: int) -> Score:
+        if self.has_expectations:  # `estimate` would have to ask whose turn it is
+            self.expect(ply, mover, self._out)
+            return guess(lead_in(self._out, self.players, mover), self.alone)
+        return guess(self.estimate(ply, mover), self.alone)
+
+    @inline
+    def expect(self, ply: int, turn: int, out: Floats) -> None:
+        call4(self._expectations, self._context, self.state(ply), turn, address_of(out))
 
     @inline
     def estimate(self, ply: int, player: int) -> float:
@@ -403,6 +414,16 @@ class Line(Struct):
             worst_result(low, ply + soonest_loss, ply + FAR, self.alone),
             best_result(high, ply + soonest_win, ply + FAR, self.alone),
         )
+
+
+@inline
+def lead_in(numbers: Floats, players: int, player: int) -> float:
+    """The player's number less the highest of the others'."""
+    rival = 0.0 if players == 1 else -math.inf
+    for other in range(players):
+        if other != player:
+            rival = max(rival, numbers[other])
+    return numbers[player] - rival
 
 
 @native

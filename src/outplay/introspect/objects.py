@@ -29,6 +29,13 @@ _HEAP_TYPE = 1 << 9
 _STANDARD_LIBRARY = Path(sysconfig.get_path("stdlib"))
 
 
+class SelfDescribing:
+    """An object of Outplay's whose stored digest must not follow its private attributes."""
+
+    def _description(self) -> tuple[Any, ...]:
+        raise NotImplementedError
+
+
 def per_class(function: Callable[[Any], T]) -> Callable[[type], T]:
     """Remember the answer for each class."""
     cached: Callable[[Any], T] = functools.lru_cache(maxsize=4096)(function)

@@ -3,10 +3,11 @@
 import functools
 import importlib
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 from outplay.errors import OptionError, suggestion
-from outplay.game import Estimate, has_method
+from outplay.game import has_method
 from outplay.loading.classes import member_named, most_derived, split_file_spec
 from outplay.loading.modules import load_module
 from outplay.loading.options import arguments_for, split_options
@@ -31,7 +32,7 @@ def load_player(player: str | None = None, /, **options: Any) -> Any:
 def find_player(player: str, /, **options: Any) -> Callable[[], Any]:
     """A function that makes a new such player at each call."""
     make, name, written = _find(player.strip())
-    converters = {"estimate": _load_estimate}
+    converters = {"estimate": load_estimate}
     arguments = arguments_for(make, name, split_options(written), options, converters)
     return functools.partial(_make, make, name, arguments)
 
@@ -62,9 +63,17 @@ def _find(text: str) -> tuple[Callable[..., Any], str, str]:
     )
 
 
-def _load_estimate(text: str) -> Estimate:
-    spec = split_file_spec(text)
+def load_estimate(text: str) -> Any:
+    if text.lower() in ("true", "false"):
+        return text.lower() == "true"
+    spec, path = split_file_spec(text), Path(text).expanduser()
+    if spec is None and (path.exists() or path.suffix.lower() == ".npz"):
+        from outplay.network.estimate import read_estimate  # slow to import
+
+        return read_estimate(text)
     if spec is None or spec.name is None or spec.options:
-        raise OptionError(f"estimate must be written as file.py:function, not {text!r}")
-    function: Estimate = member_named(load_module(spec.path), spec.path, spec.name)
-    return function
+        raise OptionError(
+            "estimate must be written as file.py:function, or be a file from `outplay learn`, "
+            f"not {text!r}"
+        )
+    return member_named(load_module(spec.path), spec.path, spec.name)

@@ -25,12 +25,13 @@ class Kernel:
         """Build or fetch the code. Call it outside a search, where the wait can be shown."""
         if self._library is not None:
             return
-        code = self._object_code()
-        with holding(LLVM):
-            if self._library is None:
-                library = jit.Library(code)
-                self._addresses = {f: library.address(f.__qualname__) for f in self._entries}
-                self._library = library
+        with activity.loading():
+            code = self._object_code()
+            with holding(LLVM):
+                if self._library is None:
+                    library = jit.Library(code)
+                    self._addresses = {f: library.address(f.__qualname__) for f in self._entries}
+                    self._library = library
 
     def __getitem__(self, entry: Callable[..., Any]) -> int:
         """The address of an entry, once loaded."""

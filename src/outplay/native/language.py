@@ -2,8 +2,8 @@
 
 A function or method marked `@native` is compiled by Numba, with the types that its annotations
 give: `int` (64 bits, wrapping), `Wide` (128 bits), `float`, `bool`, tuples of these, and the
-`Pointer` classes. It may call other marked functions, with positional arguments, and recurse.
-Nothing is allocated, checked or raised.
+`Pointer` and `Vector` classes. It may call other marked functions, with positional arguments, and
+recurse. Nothing is allocated, checked or raised.
 
 Marking only takes a note: Numba isn't imported until a `Kernel` has to be built, and a marked
 function is still an ordinary Python function.
@@ -70,6 +70,14 @@ def primitive(body: str, declarations: str = "") -> Callable[[Function], Functio
     return mark
 
 
+class Vector:
+    """Many numbers that native code keeps in registers. Its methods are all primitives."""
+
+    lanes: ClassVar[int]
+    is_float: ClassVar[bool]
+    """Whether they are floats of 32 bits, or else integers of 16."""
+
+
 class Pointer:
     """To native code, an address. To Python, also the owner of the memory there."""
 
@@ -91,6 +99,10 @@ class Pointer:
         """The first of `count` zeroed items, which take up room only once they are written."""
         block = Block(count * cls.item_size(), huge_pages=huge_pages)
         return cls.view(block.address, block)
+
+    def bytes(self, count: int) -> memoryview:
+        """Of `count` items, for as long as this pointer lives."""
+        return memoryview((ctypes.c_char * (count * self.item_size())).from_address(self.address))
 
     def at(self, index: int) -> Self:
         """The pointer `index` items further on. Native code has this too."""

@@ -20,6 +20,7 @@ from outplay.native.language import (
     ROUTINES,
     Pointer,
     Routine,
+    Vector,
     Wide,
     WideConstant,
     signature_of,
@@ -28,7 +29,7 @@ from outplay.native.language import (
 types: Any = importlib.import_module("numba.core.types")  # its stubs lack half of its names
 
 _WORD, _WIDE = ir.IntType(64), ir.IntType(128)
-_OPERATOR_METHODS = {operator.getitem: "__getitem__", operator.setitem: "__setitem__"}
+_OPERATORS = operator.getitem, operator.setitem, operator.add, operator.sub, operator.mul
 
 
 class _WideType(types.Type):  # type: ignore[misc]
@@ -39,11 +40,17 @@ class _WideType(types.Type):  # type: ignore[misc]
         return self if isinstance(other, types.Integer) else None
 
 
-class _PointerType(types.Type):  # type: ignore[misc]
+class _ClassType(types.Type):  # type: ignore[misc]
     def __init__(self, cls: Any) -> None:
         self.cls = cls
         super().__init__(f"{cls.__module__}.{cls.__name__}")
 
+
+class _VectorType(_ClassType):
+    pass
+
+
+class _PointerType(_ClassType):
     def can_convert_to(self, context: Any, other: Any) -> Any:
         widens = isinstance(other, _PointerType) and other.cls is Pointer
         return Conversion.safe if widens else None
@@ -64,7 +71,7 @@ def numba_type(annotation: Any) -> Any:
         return _SCALARS[annotation]
     if typing.get_origin(annotation) is tuple:
         return types.Tuple([numba_type(item) for item in typing.get_args(annotation)])
-    return _PointerType(annotation)
+    return (_VectorType if issubclass(annotation, Vector) else _PointerType)(annotation)
 
 
 def numba_signature(routine: Routine) -> Any:
@@ -124,7 +131,7 @@ def _fields(pointer: Any) -> Any:
 
 
 class _Members(templates.AttributeTemplate):  # type: ignore[misc]
-    key = _PointerType
+    key = _ClassType
 
     def generic_resolve(self, pointer: Any, name: str) -> Any:
         if name in _fields(pointer):
@@ -173,9 +180,11 @@ def _at(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     return builder.gep(arguments[0], [builder.mul(arguments[1], size)])
 
 
-def _define_indexing(function: Any, name: str) -> None:
+def _define_operator(function: Any) -> None:
+    name = f"__{function.__name__}__"
+
     def signature_for(arguments: Any) -> Any:
-        routine = _method(arguments[0], name) if isinstance(arguments[0], _PointerType) else None
+        routine = _method(arguments[0], name) if isinstance(arguments[0], _ClassType) else None
         return routine and numba_signature(routine)
 
     def call(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
@@ -184,7 +193,7 @@ def _define_indexing(function: Any, name: str) -> None:
         return _caller(routine)(context, builder, signature, arguments)
 
     templates.infer_global(function, types.Function(_template(function, signature_for)))
-    imputils.lower_builtin(function, _PointerType, types.VarArg(types.Any))(call)
+    imputils.lower_builtin(function, _ClassType, types.VarArg(types.Any))(call)
 
 
 def _define_wide(function: Any, count: int, result: Any, emit: Callable[..., Any]) -> None:
@@ -212,8 +221,13 @@ def _register_pointers() -> None:
     imputils.lower_setattr_generic(_PointerType)(_set_field)
     imputils.lower_builtin("pointer.at", _PointerType, types.Integer)(_at)
     imputils.lower_cast(_PointerType, _PointerType)(lambda c, b, source, target, value: value)
-    for function, name in _OPERATOR_METHODS.items():
-        _define_indexing(function, name)
+    for function in _OPERATORS:
+        _define_operator(function)
+
+
+def _vector_model(manager: Any, kind: Any) -> Any:
+    number = ir.FloatType() if kind.cls.is_float else ir.IntType(16)
+    return models.PrimitiveModel(manager, kind, ir.VectorType(number, kind.cls.lanes))
 
 
 def _register_wide() -> None:
@@ -234,3 +248,4 @@ def _register_wide() -> None:
 
 _register_pointers()
 _register_wide()
+register_model(_VectorType)(_vector_model)

@@ -1,12 +1,15 @@
 """What a search answers, and what the players that search have in common."""
 
+import os
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
 from outplay.errors import OutplayError
 from outplay.game import AnyGame
+from outplay.network.estimate import read_estimate
 from outplay.players.base import BuiltInPlayer
+from outplay.players.estimates import EstimateOption
 
 if TYPE_CHECKING:
     from outplay.engine.mcts.learnt import Learnt
@@ -55,6 +58,14 @@ class Searcher(BuiltInPlayer):
         if not analysis.pv:
             raise game_over()
         return analysis.best
+
+    def _read_estimate(self, value: EstimateOption) -> EstimateOption:
+        """A file is read now, so that this player's copies and other machines don't need it."""
+        if isinstance(value, str | os.PathLike):
+            value = read_estimate(value)
+            if "estimate" in self._given:  # a user's subclass may have other options
+                self._given["estimate"] = value
+        return value
 
     def _run(self, game: AnyGame, progress: Progress | None, only_to_choose: bool) -> Analysis:
         raise NotImplementedError

@@ -1,6 +1,5 @@
 """The default player, which picks its search from what it can see of the game."""
 
-import functools
 import math
 import threading
 from collections.abc import Callable
@@ -12,11 +11,16 @@ from outplay.analyses.solving import Solution, Solver
 from outplay.engine.mcts.traits import Observer, Traits
 from outplay.engine.threads import Clock, limited_by, stopped_by
 from outplay.errors import OptionError, UnsuitedSearch
-from outplay.game import AnyGame, Estimate
+from outplay.game import AnyGame
 from outplay.kinds import adapted_estimate, takes_any_game
 from outplay.native.workers import Task
+from outplay.network.rules import LearntRules
+from outplay.players import estimates
 from outplay.players.analysis import DEFAULT_SECONDS, Analysis, Progress, Searcher
+from outplay.players.candidates import Candidates, Wishes, candidates_for
 from outplay.players.depth_first import Scout
+from outplay.players.estimates import EstimateOption
+from outplay.players.levels import TOP_LEVEL, Level
 from outplay.players.mcts import MCTS
 from outplay.players.trial_match import TrialMatch
 from outplay.position.views import as_known_to_mover
@@ -26,14 +30,15 @@ from outplay.support import options
 _DEFAULT_MEGABYTES = 1024
 _MEGABYTE = 1 << 20
 
-_WIDEST_FOR_SCOUT = 40  # moves; beyond this it sees too few plies for an estimate to pay
-
 # A solver visits about the square root of the positions that random play suggests, and far fewer
 # where lines transpose or end early. These say how far past that it is still worth trying.
 _LIKELY_DOUBLINGS, _POSSIBLE_DOUBLINGS = 6, 14
 _LIKELY_SHARE, _POSSIBLE_SHARE, _TOKEN_SHARE = 0.7, 0.25, 0.03
 _NODES_A_SECOND, _BRIDGED_NODES_A_SECOND = 4e6, 3e4
 _OBSERVING_SHARE = 0.1
+# With less time than this, merely starting a solver that is out of reach costs too much of it.
+_HURRIED_SECONDS = 0.08
+_MOST_MOVES_UNOBSERVED = 8
 
 _TRIAL_SHARE, _TRIAL_MEGABYTES = 0.25, 4
 _QUICKER, _SHORTEST_MOVE, _LONGEST_MOVE = 100, 0.001, 0.005  # its moves, against a real one
@@ -45,25 +50,32 @@ class _Team:
 
     rules: Rules
     observer: Observer
+    first_traits: Traits
     traits: Traits
     threads: int
     solver: Solver | None
-    searcher: Searcher | None = None
+    candidates: Candidates
+    playing: tuple[str, Searcher] | None = None
     greatest_share: float = _LIKELY_SHARE
     """Of the time, for the solver."""
+    moves_unobserved: int = 0
+    """How many more may pass before the solver could be of use."""
 
 
 class Auto(Searcher):
     """Plays perfectly where it can solve the position, and otherwise uses the search that suits.
 
     time: seconds a move; 1 if no limit is given. Without it, the solver isn't tried.
+    level: from 1, a beginner, to 10, full strength. Below 10 it plays the same on every machine,
+        unless `time` cuts it short, and has no use for `threads`, `memory` or `estimate`.
     nodes: positions visited.
     depth: plies. It calls for Scout.
     playouts, policy: as for `MCTS`, which they call for.
     threads: by default every core with `time`. With several, the solver may get its own.
     memory: in megabytes or as in "2GB".
     seed: for every random choice. With `time`, the clock still varies the result.
-    estimate: `f(game, player)`, used in place of the game's own.
+    estimate: `f(game, player)`, or a learnt estimate or its file, in place of the game's own; or
+        False to use none.
     compile: False runs the rules in CPython, as for a debugger.
     """
 
@@ -71,6 +83,7 @@ class Auto(Searcher):
         self,
         *,
         time: float | None = None,
+        level: int = TOP_LEVEL,
         depth: int | None = None,
         nodes: int | None = None,
         playouts: int | None = None,
@@ -78,34 +91,42 @@ class Auto(Searcher):
         threads: int | None = None,
         memory: float | str | None = None,
         seed: int | None = 0,
-        estimate: Estimate | None = None,
+        estimate: EstimateOption = None,
         compile: bool = True,
         **unknown: object,
     ) -> None:
         options.refuse_unknown("Auto", unknown, Auto._option_names())
-        if time is None and depth is None and nodes is None and playouts is None:
+        for_scout, for_mcts = _given(depth=depth), _given(playouts=playouts, policy=policy)
+        self._level = None
+        if (level := options.whole_number("level", level, 1, TOP_LEVEL)) < TOP_LEVEL:
+            if others := for_scout | for_mcts | _given(nodes=nodes):
+                raise OptionError(f"a level sets its own search, so leave out {min(others)}")
+            self._level = Level(level=level, time=time, seed=seed, compile=compile)
+        elif time is None and depth is None and nodes is None and playouts is None:
             time = DEFAULT_SECONDS
-        self._for_scout = _given(depth=depth)
-        self._for_mcts = _given(playouts=playouts, policy=policy)
-        if self._for_scout and self._for_mcts:
+        if for_scout and for_mcts:
             raise OptionError("depth is for scout, and playouts and policy for mcts; give one kind")
-        Scout(time=time, nodes=nodes, **self._for_scout)  # these check their own options
-        MCTS(**self._for_mcts)
+        estimate = self._read_estimate(estimate)
+        # These check their own options.
+        Scout(time=time, nodes=nodes, estimate=estimate if for_scout else None, **for_scout)
+        MCTS(**for_mcts)
+        self._wishes = Wishes(for_scout, for_mcts, estimates.stand_in(estimate), estimate is False)
         self._time, self._nodes = time, nodes
         self._threads = None if threads is None and time else options.threads(threads)
         self._megabytes = options.memory_bytes(memory, _DEFAULT_MEGABYTES) / _MEGABYTE
         self._seed = options.seed(seed)
-        self._estimate = options.estimate(estimate)
         self._compile = options.switch("compile", compile)
         self._team: _Team | None = None
 
     @takes_any_game
     def _run(self, game: AnyGame, progress: Progress | None, only_to_choose: bool) -> Analysis:
+        if self._level:
+            return self._level._run(game, progress, only_to_choose)
         clock, game = Clock(self._time), as_known_to_mover(game)
-        team, traits = prepare.run(
+        team = prepare.run(
             game,
             lambda rules: self._team_for(rules, game),
-            estimate=adapted_estimate(game, self._estimate),
+            estimate=adapted_estimate(game, self._wishes.estimate),
             compile=self._compile,
         )
 
@@ -115,8 +136,8 @@ class Auto(Searcher):
 
         solution = analysis = None
         at_once = False
-        if team.solver and self._time:
-            share = min(_solvers_share(team.rules, traits, self._time), team.greatest_share)
+        if team.solver and self._time and not team.moves_unobserved:
+            share = min(_solvers_share(team, self._time), team.greatest_share)
             at_once = team.threads > 1 and share > _TOKEN_SHARE
             with limited_by(Clock(self._time * (_TOKEN_SHARE if at_once else share)).remaining):
                 solution = _solved(team, game)
@@ -132,61 +153,51 @@ class Auto(Searcher):
             analysis = _combined(solution, analysis or search())
         return replace(analysis, seconds=clock.elapsed())
 
-    def _team_for(self, rules: Rules, game: AnyGame) -> tuple[_Team, Traits]:
-        team = self._team
+    def _team_for(self, rules: Rules, game: AnyGame) -> _Team:
+        team, plain = self._team, rules.inner if isinstance(rules, LearntRules) else rules
         if team and (team.rules is not rules or team.observer.pool.broken):
             team = None
-        observer = team.observer if team else Observer(rules)
+        if team and team.moves_unobserved > 1:
+            team.moves_unobserved -= 1
+            return team
+        observer = team.observer if team else Observer(plain)
         traits = observer.observe(game, Clock(self._time and self._time * _OBSERVING_SHARE))
         # An ending says little about the opening of the next game.
-        if team is None or traits.bits > 2 * team.traits.bits:
+        if team is None or traits.bits > 2 * team.first_traits.bits:
             threads = (self._threads or options.all_threads()) if rules.compiled else 1
             solver = Solver(**self._common_options()) if _is_solvable(rules, traits) else None
-            team = self._team = _Team(rules, observer, traits, threads, solver)
-        return team, traits
+            candidates = candidates_for(plain.table, traits, self._wishes)
+            team = self._team = _Team(rules, observer, traits, traits, threads, solver, candidates)
+        team.traits, team.moves_unobserved = traits, 0
+        if self._time and self._time < _HURRIED_SECONDS:
+            team.moves_unobserved = _moves_until_solvable(team, self._time)
+        return team
 
     def _common_options(self) -> dict[str, Any]:
         memory = self._megabytes / 2
         return {"time": self._time, "memory": memory, "seed": self._seed, "compile": self._compile}
 
-    def _candidates(self, team: _Team) -> list[functools.partial[Any]]:
-        """The favourite, and then any that might prove better."""
-        scout = functools.partial(Scout, estimate=self._estimate, **self._for_scout)
-        mcts = functools.partial(
-            MCTS, proofs=True, **_switches_for(team.traits, team.rules) | self._for_mcts
-        )
-        table = team.rules.table
-        features = table.features & (Feature.ESTIMATE | Feature.UNCERTAIN)
-        if self._for_scout:
-            return [scout]
-        if self._for_mcts or table.players != 2 or features != Feature.ESTIMATE:
-            return [mcts]
-        both: list[functools.partial[Any]]
-        both = [scout, mcts] if team.traits.branching <= _WIDEST_FOR_SCOUT else [mcts, scout]
-        # Dice would decide too many of the quick games, and CPython would play too few.
-        return (
-            both if self._time and team.rules.compiled and not team.rules.has_chance else both[:1]
-        )
-
     def _hold_trial(self, team: _Team, game: AnyGame, clock: Clock) -> None:
-        if len(candidates := self._candidates(team)) == 1 or not self._time:
+        if len(team.candidates) == 1 or not self._time:
             return
         seconds = min(max(self._time / _QUICKER, _SHORTEST_MOVE), _LONGEST_MOVE)
         share = min(self._time * _TRIAL_SHARE, clock.remaining() / 2)
-        if share >= 2 * seconds:
+
+        def make(name: str, seed: int) -> Searcher:
             quick = {"time": seconds, "threads": 1, "memory": _TRIAL_MEGABYTES}
-            TrialMatch.of(team.rules).go_on(
-                game, lambda seed: [make(seed=seed, **quick) for make in candidates], Clock(share)
-            )
+            return team.candidates[name](seed=seed, compile=self._compile, **quick)
+
+        if share >= 2 * seconds:
+            TrialMatch.of(team.rules).go_on(game, list(team.candidates), make, Clock(share))
 
     def _searcher(self, team: _Team) -> Searcher:
-        candidates = self._candidates(team)
-        leader = TrialMatch.of(team.rules).leader
-        make = next((make for make in candidates if make.func is leader), candidates[0])
-        if type(team.searcher) is not make.func:
-            team.searcher = make(threads=team.threads, nodes=self._nodes, **self._common_options())
-        assert team.searcher is not None
-        return team.searcher
+        name = next(iter(team.candidates))
+        if self._time:
+            name = TrialMatch.of(team.rules).leader(list(team.candidates))
+        if team.playing is None or team.playing[0] != name:
+            make, common = team.candidates[name], self._common_options()
+            team.playing = name, make(threads=team.threads, nodes=self._nodes, **common)
+        return team.playing[1]
 
 
 def best_move(game: AnyGame, time: float | None = None, **options: Any) -> Any:
@@ -213,20 +224,24 @@ def _solved(team: _Team, game: AnyGame) -> Solution | None:
         return None
 
 
-def _solvers_share(rules: Rules, traits: Traits, seconds: float) -> float:
-    nodes = seconds * (_NODES_A_SECOND if rules.compiled else _BRIDGED_NODES_A_SECOND)
-    doublings = traits.bits / 2 - math.log2(nodes)
-    if doublings <= _LIKELY_DOUBLINGS:
+def _doublings_short(team: _Team, seconds: float) -> float:
+    nodes = seconds * (_NODES_A_SECOND if team.rules.compiled else _BRIDGED_NODES_A_SECOND)
+    return team.traits.bits / 2 - math.log2(nodes)
+
+
+def _solvers_share(team: _Team, seconds: float) -> float:
+    if (doublings := _doublings_short(team, seconds)) <= _LIKELY_DOUBLINGS:
         return _LIKELY_SHARE
     return _POSSIBLE_SHARE if doublings <= _POSSIBLE_DOUBLINGS else _TOKEN_SHARE
 
 
-def _switches_for(traits: Traits, rules: Rules) -> dict[str, Any]:
-    if rules.table.features & Feature.SECRETS:
-        return {}  # what a move is worth depends on the deal, so MAST doesn't repay its cost
-    if traits.suits_rave and not rules.table.features & Feature.UNCERTAIN:
-        return {"rave": True}
-    return {"policy": "mast"} if traits.suits_mast else {}
+def _moves_until_solvable(team: _Team, seconds: float) -> int:
+    """A move and its reply divide the solver's work by about the branching factor."""
+    if not team.solver:
+        return _MOST_MOVES_UNOBSERVED
+    excess = _doublings_short(team, seconds) - _POSSIBLE_DOUBLINGS
+    moves = math.ceil(excess / math.log2(max(team.traits.branching, 2)))
+    return min(max(moves, 0), _MOST_MOVES_UNOBSERVED)
 
 
 def _side_by_side(

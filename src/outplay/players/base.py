@@ -3,11 +3,12 @@
 import inspect
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
+from outplay.introspect.objects import SelfDescribing
 from outplay.support import signatures
 from outplay.support.seeds import mix_seed
 
 
-class BuiltInPlayer:
+class BuiltInPlayer(SelfDescribing):
     """Remembers the options it was made with, to name, pickle and renew itself."""
 
     __signature__: ClassVar[inspect.Signature]
@@ -18,6 +19,8 @@ class BuiltInPlayer:
     _given: dict[str, Any]
 
     def __init_subclass__(cls) -> None:
+        if vars(cls).get("__init__", ...) is None:
+            return  # a user's subclass is being rebuilt in a worker, and gets its members later
         # Otherwise `inspect` would report the signature of `__new__`.
         signature = signatures.signature(cls.__init__)
         cls.__signature__ = signature.replace(parameters=[*signature.parameters.values()][1:])
@@ -44,6 +47,9 @@ class BuiltInPlayer:
         if "seed" in self.__signature__.parameters and not self._arguments:
             options["seed"] = mix_seed(options.get("seed") or 0, seed)
         return type(self)(*self._arguments, **options)
+
+    def _description(self) -> tuple[Any, ...]:
+        return self._arguments, dict(sorted(self._given.items()))
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _remake, (type(self), self._arguments, self._given)

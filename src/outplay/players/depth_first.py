@@ -9,10 +9,12 @@ from outplay.engine.alphabeta.deepening import Engine, Iteration, Settings
 from outplay.engine.alphabeta.expectimax_deepening import engine_for
 from outplay.engine.alphabeta.search import MAX_DEPTH
 from outplay.engine.threads import Clock
-from outplay.errors import OutplayError
-from outplay.game import AnyGame, Estimate
+from outplay.errors import OptionError, OutplayError
+from outplay.game import AnyGame
 from outplay.kinds import adapted_estimate, takes_any_game
+from outplay.players import estimates
 from outplay.players.analysis import DEFAULT_SECONDS, Analysis, Progress, Searcher
+from outplay.players.estimates import EstimateOption
 from outplay.rules.table import OVER, Rules, require_open_turns
 from outplay.support import options
 from outplay.values import Value
@@ -29,7 +31,7 @@ class _DepthFirst(Searcher):
     threads: how many share the table. Rules that don't compile use one.
     memory: the most that the table may grow to, in megabytes or as in "2GB".
     seed: chooses among moves of equal value.
-    estimate: `f(game, player)`, used in place of the game's own.
+    estimate: `f(game, player)`, or a learnt estimate or its file, in place of the game's own.
     quiescence: whether to follow the game's `tactical_moves` past the depth limit.
     compile: False runs the rules in CPython, as for a debugger.
     """
@@ -46,7 +48,7 @@ class _DepthFirst(Searcher):
         threads: int = 1,
         memory: float | str | None = None,
         seed: int | None = 0,
-        estimate: Estimate | None = None,
+        estimate: EstimateOption = None,
         quiescence: bool = True,
         compile: bool = True,
         **unknown: object,
@@ -55,7 +57,9 @@ class _DepthFirst(Searcher):
         if time is None and depth is None and nodes is None:
             time = DEFAULT_SECONDS
         self._time = None if time is None else options.positive_number("time", time)
-        self._estimate = options.estimate(estimate)
+        if estimate is False:
+            raise OptionError("a depth-limited search always uses the estimate, if there is one")
+        self._estimate = estimates.stand_in(self._read_estimate(estimate))
         self._compile = options.switch("compile", compile)
         self._settings = Settings(
             prunes=self._prunes,

@@ -1,7 +1,7 @@
 """The Monte Carlo player: its options, and one search from start to answer."""
 
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 from outplay import prepare
 from outplay.engine import root
@@ -15,9 +15,12 @@ from outplay.engine.mcts.settings import Settings
 from outplay.engine.threads import Clock
 from outplay.errors import OptionError, OutplayError
 from outplay.game import AnyGame
-from outplay.kinds import takes_any_game
+from outplay.kinds import adapted_estimate, takes_any_game
 from outplay.limits import MAX_PLIES
+from outplay.network.estimate import LearntEstimate
+from outplay.players import estimates
 from outplay.players.analysis import DEFAULT_SECONDS, Analysis, Progress, Searcher
+from outplay.players.estimates import EstimateOption
 from outplay.position.views import as_known_to_mover
 from outplay.rules.table import OVER, Feature, Rules
 from outplay.support import options
@@ -25,8 +28,19 @@ from outplay.values import margin_of, tidy
 
 _DEFAULT_MEGABYTES = 1024
 _COLDEST = 0.005  # colder, and every move's weight could round to zero
-_EXPLORATION, _EXPLORATION_WITH_RAVE = 0.6, 0.1
+_EXPLORATION_WITH_RAVE = 0.1
 _FIRST_PLAYOUT_SECONDS = 0.02  # however short the time; one playout isn't worth a longer wait
+
+
+class _Defaults(NamedTuple):
+    exploration: float
+    mix: float
+    minimax_share: float
+
+
+_PLAIN = _Defaults(exploration=0.6, mix=1.0, minimax_share=0.0)
+_HAND_WRITTEN = _Defaults(exploration=0.3, mix=0.7, minimax_share=0.3)
+_LEARNT = _Defaults(exploration=0.1, mix=0.0, minimax_share=0.3)
 
 
 class MCTS(Searcher):
@@ -43,7 +57,9 @@ class MCTS(Searcher):
     decay: what is left of the policy's samples from one move to the next.
     exploration: UCT's constant, for rewards from 0 to 1.
     reward: "win", a share of the win; or "points", the player's payoff, as in a one-player game.
-    cutoff: plies after which a playout counts as a draw.
+    cutoff: plies after which a playout counts as a draw, or as what the estimate says.
+    estimate: `f(game, player)`, a learnt estimate or its file, or True for the game's own.
+    mix: with an estimate, the playout's share of a leaf's value. At 0 there are no playouts.
     rave: also judge a move by the playouts in which it came later.
     proofs: prove wins, losses and draws in the tree, and stop once the root is proven.
     take_wins: always take a win in one, in playouts too.
@@ -67,6 +83,8 @@ class MCTS(Searcher):
         exploration: float | None = None,
         reward: str | None = None,
         cutoff: int = 1000,
+        estimate: EstimateOption = None,
+        mix: float | None = None,
         rave: bool = False,
         proofs: bool = False,
         take_wins: bool = False,
@@ -80,8 +98,15 @@ class MCTS(Searcher):
         options.refuse_unknown("MCTS", unknown, MCTS._option_names())
         if time is None and playouts is None and nodes is None:
             time = DEFAULT_SECONDS
+        self._estimate = estimates.stand_in(self._read_estimate(estimate))
+        estimated = estimate is True or self._estimate is not None
+        if mix is not None and not estimated:
+            raise OptionError("mix needs an estimate to mix the playouts with")
+        usual = _PLAIN
+        if estimated:
+            usual = _LEARNT if isinstance(self._estimate, LearntEstimate) else _HAND_WRITTEN
         if exploration is None:
-            exploration = _EXPLORATION_WITH_RAVE if rave else _EXPLORATION
+            exploration = _EXPLORATION_WITH_RAVE if rave else usual.exploration
         self._time = None if time is None else options.positive_number("time", time)
         self._playouts = None if playouts is None else options.whole_number("playouts", playouts, 1)
         self._nodes = None if nodes is None else options.whole_number("nodes", nodes, 1)
@@ -103,6 +128,9 @@ class MCTS(Searcher):
             reuse=options.switch("reuse", reuse),
             memory=options.memory_bytes(memory, _DEFAULT_MEGABYTES),
             seed=options.seed(seed) or 0,
+            estimated=estimated,
+            mix=options.number_between("mix", usual.mix if mix is None else mix, 0, 1),
+            minimax_share=usual.minimax_share,
         )
         self._forest: Searches[Any] | None = None
 
@@ -112,6 +140,11 @@ class MCTS(Searcher):
         game = as_known_to_mover(game)
 
         def job(rules: Rules) -> Analysis:
+            if self._settings.estimated and not rules.table.features & Feature.ESTIMATE:
+                raise OptionError(
+                    f"estimate=true asks for the game's own, but {type(game).__name__} has no "
+                    "estimate(player). Write one, or learn one with `outplay learn`"
+                )
             # Taken out while in use, so that two callers at once don't share it. An error leaves
             # it out, as its trees may then be half way to another position.
             forest, self._forest = self._forest, None
@@ -123,7 +156,11 @@ class MCTS(Searcher):
             self._forest = None if forest.pool.broken else forest
             return analysis
 
-        return prepare.run(game, job, compile=self._compile)
+        estimate = adapted_estimate(game, self._estimate)
+        return prepare.run(game, job, estimate=estimate, compile=self._compile)
+
+    def _most_playouts(self, moves: int) -> int | None:
+        return self._playouts
 
     def _search(
         self,
@@ -141,8 +178,8 @@ class MCTS(Searcher):
                 payoffs.extend(line.root_payoffs())
                 return
             forest.open(turn)
-            if not only_to_choose or forest.has_choice:
-                forest.grow(self._playouts, self._nodes)
+            if not only_to_choose or forest.root_moves > 1:
+                forest.grow(self._most_playouts(forest.root_moves), self._nodes)
 
         def tick() -> None:
             if progress and forest.playouts:  # until then a root may be replaced

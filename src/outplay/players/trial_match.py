@@ -1,4 +1,4 @@
-"""Finding out by quick games whether a game's estimate is good enough for Scout to beat MCTS.
+"""Finding out by quick games which search makes the most of an estimate, if any does.
 
 Nothing short of play tells: an estimate that predicts random games well may still mislead a search.
 """
@@ -7,12 +7,14 @@ import random
 import threading
 import weakref
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
+from typing import Any
 
 from outplay.engine.threads import Clock
-from outplay.game import AnyGame
+from outplay.game import CHANCE, AnyGame, HoldsLuck, layer, with_luck
 from outplay.introspect.copying import copy_game
 from outplay.players.analysis import Searcher
+from outplay.position.record import draw_chance_move
 from outplay.rules import checked
 from outplay.rules.sampling import copy_move
 from outplay.rules.table import OVER, Rules
@@ -28,15 +30,20 @@ _trials: "weakref.WeakKeyDictionary[Rules, TrialMatch]" = weakref.WeakKeyDiction
 
 
 class TrialMatch:
-    """Between two searches, a few moves at a time until it is decided.
+    """The first candidate meets the second, the winner meets the third, and so on.
 
-    Wins are kept by class, since which is the favourite varies with the position.
+    It is played a few moves at a time. Results are kept by the candidates' names, since which is
+    the favourite varies with the position.
     """
 
     def __init__(self) -> None:
-        self._wins: Counter[type[Searcher]] = Counter()
-        self._games = 0
+        self._beaten: frozenset[str] = frozenset()
+        self._wins: Counter[str] = Counter()
+        """In the present round."""
+        self._rivals: Sequence[str] = ()
+        self._games = self._games_before = 0
         self._pair: Iterator[None] | None = None
+        self._has_failed = False
         self._lock = threading.Lock()
 
     @classmethod
@@ -44,52 +51,91 @@ class TrialMatch:
         """Every player of these rules adds to the same one."""
         return _trials.setdefault(rules, cls())
 
-    @property
-    def leader(self) -> type[Searcher] | None:
-        """None unless one is far enough ahead to tell."""
-        return self._wins.most_common(1)[0][0] if self._lead >= _TELLING_LEAD else None
+    def leader(self, names: Sequence[str]) -> str:
+        """The first that is neither beaten nor far enough behind to tell."""
+        wins, standing = self._wins, self._standing(names)
+        behind = [
+            name
+            for name in self._rivals
+            if max(wins.values(), default=0) - wins[name] >= _TELLING_LEAD
+        ]
+        return next((name for name in standing if name not in behind), names[0])
 
-    @property
-    def is_decided(self) -> bool:
-        return self._pair is None and (self._lead >= _DECISIVE_LEAD or self._games >= _MOST_GAMES)
+    def is_decided(self, names: Sequence[str]) -> bool:
+        return self._has_failed or len(self._standing(names)) < 2
 
-    @property
-    def _lead(self) -> int:
-        most, fewest, *_ = *sorted(self._wins.values(), reverse=True), 0, 0
-        return most - fewest
+    def _standing(self, names: Sequence[str]) -> list[str]:
+        return [name for name in names if name not in self._beaten]
 
     def go_on(
-        self, game: AnyGame, searches: Callable[[int], Sequence[Searcher]], clock: Clock
+        self,
+        game: AnyGame,
+        names: Sequence[str],
+        make: Callable[[str, int], Searcher],
+        clock: Clock,
     ) -> None:
-        """`searches(seed)` are two new players, in any order. New games start from `game`."""
+        """`make(name, seed)` is a new player. New games start from `game`."""
         if not self._lock.acquire(blocking=False):
             return
         try:
-            while clock.remaining() > 0 and not self.is_decided:
+            while clock.remaining() > 0 and not self.is_decided(names):
                 pair, self._pair = self._pair, None
-                pair = pair or self._play_pair(copy_game(game), searches(self._games))
+                if pair is None:
+                    self._rivals = self._rivals or self._standing(names)[:2]
+                    players = [make(name, self._games) for name in self._rivals]
+                    pair = self._play_pair(copy_game(game), players)
                 for _ in pair:
                     if clock.remaining() <= 0:
                         self._pair = pair
                         break
         except Exception:  # the real search reports a fault in the rules, with the right moves
-            self._games = _MOST_GAMES
+            self._has_failed = True
         finally:
             self._lock.release()
 
     def _play_pair(self, start: AnyGame, players: Sequence[Searcher]) -> Iterator[None]:
-        chooser, wins = random.Random(self._games), Counter[type[Searcher]]()
+        """Two games with the same luck, in which each has every seat once."""
+        chooser, seed = random.Random(self._games), self._games
         self._games += 2
+        if layer(start, HoldsLuck):
+            with_luck(start, seed)
         for _ in range(_OPENING_PLIES):
-            if checked.turn(start) != OVER:
-                start.play(copy_move(chooser.choice(checked.legal_moves(start))))
-        for seats in players[::-1], players:
-            game = copy_game(start)
-            for _ in range(_LONGEST_GAME):
-                if (turn := checked.turn(game)) == OVER:
-                    if margin := margin_of(checked.payoffs(game), 0):
-                        wins[type(seats[margin < 0])] += 1
-                    break
-                game.play(seats[turn].choose(game))
-                yield
+            if (turn := checked.turn(start)) != OVER:
+                start.play(copy_move(_random_move(start, turn, chooser)))
+        first = yield from _played(copy_game(start), players, random.Random(seed))
+        second = yield from _played(copy_game(start), players[::-1], random.Random(seed))
+        wins = Counter[str]()
+        if len(first) == len(second) == 1:
+            wins[self._rivals[first < second]] += first != second
+        for payoffs, rivals in (first, self._rivals), (second, self._rivals[::-1]):
+            for seat in range(len(payoffs) if len(payoffs) > 1 else 0):
+                wins[rivals[seat % 2]] += margin_of(payoffs, seat) > 0
         self._wins = self._wins + wins  # a new one, as other threads read it
+        self._end_round_if_due()
+
+    def _end_round_if_due(self) -> None:
+        one, other = self._rivals
+        lead = abs(self._wins[one] - self._wins[other])
+        if lead >= _DECISIVE_LEAD or self._games - self._games_before >= _MOST_GAMES:
+            self._beaten |= {other if self.leader(self._rivals) == one else one}
+            self._rivals, self._wins, self._games_before = (), Counter(), self._games
+
+
+def _played(
+    game: AnyGame, players: Sequence[Searcher], dice: random.Random
+) -> Generator[None, None, list[float]]:
+    """The payoffs; none if the game goes on for too long."""
+    for _ in range(_LONGEST_GAME):
+        if (turn := checked.turn(game)) == OVER:
+            return checked.payoffs(game)
+        if turn == CHANCE:
+            game.play(copy_move(_random_move(game, turn, dice)))
+        else:
+            game.play(players[turn % 2].choose(game))
+            yield
+    return []
+
+
+def _random_move(game: AnyGame, turn: int, chooser: random.Random) -> Any:
+    moves = checked.legal_moves(game)
+    return draw_chance_move(game, moves, chooser) if turn == CHANCE else chooser.choice(moves)

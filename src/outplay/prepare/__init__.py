@@ -5,6 +5,8 @@ from typing import TypeVar
 
 from outplay.errors import note_moves
 from outplay.game import AnyGame, Estimate, layer
+from outplay.network.estimate import LearntEstimate
+from outplay.network.rules import with_estimate
 from outplay.prepare.request import Request, SuppliedRequest
 from outplay.rules.bridge.callbacks import Bridge, SharedDataChanged
 from outplay.rules.context import Fault
@@ -29,7 +31,7 @@ def run(
     game: AnyGame,
     job: Callable[[Rules], Result],
     *,
-    estimate: Estimate | None = None,
+    estimate: Estimate | LearntEstimate | None = None,
     compile: bool = True,
     lists_draws: bool = False,
 ) -> Result:
@@ -38,12 +40,16 @@ def run(
     If the user's rules are at fault, their exception is raised with the moves that led to it.
     With `lists_draws`, the job sees any random numbers of the rules as chance moves.
     """
+    learnt = None
+    if isinstance(estimate, LearntEstimate):
+        learnt, estimate = estimate, None
     request = _request(game, estimate, compile)
     while True:
         rules = request.rules
         if rules.calls_python:
             request.watch_outside()
-        used = listed(rules) if lists_draws else rules
+        used = with_estimate(rules, learnt, game) if learnt else rules
+        used = listed(used) if lists_draws else used
         fault = misfit = None
         try:
             with rules.in_use():

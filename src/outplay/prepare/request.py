@@ -52,6 +52,7 @@ class Request:
         self._keys = CacheKeys(self._game, self._survey, self._compile)
         remember_lasting(type(self._game), self._survey)
 
+    @activity.loading()
     def _on_disk(self) -> Entry | None:
         if not (stored := self._keys.on_disk()):
             return None

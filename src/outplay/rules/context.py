@@ -15,6 +15,7 @@ from outplay.native import jit
 from outplay.native.kernel import Kernel
 from outplay.native.language import Ints, native, primitive
 from outplay.native.memory import Block
+from outplay.support import activity
 
 ARENA_BYTES = 32 << 20
 
@@ -43,6 +44,7 @@ class Fields(ctypes.Structure):
         ("trail_length", ctypes.c_int64),
         ("edits", ctypes.c_int64),  # counts changes to data that a stored iterator has read ahead
         ("draws", ctypes.c_int64),  # the address of a `Draws`
+        ("evaluator", ctypes.c_int64),  # this thread's sums for a learnt estimate
     )
 
 
@@ -102,6 +104,7 @@ DRAWING = Kernel("random draws", draw)
 
 
 @functools.cache
+@activity.loading()
 def _guard() -> tuple[jit.Library, Any]:
     library = jit.load_ir(_GUARD_IR)
     return library, library.function("guard", 6)

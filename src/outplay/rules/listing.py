@@ -5,8 +5,6 @@ scripts of its outcomes (see `chance/draws.py`).
 """
 
 import math
-from contextlib import AbstractContextManager
-from typing import Any
 
 from outplay.chance.draws import SAMPLING, Draws
 from outplay.game import CHANCE, AnyGame
@@ -16,7 +14,15 @@ from outplay.native.kernel import Kernel
 from outplay.native.language import Floats, Ints, Struct, inline, native
 from outplay.rules.context import Exit, draws_of, leave
 from outplay.rules.predicates.base import Facts
-from outplay.rules.table import FUNCTIONS, OPTIONAL_FUNCTIONS, Feature, Rules, Selection, Table
+from outplay.rules.table import (
+    FUNCTIONS,
+    OPTIONAL_FUNCTIONS,
+    Feature,
+    Rules,
+    Selection,
+    Table,
+    WrappedRules,
+)
 
 UNLISTABLE = int(Exit.FIRST_FAULT) + (1 << 30)
 """The fault of a move that has too many outcomes, or continuous ones."""
@@ -194,12 +200,11 @@ _TABLE = {name: globals()[name] for name in (*FUNCTIONS, *OPTIONAL_FUNCTIONS)}
 _KERNEL = Kernel("the listing of draws", *_TABLE.values())
 
 
-class ListedRules(Rules):
+class ListedRules(WrappedRules):
     def __init__(self, inner: Rules) -> None:
         _KERNEL.load()
-        self.inner, table = inner, inner.table
-        self.compiled, self.slow_reason = inner.compiled, inner.slow_reason
-        self.has_chance, self.bytes_per_state = inner.has_chance, inner.bytes_per_state
+        super().__init__(inner)
+        table = inner.table
         self._functions = _Inner(**{name: getattr(table, name) or 0 for name in _Inner.fields})
         # The hooks on margins speak of the mover, and a move that is drawing has none.
         features = Feature(table.features) & ~(Feature.BOUNDS | Feature.BANKED | Feature.DRAWS)
@@ -214,10 +219,6 @@ class ListedRules(Rules):
             **{name: _KERNEL[entry] for name, entry in _TABLE.items() if getattr(table, name)},
         )
 
-    @property
-    def calls_python(self) -> bool:
-        return self.inner.calls_python
-
     def _make_facts(self) -> Facts:
         raise NotImplementedError("the searches that learn from predicates sample their draws")
 
@@ -225,18 +226,6 @@ class ListedRules(Rules):
         header = _Header.view(address)
         header.inner, header.is_drawing = self._functions, False
         self.inner.write_state(game, address + _HEADER_BYTES)
-
-    def move_value(self, code: int) -> Any:
-        return self.inner.move_value(code)
-
-    def move_code(self, move: Any) -> int:
-        return self.inner.move_code(move)
-
-    def interrupt(self, thread_id: int) -> None:
-        self.inner.interrupt(thread_id)
-
-    def in_use(self) -> AbstractContextManager[None]:
-        return self.inner.in_use()
 
 
 def listed(rules: Rules) -> Rules:

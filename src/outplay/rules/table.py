@@ -46,6 +46,12 @@ Rules that have to look for a move to tell whether the game is over may also off
 play_and_list(state, move, moves) -> turn + (count << LISTED_SHIFT)
     `play`. Unless the count is 0, it has also written the new position's `moves`.
 
+Rules with a learnt estimate also offer:
+
+expectations(state, turn, out)
+    Of an unfinished state with this turn: a guess of each player's share of the win, or of its
+    payoff if it plays alone or for `Feature.POINTS`.
+
 Rules in which each call and each move's code are dear may also offer these:
 
 count_moves(state) -> count
@@ -58,8 +64,9 @@ playout(state, request) -> count
 import ctypes
 import enum
 from abc import ABC, abstractmethod
+from collections.abc import Collection, Mapping
 from contextlib import AbstractContextManager, nullcontext
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from outplay.errors import UnsuitedSearch
 from outplay.game import (
@@ -78,6 +85,10 @@ from outplay.native.language import Ints, Struct
 from outplay.rules.predicates.base import Facts
 from outplay.support import activity
 from outplay.support.locks import COMPILER, holding
+
+if TYPE_CHECKING:
+    from outplay.rules.context import Context
+    from outplay.rules.predicates.shapes import Derived
 
 OVER = -2
 """The turn of a finished game."""
@@ -145,6 +156,11 @@ def features_of(game: AnyGame, own_estimate: bool) -> Feature:
     return features
 
 
+def plays_for_points(table: "Table") -> bool:
+    """Whether each player wants the highest payoff, rather than to finish first."""
+    return table.players == 1 or bool(table.features & Feature.POINTS)
+
+
 def require_open_turns(features: int) -> None:
     """For the depth-first searches."""
     if features & Feature.SECRETS:
@@ -183,6 +199,7 @@ class Table(ctypes.Structure):
         ("play_and_list", ctypes.c_void_p),
         ("count_moves", ctypes.c_void_p),
         ("playout", ctypes.c_void_p),
+        ("expectations", ctypes.c_void_p),
         ("seats", ctypes.c_int64),  # 0 if each player is one
     )
 
@@ -218,6 +235,8 @@ class Rules(ABC):
     """Whether a container in the state gains items, so that a longer line may need more room."""
     listed: "Rules | None" = None
     """The same with their draws as chance moves, once a search has needed that."""
+    fields: Mapping[type, Collection[str]] | None = None
+    """For each class, the attributes that a state holds. None if it holds them all."""
     _facts: Facts | None = None
 
     @property
@@ -237,6 +256,14 @@ class Rules(ABC):
 
     @abstractmethod
     def _make_facts(self) -> Facts: ...
+
+    def facts_by(self, derived: "Derived") -> Facts:
+        """These predicates, which may have been derived from other samples, in another process."""
+        raise NotImplementedError
+
+    def equip(self, context: "Context") -> object:
+        """Give a new thread's context what the functions need of it. Keep the result alive."""
+        return None
 
     @abstractmethod
     def write_state(self, game: AnyGame, address: int) -> None:
@@ -259,6 +286,39 @@ class Rules(ABC):
     def in_use(self) -> AbstractContextManager[None]:
         """Entered around each search. Leaving raises `Misfit` if the result can't be trusted."""
         return nullcontext()
+
+
+class WrappedRules(Rules):
+    """Rules whose table goes through another."""
+
+    def __init__(self, inner: Rules) -> None:
+        self.inner, self.compiled, self.slow_reason = inner, inner.compiled, inner.slow_reason
+        self.has_chance, self.bytes_per_state = inner.has_chance, inner.bytes_per_state
+
+    @property
+    def calls_python(self) -> bool:
+        return self.inner.calls_python
+
+    def _make_facts(self) -> Facts:
+        return self.inner.facts()
+
+    def equip(self, context: "Context") -> object:
+        return self.inner.equip(context)
+
+    def write_state(self, game: AnyGame, address: int) -> None:
+        self.inner.write_state(game, address)
+
+    def move_value(self, code: int) -> Any:
+        return self.inner.move_value(code)
+
+    def move_code(self, move: Any) -> int:
+        return self.inner.move_code(move)
+
+    def interrupt(self, thread_id: int) -> None:
+        self.inner.interrupt(thread_id)
+
+    def in_use(self) -> AbstractContextManager[None]:
+        return self.inner.in_use()
 
 
 class SuppliesRules(ABC):

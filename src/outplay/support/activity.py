@@ -47,11 +47,17 @@ def show_with(display: Display | None) -> None:
 
 @contextmanager
 def compiling(description: str) -> Iterator[None]:
+    shown = _Activity.display(description) if _Activity.display else nullcontext()
+    with loading(), _in_state(State(is_compiling=True)), shown:
+        yield
+
+
+@contextmanager
+def loading() -> Iterator[None]:
+    """Around the fetching of compiled code: too quick to show, but it would eat a short search."""
     started, before = time.perf_counter(), _thread.meter.seconds
     try:
-        shown = _Activity.display(description) if _Activity.display else nullcontext()
-        with _in_state(State(is_compiling=True)), shown:
-            yield
+        yield
     finally:
         _thread.meter.seconds = before + time.perf_counter() - started
 

@@ -3,10 +3,11 @@
 import contextlib
 import os
 import shutil
+import tempfile
 import uuid
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TextIO
+from typing import IO, Any, TextIO
 
 from outplay.errors import OptionError
 
@@ -26,12 +27,11 @@ def replacement_for(target: Path) -> Iterator[Path]:
 
 
 @contextlib.contextmanager
-def replacing(path: str | os.PathLike[str]) -> Iterator[TextIO]:
-    """For a text file that a user has named."""
+def _replacing(path: str | os.PathLike[str], mode: str, **text: Any) -> Iterator[Any]:
     try:
         with (
             replacement_for(Path(path).expanduser().resolve()) as temporary,
-            temporary.open("w", encoding="utf-8", errors="backslashreplace", newline="") as file,
+            temporary.open(mode, **text) as file,
         ):
             yield file
             file.flush()
@@ -40,6 +40,28 @@ def replacing(path: str | os.PathLike[str]) -> Iterator[TextIO]:
         raise OptionError(f"can't write {path}: {error.strerror}") from None
 
 
+def replacing(path: str | os.PathLike[str]) -> contextlib.AbstractContextManager[TextIO]:
+    """For a text file that a user has named."""
+    return _replacing(path, "w", encoding="utf-8", errors="backslashreplace", newline="")
+
+
+def replacing_bytes(path: str | os.PathLike[str]) -> contextlib.AbstractContextManager[IO[bytes]]:
+    return _replacing(path, "wb")
+
+
 def write(path: str | os.PathLike[str], text: str) -> None:
     with replacing(path) as file:
         file.write(text)
+
+
+def require_writable(path: str | os.PathLike[str]) -> None:
+    """Before long work whose result is to go there."""
+    target = Path(path).expanduser().resolve()
+    try:
+        if target.is_dir():
+            raise OptionError(f"can't write {path}: it is a folder")
+        if target.exists() and not os.access(target, os.W_OK):
+            raise OptionError(f"can't write {path}: it is read-only")
+        tempfile.TemporaryFile(dir=target.parent).close()
+    except OSError as error:
+        raise OptionError(f"can't write {path}: {error.strerror}") from None

@@ -9,7 +9,6 @@ from collections.abc import Iterable, Iterator
 from contextvars import ContextVar
 
 from outplay.errors import OptionError
-from outplay.game import Estimate
 
 MAX_THREADS = 256
 
@@ -60,12 +59,6 @@ def switch(name: str, value: object) -> bool:
 def seed(value: object) -> int | None:
     if value is not None and (isinstance(value, bool) or not isinstance(value, int)):
         raise OptionError(f"seed must be a whole number, not {value!r}")
-    return value
-
-
-def estimate(value: Estimate | None) -> Estimate | None:
-    if value is not None and not callable(value):
-        raise OptionError(f"estimate must be a function of (game, player), not {value!r}")
     return value
 
 

@@ -128,7 +128,7 @@ class Plan:
         return random.Random(f"{self.seed} {purpose} {number}")
 
 
-def _start(
+def first_position(
     game: AnyGame, position: str | None, moves: str | None, hang: float | None
 ) -> tuple[AnyGame, GameMaker | None, list[str]]:
     """A plan's `game`, `maker` and `cautions`. These try the rules out, and they may hang."""
@@ -185,7 +185,7 @@ def make_plan(
     spec = os.fspath(game).strip() if isinstance(game, str | os.PathLike) else None
     if hang_seconds not in (None, math.inf):
         options.positive_number("hang_seconds", hang_seconds)
-    game, maker, found = _start(game, position, moves, hang_seconds)
+    game, maker, found = first_position(game, position, moves, hang_seconds)
     seats = len(teams_of(game))
     if options.switch("gauntlet", gauntlet) and seats == 1:
         raise OptionError("a gauntlet needs opponents, and this game has one seat")

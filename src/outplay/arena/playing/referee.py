@@ -219,7 +219,9 @@ def _answering_for(
 
 
 def _own_estimate(player: Any) -> Any:
-    return getattr(player, "_given", {}).get("estimate")
+    """If it is a user's function."""
+    estimate = getattr(player, "_given", {}).get("estimate")
+    return estimate if callable(estimate) else None
 
 
 def _in_own_estimate(player: Any, error: BaseException) -> bool:

@@ -1,4 +1,4 @@
-"""The progress of a match or a study, on standard error."""
+"""The progress of a match, a study or learning, on standard error."""
 
 import contextlib
 import sys
@@ -11,14 +11,16 @@ _LOG_SECONDS = 10.0  # between lines, where there is no terminal to redraw
 
 
 @contextlib.contextmanager
-def games_bar(total: int) -> Iterator[Callable[[int, Callable[[], str]], object]]:
+def games_bar(
+    total: int, unit: str = "games"
+) -> Iterator[Callable[[int, Callable[[], str]], object]]:
     """Gives a function of the games played so far, and of a way to describe them."""
     from rich import progress
     from rich.console import Console
 
     console = Console(stderr=True)
     if not (console.is_jupyter or (sys.stderr.isatty() and console.is_interactive)):
-        yield _logger(total)
+        yield _logger(total, unit)
         return
     columns = (
         progress.BarColumn(),
@@ -38,14 +40,14 @@ def progress_bar(total: int) -> Iterator[Callable[[MatchResult], object]]:
         yield lambda result: show(result.games, lambda: _lead(result))
 
 
-def _logger(total: int) -> Callable[[int, Callable[[], str]], None]:
+def _logger(total: int, unit: str) -> Callable[[int, Callable[[], str]], None]:
     last = time.monotonic()
 
     def log(done: int, describe: Callable[[], str]) -> None:
         nonlocal last
         if time.monotonic() - last > _LOG_SECONDS:
             last = time.monotonic()
-            print(f"{done:,} of {total:,} games; {describe()}", file=sys.stderr)
+            print(f"{done:,} of {total:,} {unit}; {describe()}", file=sys.stderr)
 
     return log
 

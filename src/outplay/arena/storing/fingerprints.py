@@ -8,8 +8,8 @@ from typing import Any
 from outplay.arena.playing import hangs
 from outplay.arena.playing.entrants import Entrant
 from outplay.arena.playing.trace import RULES, Trace
-from outplay.arena.storing.code_digest import digest, digest_with_code
 from outplay.game import CHANCE, AnyGame, player_count, unwrapped
+from outplay.introspect.code_digest import digest, digest_with_code
 from outplay.introspect.copying import copy_game
 from outplay.kinds import adapted, kind_of
 from outplay.position.notation import named_moves

@@ -16,8 +16,7 @@ from outplay.compiler.codegen.ir import float_literal, int_literal
 from outplay.compiler.predicates.lanes import Writer, vector
 from outplay.compiler.prelude.registry import MODELLED, is_value_model
 from outplay.rules.predicates import shapes
-from outplay.rules.predicates.deriving import Derived
-from outplay.rules.predicates.shapes import Shape
+from outplay.rules.predicates.shapes import Derived, Shape
 
 _LANES = 32
 
@@ -85,6 +84,11 @@ def _at_least(form: Form, edge: float) -> Test:
     if edge > form.high:
         return Test(0, form.width, f"icmp {sign}gt", form.high)
     return Test(0, form.width, f"icmp {sign}ge", max(math.ceil(edge), form.low))
+
+
+def _are_consecutive(edges: Sequence[float]) -> bool:
+    is_small = all(type(edge) is int and abs(edge) < 1 << 32 for edge in edges)
+    return is_small and all(high == low + 1 for low, high in itertools.pairwise(edges))
 
 
 def _runs(places: Sequence[Place], width: int) -> Iterator[list[Place]]:
@@ -227,6 +231,9 @@ class _Reader(Writer):
     def _buckets(
         self, shape: shapes.Buckets, form: Form, places: Sequence[Place], region: Region
     ) -> None:
+        if isinstance(form, forms.IntForm) and form.width < 8 and _are_consecutive(shape.edges):
+            self._counts(shape, form, places, region)
+            return
         is_float = isinstance(form, forms.FloatForm)
         lowest = [_at_least(form, -math.inf)] if is_float else []  # which NaN is not
         for run in _runs(places, form.size):
@@ -234,6 +241,22 @@ class _Reader(Writer):
             pairs = itertools.pairwise([self._holding(run, region, lowest), *above, "0"])
             options = [self.op(f"xor i64 {wider}, {narrower}") for wider, narrower in pairs]
             self._one_of(shape, dict(enumerate(options)), run, region)
+
+    def _counts(
+        self, shape: shapes.Buckets, form: forms.IntForm, places: Sequence[Place], region: Region
+    ) -> None:
+        """Where each number has its own bucket, the index takes no comparison with each edge."""
+        type_, most = f"i{8 * form.width}", len(shape.edges)
+        for place in places:
+            loaded = self.load(type_, region.pointer, place.offset)
+            number = self.op(f"{'sext' if form.low < 0 else 'zext'} {type_} {loaded} to i64")
+            which = self.op(f"sub i64 {number}, {int_literal(int(shape.edges[0]) - 1)}")
+            for comparison, bound in ("slt", 0), ("sgt", most):
+                is_beyond = self.op(f"icmp {comparison} i64 {which}, {bound}")
+                which = self.op(f"select i1 {is_beyond}, i64 {bound}, i64 {which}")
+            first = self.op(f"add i64 {region.shift or 0}, {shape.index(0, place.position)}")
+            index = self.op(f"add i64 {first}, {self.op(f'mul i64 {which}, {shape.places}')}")
+            self.put_at(self._holding([place], region), 1, index)
 
     def _bits(
         self, shape: shapes.Bits, form: forms.IntForm, places: Sequence[Place], region: Region

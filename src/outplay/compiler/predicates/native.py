@@ -16,8 +16,8 @@ from outplay.limits import MAX_PREDICATES
 from outplay.native import jit
 from outplay.native.memory import Block
 from outplay.rules.predicates.base import Facts
-from outplay.rules.predicates.deriving import Fields, derive
 from outplay.rules.predicates.hook import BitSets, Interned
+from outplay.rules.predicates.shapes import Derived
 from outplay.rules.sampling import sample_widely
 
 _INDEX = 2 * MAX_PREDICATES - 1
@@ -90,36 +90,14 @@ done:
 class DerivedFacts(Facts):
     own = False
 
-    def __init__(self, game: AnyGame, interface: Interface) -> None:
-        self._derived = derive(sample_widely(game), type(game), interface.fields)
-        ir = derived.generate(self._derived, interface.state, interface.state_size)
+    def __init__(self, predicates: Derived, interface: Interface) -> None:
+        self._derived = predicates
+        ir = derived.generate(predicates, interface.state, interface.state_size)
         self._library = jit.load_ir(ir)
-        self.words, self.function = self._derived.words, self._library.address("facts")
+        self.words, self.function = predicates.words, self._library.address("facts")
 
     def name(self, index: int) -> str:
         return self._derived.name(index)
-
-
-class StreamedFacts(Facts):
-    """Nothing in a stream has a fixed place, so CPython derives the predicates."""
-
-    own = False
-
-    def __init__(self, game: AnyGame, fields: Fields, game_at: Callable[[int], AnyGame]) -> None:
-        self._derived = derive(sample_widely(game), type(game), fields)
-        self._game_at, self.words = game_at, self._derived.words
-        self._callback = ctypes.CFUNCTYPE(*[ctypes.c_int64] * 4)(self._write)
-        self.function = ctypes.cast(self._callback, ctypes.c_void_p).value or 0
-
-    def name(self, index: int) -> str:
-        return self._derived.name(index)
-
-    def _write(self, context: int, state: int, out: int) -> int:
-        mask = 0
-        with contextlib.suppress(Exception):  # predicates only guide playouts
-            mask = self._derived.root.mask(self._game_at(state), 0)
-        ctypes.memmove(out, mask.to_bytes(8 * self.words, "little"), 8 * self.words)
-        return 0
 
 
 class BitSetFacts(Facts):
@@ -142,7 +120,7 @@ class InternedFacts(Facts):
 
     def __init__(self, game: AnyGame, hook: int, game_at: Callable[[int], AnyGame]) -> None:
         self._game, self._game_at = game, game_at
-        self._interned = Interned([step.game for step in sample_widely(game).steps])
+        self.interned = self._interned = Interned([step.game for step in sample_widely(game).steps])
         self.words = self._interned.words
         self._wrap = (1 << (256 * self.words - 1).bit_length()) - 1
         self._slots, self._entered = Block(8 * (self._wrap + 1)), 0

@@ -4,6 +4,7 @@ They share nothing while they run, so threads never wait for each other and a se
 number of playouts is reproducible. Their roots' statistics are added up at the end.
 """
 
+import threading
 from abc import ABC, abstractmethod
 from typing import Any, Generic, TypeVar
 
@@ -13,6 +14,7 @@ from outplay.engine.mcts.playout import Playouts
 from outplay.engine.mcts.results import Verdict, judge
 from outplay.engine.mcts.search import Search
 from outplay.engine.mcts.settings import Settings
+from outplay.engine.mcts.tree import Tree
 from outplay.engine.threads import ThreadPool
 from outplay.game import AnyGame
 from outplay.introspect.copying import copy_game
@@ -29,6 +31,7 @@ _KERNEL = Kernel(
     Search.run,
     Playouts.choose,
     Search.best_line,
+    Tree.thin,
     *reuse.ENTRIES,
 )
 
@@ -67,7 +70,7 @@ class Searches(ABC, Generic[OneSearch]):
 
     @property
     @abstractmethod
-    def has_choice(self) -> bool: ...
+    def root_moves(self) -> int: ...
 
     @property
     @abstractmethod
@@ -100,6 +103,8 @@ class Forest(Searches[Search]):
         self._chosen: tuple[int, Search] | None = None
         """The move that the last search found best, and the search that knows most about it."""
         self._finders = [reuse.Finder(search, _KERNEL) for search in self.searches]
+        self._moving = threading.Lock()
+        """Held while nodes move in the midst of a search."""
         self._game: AnyGame = None
         self._previous: AnyGame = None
 
@@ -126,15 +131,26 @@ class Forest(Searches[Search]):
             self.reused = sum(search.tree.root.visits for search in self.searches)
 
     @property
-    def has_choice(self) -> bool:
-        return bool(self.searches[0].tree.root.count > 1)
+    def root_moves(self) -> int:
+        return int(self.searches[0].tree.root.count)
 
     @property
     def used_bytes(self) -> int:
         return sum(search.tree.used_bytes for search in self.searches)
 
+    def grow(self, playouts: int | None, nodes: int | None) -> None:
+        """A search by an estimate learns nothing without new nodes, so it makes room for them."""
+        super().grow(playouts, nodes)
+        while full := [search for search in self.searches if search.is_full]:
+            with self._moving:
+                for search in full:
+                    search.walk.line.context.call(_KERNEL[Tree.thin], search.tree.address)
+                    search.is_full = False
+            super().grow(playouts, nodes)
+
     def judge(self) -> Verdict:
-        return judge(self.searches)
+        with self._moving:
+            return judge(self.searches)
 
     def conclude(self, verdict: Verdict, with_line: bool) -> list[int]:
         move, search = verdict.best.move, verdict.best.search

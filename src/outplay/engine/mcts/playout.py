@@ -1,16 +1,21 @@
 """The playout: from where the tree ends to the end of the game."""
 
+from outplay.engine.mcts.guessing import Guesser
 from outplay.engine.mcts.policies.base import Policy
 from outplay.engine.mcts.rollout import HERE, NO_WIN, Rollout
 from outplay.engine.mcts.settings import Settings
 from outplay.game import CHANCE
-from outplay.limits import MAX_PLIES
-from outplay.native.language import Struct, inline, native
+from outplay.limits import MAX_PLAYERS, MAX_PLIES
+from outplay.native.language import Floats, Struct, inline, native
 from outplay.rules.table import OVER, Feature
 
 
 class Playouts(Struct):
     cut_off: int  # playouts that didn't end
+    estimated: bool
+    guesser: Guesser
+    _mix: float
+    _guess: Floats
     _walk: Rollout
     _policy: Policy
     _cutoff: int
@@ -22,6 +27,10 @@ class Playouts(Struct):
         # A look ahead would see the next draw, or a card that the mover can't.
         takes_wins = settings.take_wins and not walk.line.rules.table.features & Feature.DRAWS
         super().__init__(
+            estimated=settings.estimated,
+            guesser=Guesser(walk),
+            _mix=settings.mix,
+            _guess=Floats.array(MAX_PLAYERS),
             _walk=walk,
             _policy=policy,
             _cutoff=settings.cutoff,
@@ -38,7 +47,7 @@ class Playouts(Struct):
         if self._by_the_rules and walk.turn != OVER:
             walk.play_out(last, self._logs)
         count = 0
-        while walk.turn != OVER and walk.length < last:
+        while walk.turn != OVER and (walk.length < last or self._is_amid_a_step()):
             count = count or walk.list_moves()
             if walk.turn == CHANCE:
                 index = walk.roll(count)
@@ -50,9 +59,41 @@ class Playouts(Struct):
             policy.note()
         if walk.turn == OVER:
             walk.score(HERE)
+            return
+        self.cut_off += 1
+        if self.estimated:
+            self.guesser.guess(HERE, walk.turn, walk.rewards)
         else:
             walk.score_unfinished()
-            self.cut_off += 1
+
+    @native
+    def _is_amid_a_step(self) -> bool:
+        """If so, there is no position to estimate yet."""
+        return self.estimated and self._walk.length < MAX_PLIES - 1 and self._walk.is_blind()
+
+    @native
+    def run_with_estimate(self) -> None:
+        """Like `run_with`, for the walk's position itself."""
+        walk = self._walk
+        if walk.turn == OVER or walk.is_blind():
+            self.run()
+        else:
+            self.guesser.guess(HERE, walk.turn, self._guess)
+            self.run_with(self._guess)
+
+    @native
+    def run_with(self, guess: Floats) -> None:
+        """Like `run`, but the rewards are a mix of the playout's and of this guess."""
+        walk, mix = self._walk, self._mix
+        if mix:
+            self.guesser.note_start()
+            self.run()
+            if walk.turn == OVER:
+                self.guesser.note_result()
+        for player in range(walk.players):
+            walk.rewards[player] = mix * walk.rewards[player] + (1 - mix) * guess[player]
+            if walk.by_points:
+                walk.widen_to(walk.rewards[player])
 
     @native
     def choose(self, turn: int, count: int) -> int:

@@ -5,7 +5,7 @@ import math
 from outplay.engine.mcts.moves import MoveRecords
 from outplay.engine.mcts.rollout import Rollout
 from outplay.engine.mcts.tree import Edge, Node, Tree, edges_of
-from outplay.native.language import Struct, native
+from outplay.native.language import Struct, inline, native
 
 _TRUST = 1000.0  # however many such playouts there are, they weigh no more than this many visits
 
@@ -30,18 +30,21 @@ class Rave(Struct):
 
     @native
     def select(self, node: Node, reach: float) -> Edge:
-        edges, echoes = edges_of(node), self._tree.echoes_of(node)
-        best, highest = 0, -math.inf
+        edges, best, highest = edges_of(node), 0, -math.inf
         index = self._walk.random.below(node.count)  # so that ties don't go to the first move
         for _ in range(node.count):
-            edge, echo = edges.at(index), echoes.at(index)
-            own = edge.visits * (echo.samples + _TRUST)
-            blend = (own * edge.mean + _TRUST * echo.total) / (own + _TRUST * echo.samples)
-            score = blend + reach * edge.doubt if edge.doubt else edge.mean
+            edge = edges.at(index)
+            score = self.blend(node, index) + reach * edge.doubt if edge.doubt else edge.mean
             if score > highest:
                 best, highest = index, score
             index = index + 1 if index + 1 < node.count else 0
         return edges.at(best)
+
+    @inline
+    def blend(self, node: Node, index: int) -> float:
+        edge, echo = edges_of(node).at(index), self._tree.echoes_of(node).at(index)
+        own = edge.visits * (echo.samples + _TRUST)
+        return (own * edge.mean + _TRUST * echo.total) / (own + _TRUST * echo.samples)
 
     @native
     def note_moves(self) -> None:

@@ -9,7 +9,7 @@ from outplay.engine.alphabeta.search import AT_LEAST, AT_MOST, EXACTLY
 from outplay.engine.mcts.proofs import sure_of
 from outplay.engine.mcts.rollout import Rollout
 from outplay.engine.mcts.search import Search
-from outplay.engine.mcts.tree import UNKNOWN_LENGTH, Node, edges_of, results_of
+from outplay.engine.mcts.tree import UNKNOWN_LENGTH, Node, node_at, read_edges, results_of
 from outplay.game import CHANCE
 from outplay.values import tidy
 
@@ -151,13 +151,11 @@ def _candidates(searches: list[Search], turn: int) -> list[Candidate]:
     found: dict[int, Candidate] = {}
     players = searches[0].walk.players
     for search in searches:
-        root = search.tree.root
-        for edge in map(edges_of(root).at, range(root.count)):
-            move, visits, child = edge.move, edge.visits, edge.child
+        for move, visits, mean, _, address in read_edges(search.tree.root):
             candidate = found.get(move) or found.setdefault(move, Candidate(move, search))
             candidate.visits += visits
-            candidate.total += visits * edge.mean
-            if child.address and child.proven:
+            candidate.total += visits * mean
+            if address and (child := node_at(address)).proven:
                 proof, known = Proof.of(child, max(turn, 0), players, 1), candidate.proof
                 if known is None or proof.exact > known.exact:
                     candidate.proof, candidate.search = proof, search

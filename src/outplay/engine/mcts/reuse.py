@@ -20,6 +20,7 @@ _FURTHEST = 12  # plies
 _MOST_MATCHES = 8
 _LOST = -1
 _STEPS, _BRIDGED_STEPS = 20_000, 60
+_GUIDED_STEPS = 1_000  # such a tree is narrow and deep, and often lacks the reply
 
 
 class Finder(Struct):
@@ -87,7 +88,8 @@ class Finder(Struct):
 
     def _matches(self, expected: int, only_expected: bool) -> Iterator[list[int]]:
         self._expected, self._only_expected = expected, only_expected
-        self._steps_left = _STEPS if self._line.rules.compiled else _BRIDGED_STEPS
+        steps = _GUIDED_STEPS if self._search.playing.estimated else _STEPS
+        self._steps_left = steps if self._line.rules.compiled else _BRIDGED_STEPS
         for skip in range(_MOST_MATCHES):
             self._skip = skip
             if not self._call(Finder.find):

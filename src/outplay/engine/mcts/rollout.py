@@ -149,11 +149,15 @@ class Rollout(Struct):
             self.line.poll()
             if self.look_ahead(self.moves[index]) == OVER:
                 self.score(AHEAD)
-                margin = self.margins[self.turn]
-                if self.rewards[self.turn] >= self.best_possible and margin > widest:
-                    best, widest = index, margin
+                if self.wins_by_more(widest):
+                    best, widest = index, self.margins[self.turn]
         self.line.return_to(self.length)
         return best
+
+    @inline
+    def wins_by_more(self, margin: float) -> bool:
+        """Of the mover, in the game that was last scored."""
+        return self.rewards[self.turn] >= self.best_possible and self.margins[self.turn] > margin
 
     @native
     def score(self, state: int) -> None:
@@ -172,7 +176,7 @@ class Rollout(Struct):
             self.margins[player] = payoff - (runner_up if payoff == top else top)
             if self.by_points:
                 self.rewards[player] = payoff
-                self.lowest, self.highest = min(self.lowest, payoff), max(self.highest, payoff)
+                self.widen_to(payoff)
             else:
                 self.rewards[player] = (1.0 if payoff == top else 0.0) / winners
 
@@ -182,6 +186,14 @@ class Rollout(Struct):
         least = self.lowest if self.lowest < math.inf else 0.0
         for player in range(self.players):
             self.rewards[player] = least if self.by_points else 1 / self.players
+
+    @inline
+    def widen_to(self, reward: float) -> None:
+        self.lowest, self.highest = min(self.lowest, reward), max(self.highest, reward)
+
+    @native
+    def unscaled(self, share: float) -> float:
+        return (self.lowest if self.lowest < math.inf else 0.0) + share * self.span()
 
     @native
     def span(self) -> float:

@@ -3,6 +3,7 @@
 import math
 
 from outplay.engine.line import Line
+from outplay.engine.mcts.guide import Guide
 from outplay.engine.mcts.playout import Playouts
 from outplay.engine.mcts.policies.base import Policy
 from outplay.engine.mcts.proofs import any_as_good, best_proven, prove_ending, settle
@@ -51,6 +52,7 @@ class Search(Struct):
     most_nodes: int
     deepest: int
     first_players_total: float
+    is_full: bool  # with an estimate, the search then waits for the tree to be thinned
 
     # Alone and without dice, the best playout is a plan that can simply be followed.
     plan: Ints
@@ -62,6 +64,8 @@ class Search(Struct):
     _takes_wins: bool
     _uses_rave: bool
     _rave: Rave
+    _guided: bool
+    _guide: Guide
     _path: _Step
     _reaches: Floats
 
@@ -69,22 +73,27 @@ class Search(Struct):
         players = line.rules.table.players
         walk = Rollout(line, settings.by_points(line.rules.table), seed)
         policy = settings.policy.make(walk, settings.tuning, memory)
-        tree = Tree(memory - policy.reserved_bytes, players, settings.rave)
+        tree = Tree(memory - policy.reserved_bytes, players, settings.rave, settings.estimated)
+        playing, rave = Playouts(walk, policy, settings), Rave(tree, walk)
         super().__init__(
             walk=walk,
             tree=tree,
             policy=policy,
-            playing=Playouts(walk, policy, settings),
+            playing=playing,
             plan=Ints.array(MAX_PLIES),
             plan_payoff=-math.inf,
             _exploration=settings.exploration,
             _proofs=settings.proofs,
             _takes_wins=settings.take_wins,
             _uses_rave=settings.rave,
-            _rave=Rave(tree, walk),
+            _rave=rave,
+            _guided=settings.estimated,
             _path=_Step.array(_DEEPEST),
             _reaches=Floats.array(_TABULATED_VISITS),
         )
+        if settings.estimated:
+            blended = rave if settings.rave else None
+            self._guide = Guide(tree, walk, playing.guesser, blended, settings.minimax_share)
 
     @native
     def open_root(self, has_moved_on: int) -> None:
@@ -94,6 +103,8 @@ class Search(Struct):
                 self._reaches[visits] = math.sqrt(math.log(visits))
         if has_moved_on:
             self.policy.fade()
+        if self._guided:
+            self.playing.guesser.gauge()
         self.walk.restart()
         if not exists(self.tree.root):
             self.tree.root = self._expand(False)
@@ -104,7 +115,7 @@ class Search(Struct):
         walk = self.walk
         if walk.turn != CHANCE:
             count = walk.list_moves()
-            winner = walk.winning_index(count)
+            winner = self._guide.look(count) if self._guided else walk.winning_index(count)
             if winner != NO_WIN:
                 self.tree.clear()
                 self.tree.root = self._add_choice(count, winner)
@@ -114,7 +125,7 @@ class Search(Struct):
     def run(self) -> int:
         root, line = self.tree.root, self.walk.line
         while not root.proven and self.plan_payoff < self.walk.best_possible:
-            if self.playouts >= self.most_playouts or line.nodes >= self.most_nodes:
+            if self.playouts >= self.most_playouts or line.nodes >= self.most_nodes or self.is_full:
                 return KEEP_GOING
             self._iterate()
         return _SETTLED
@@ -128,8 +139,14 @@ class Search(Struct):
         depth = walk.length
         if exists(leaf) and leaf.proven:
             self._take_rewards(leaf)
+        elif exists(leaf):
+            self._guide.appraise(leaf)
+            self.playing.run_with(self._guide.value)
         else:
-            self.playing.run()
+            if self._guided:
+                self.playing.run_with_estimate()
+            else:
+                self.playing.run()
             if walk.turn == OVER and walk.length == depth:
                 self._add_ending(self._path.at(depth - 1).edge)
         self.policy.learn()
@@ -142,7 +159,7 @@ class Search(Struct):
 
     @inline
     def _descend(self) -> Node:
-        """Follow the tree to a proven node, or else to a position that has no node."""
+        """Follow the tree to a proven node, a position with no node, or a node with new guesses."""
         walk, node = self.walk, self.tree.root
         while exists(node) and not node.proven:
             step = self._path.at(walk.length)
@@ -157,14 +174,20 @@ class Search(Struct):
             walk.play(edge.move)
             self.policy.note()
             node = edge.child
-            if not exists(node) and edge.visits and walk.turn != OVER and walk.length < _DEEPEST:
+            if exists(node) or walk.turn == OVER or walk.length >= _DEEPEST:
+                continue
+            if edge.visits or self._guided:
                 node = edge.child = self._expand(self._proofs or self._takes_wins)
+                if self._guided and exists(node) and node.count > 1:
+                    break
         return node
 
     @inline
     def _select(self, node: Node) -> Edge:
         if node.turn == CHANCE:
             return self._roll(node)
+        if self._guided:
+            return self._guide.select(node, self._reach(node.visits + 1), False)
         if not self._uses_rave and node.tried < node.count:
             return self._untried(node)
         reach = self._reach(node.visits)
@@ -186,6 +209,9 @@ class Search(Struct):
 
     @native
     def _best_unproven(self, node: Node, otherwise: Edge) -> Edge:
+        if self._guided:
+            edge = self._guide.select(node, self._reach(node.visits + 1), True)
+            return edge if edge.doubt else otherwise
         best, highest, reach = otherwise, -math.inf, self._reach(node.visits)
         for index in range(node.count):
             edge = edges_of(node).at(index)
@@ -220,9 +246,13 @@ class Search(Struct):
         walk, tree = self.walk, self.tree
         count = walk.list_moves()
         if not tree.has_room(count):
+            self.is_full = self._guided
             return node_at(0)
         if walk.turn == CHANCE:
             return self._expand_chance(count)
+        if self._guided:
+            winner = self._guide.look(count)
+            return self._add_choice(count, winner if takes_wins else NO_WIN)
         return self._add_choice(count, walk.winning_index(count) if takes_wins else NO_WIN)
 
     @inline
@@ -235,6 +265,8 @@ class Search(Struct):
             node.unproven = count  # the moves left out might have won by more
         if self._uses_rave:
             self._rave.open(node)
+        if self._guided:
+            self._guide.open(node, max(winner, 0))
         return node
 
     @native
@@ -247,9 +279,13 @@ class Search(Struct):
             if weight > 0:
                 walk.moves[possible], odds[possible] = walk.moves[index], weight
                 possible += 1
+        if self._guided:
+            self._guide.look(possible)
         node = self.tree.add(CHANCE, walk.moves, possible)
         for index in range(possible):
             edges_of(node).at(index).mean = odds[index] / total
+        if self._guided:
+            self._guide.open(node, 0)
         return node
 
     @native
@@ -260,7 +296,7 @@ class Search(Struct):
 
     @inline
     def _back_up(self, depth: int) -> None:
-        walk = self.walk
+        walk, has_news = self.walk, self._guided
         if self._uses_rave:
             self._rave.note_moves()
         for ply in range(depth - 1, -1, -1):
@@ -270,9 +306,11 @@ class Search(Struct):
             if edge.doubt and self._proofs and exists(edge.child) and edge.child.proven:
                 settle(node, edge, walk)
             elif edge.doubt and node.turn != CHANCE:
-                share = 1 / edge.visits
+                share = 1 / (edge.visits + self._guided)  # a guess counts as a visit
                 edge.mean += share * (walk.rewards[node.turn] - edge.mean)
                 edge.doubt = math.sqrt(share)
+            if has_news or (self._guided and not edge.doubt):
+                has_news = self._guide.back_up(node, edge)
             if self._uses_rave and node.turn != CHANCE:
                 self._rave.update(node, ply)
             if exists(self._path.at(ply).preferred):

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from outplay.engine.mcts.policies.base import PolicyKind, Tuning
 from outplay.errors import OptionError
-from outplay.rules.table import Feature, Table
+from outplay.rules.table import Table, plays_for_points
 
 
 @dataclass(frozen=True)
@@ -20,10 +20,14 @@ class Settings:
     reuse: bool
     memory: int
     seed: int
+    estimated: bool = False
+    mix: float = 1.0
+    """With an estimate, the playout's share of a leaf's value."""
+    minimax_share: float = 0.0
 
     def by_points(self, table: Table) -> bool:
         players = table.players
         if players == 1 and self.reward == "win":
             raise OptionError("a player alone has nobody to win against; use reward=points")
-        usual = "points" if players == 1 or table.features & Feature.POINTS else "win"
+        usual = "points" if plays_for_points(table) else "win"
         return (self.reward or usual) == "points"

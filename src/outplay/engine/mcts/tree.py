@@ -1,8 +1,12 @@
 """The tree: nodes laid end to end in one block, each after its parent.
 
 A node is followed by its edges, then a reward and a margin for each player, which count only once
-it is proven, and then, with RAVE, an `RaveStats` for each edge.
+it is proven, then with RAVE a `RaveStats` for each edge, and then with an estimate a guess for each
+edge and player.
 """
+
+import struct
+from collections.abc import Iterator
 
 from outplay.engine.mcts.moves import MoveRecord
 from outplay.native.intrinsics import address_of, prefetch
@@ -75,6 +79,11 @@ def edges_of(node: Node) -> Edge:
     return _edge_at(address_of(node) + _NODE_BYTES)
 
 
+def read_edges(node: Node) -> Iterator[tuple[int, int, float, float, int]]:
+    """The fields of each, in order. For Python, which is slow to read them one by one."""
+    return struct.iter_unpack("qqddq", edges_of(node).bytes(node.count))
+
+
 @native
 def fetch(node: Node) -> None:
     """Start loading a node and its first few edges. It may be null."""
@@ -108,15 +117,17 @@ class Tree(Struct):
     root: Node
     players: int
     _edge_bytes: int
+    _echo_bytes: int
     _start: Ints
     _top: int
     _end: int
 
-    def __init__(self, size: int, players: int, echoes: bool) -> None:
+    def __init__(self, size: int, players: int, echoes: bool, guesses: bool = False) -> None:
         start = Ints.array(size // 8, huge_pages=True)
         super().__init__(
             players=players,
-            _edge_bytes=_EDGE_BYTES + echoes * _ECHO_BYTES,
+            _edge_bytes=_EDGE_BYTES + echoes * _ECHO_BYTES + guesses * 8 * players,
+            _echo_bytes=echoes * _ECHO_BYTES,
             _start=start,
             _top=start.address,
             _end=start.address + size // 8 * 8,
@@ -133,6 +144,11 @@ class Tree(Struct):
     @native
     def echoes_of(self, node: Node) -> RaveStats:
         return _echo_at(address_of(results_of(node).at(2 * self.players)))
+
+    @native
+    def guesses_of(self, node: Node) -> Floats:
+        after_echoes = address_of(self.echoes_of(node)) + node.count * self._echo_bytes
+        return _words_at(after_echoes).as_floats()
 
     @native
     def _bytes_for(self, count: int) -> int:
@@ -156,6 +172,22 @@ class Tree(Struct):
             edge.move, edge.visits, edge.child = moves[index], 0, node_at(0)
             edge.mean, edge.doubt = 0.0, 1.0
         return node
+
+    @native
+    def thin(self) -> None:
+        """Free half of the block, by dropping the least visited nodes. Their edges stay."""
+        least, half = 2, (self._end - address_of(self._start)) // 2
+        while self._top - address_of(self._start) > half and least <= 2 * self.root.visits:
+            address = address_of(self._start)
+            while address < self._top:
+                node = node_at(address)
+                address += self._bytes_for(node.count)
+                for index in range(0 if node.proven else node.count):
+                    edge = edges_of(node).at(index)
+                    if edge.visits < least and exists(edge.child) and not edge.child.proven:
+                        edge.child = node_at(0)
+            self.keep_only(self.root)
+            least *= 4
 
     @native
     def keep_only(self, root: Node) -> None:

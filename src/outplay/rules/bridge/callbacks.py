@@ -36,6 +36,8 @@ from outplay.rules.observations import observation_key
 from outplay.rules.predicates.base import Facts
 from outplay.rules.predicates.deriving import derive
 from outplay.rules.predicates.hook import BitSets, Interned
+from outplay.rules.predicates.interpreted import InterpretedFacts
+from outplay.rules.predicates.shapes import Derived
 from outplay.rules.sampling import Sample, copy_move, sample_widely
 from outplay.rules.shared_tables import SharedTables
 from outplay.rules.table import (
@@ -99,6 +101,7 @@ class _PythonFacts(Facts):
             games = [step.game for step in sample.steps]
             hook = BitSets.of(games) or Interned(games)
             self.words, self.mask = hook.words, hook.mask
+            self.interned = hook if isinstance(hook, Interned) else None
             self._name = lambda index: hook.name(index, game)
         else:
             derived = derive(sample, type(game))
@@ -222,6 +225,9 @@ class Bridge(Rules):
     def _make_facts(self) -> Facts:
         self._python_facts = _PythonFacts(self.origin, self._function("facts", 2))
         return self._python_facts
+
+    def facts_by(self, derived: Derived) -> Facts:
+        return InterpretedFacts(derived, self._states.__getitem__)
 
     def write_state(self, game: AnyGame, address: int) -> None:
         game = copy_game(game)

@@ -1,1 +1,1 @@
-"""Features of a position that are true or false, which PAST learns from."""
+"""Features of a position that are true or false, which PAST and the network learn from."""

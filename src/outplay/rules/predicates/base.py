@@ -1,6 +1,10 @@
-"""The predicates of a game as a native function, for PAST."""
+"""The predicates of a game as a native function."""
 
 from abc import ABC, abstractmethod
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from outplay.rules.predicates.hook import Interned
 
 UNUSED = "unused"
 """The name of an index that no predicate has."""
@@ -17,6 +21,8 @@ class Facts(ABC):
     """
     own: bool
     """Whether they come from the game's `predicates()`."""
+    interned: "Interned | None" = None
+    """If the hook's values get their indexes on first sight."""
 
     @abstractmethod
     def name(self, index: int) -> str:

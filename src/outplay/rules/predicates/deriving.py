@@ -7,14 +7,12 @@ import itertools
 import math
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass
 from typing import Any
 
 from outplay.introspect.objects import CODE_LIKE, attributes, is_plain_class
 from outplay.limits import MAX_PREDICATES
 from outplay.rules.predicates import shapes
-from outplay.rules.predicates.base import UNUSED, words_for
-from outplay.rules.predicates.shapes import Shape
+from outplay.rules.predicates.shapes import Derived, Shape
 from outplay.rules.sampling import Sample, table_digest
 
 Fields = Mapping[type, Collection[str]]
@@ -24,45 +22,32 @@ Track = Sequence[Any]
 _MOST_NUMBERS = 16
 _MOST_WORDS = 48
 _BUCKETS = 6
+_FINE_BUCKETS, _FINE_BUCKETS_A_LEAF = 160, 1024
 _LONGEST_RECORD = 4
 _DEEPEST = 8
 _SURELY_BITS = 1 << 24
 _LARGE_STEP = 32
 
 
-@dataclass
-class Derived:
-    root: shapes.Parts
-    names: list[str]
+def derive(
+    sample: Sample, cls: type, fields: Fields | None = None, *, finely: bool = False
+) -> Derived:
+    """`fields` are the attributes that make up the state; by default, those seen to change.
 
-    @property
-    def words(self) -> int:
-        return words_for(len(self.names))
-
-    def name(self, index: int) -> str:
-        return self.names[index] if index < len(self.names) else UNUSED
-
-
-def derive(sample: Sample, cls: type, fields: Fields | None = None) -> Derived:
-    """`fields` are the attributes that make up the state; by default, those seen to change."""
+    PAST needs few predicates that each hold often. A network gains if they are derived `finely`.
+    """
     lines = [[attributes(step.game) for step in line] for line in sample.lines]
     parts = {}
     for name, tracks in sorted(_split(lines, dict.items).items()):
         wanted = _changes(tracks) if fields is None else name in fields[cls]
         if wanted and (shape := _shape(tracks, 1, (cls,))):
             parts[name] = shape
-    root, names = shapes.Parts(cls, parts), list[str]()
+    root = shapes.Parts(cls, parts)
     _prune(root, fields or {})
-    leaves = [(leaf, len(labels), leaf.names(labels)) for leaf, labels in root.leaves([""])]
-    room, kept = MAX_PREDICATES, set()
-    for leaf, _, own in sorted(leaves, key=lambda entry: len(entry[2])):
-        if (room := room - len(own)) >= 0:
-            kept.add(leaf)
-    for leaf, places, own in leaves:
-        if leaf in kept:
-            leaf.start, leaf.places = len(names), places
-            names += own
-    return Derived(root, names)
+    for leaf, labels in root.leaves([""]) if finely else ():
+        if isinstance(leaf, shapes.Buckets):
+            leaf.edges = _fine_edges(leaf, _FINE_BUCKETS_A_LEAF // len(labels))
+    return Derived(root)
 
 
 def _prune(shape: Shape, fields: Fields) -> None:
@@ -207,7 +192,8 @@ def _of_scalars(
             found.append(shapes.Bits(max(numbers).bit_length()))
             numbers = set()
         elif len(numbers) > _MOST_NUMBERS:
-            found.append(shapes.Buckets(_edges(sorted(itertools.chain(*own)), sorted(numbers))))
+            every = sorted(itertools.chain(*own))
+            found.append(shapes.Buckets(_edges(every, _BUCKETS), every))
             numbers = set()
     values = [*sorted(numbers), *_in_order((words | others) - numbers)]
     if len(values) > (alone and not found):
@@ -233,11 +219,20 @@ def _look_like_bits(tracks: list[Track], highest: int) -> bool:
     return False
 
 
-def _edges(values: list[float], distinct: list[float]) -> list[float]:
+def _edges(values: Sequence[float], count: int) -> list[float]:
     """Narrow buckets where values are common, and wide ones over the rest of their range."""
+    distinct = sorted(set(values))
     edges = {
-        ordered[len(ordered) * step // _BUCKETS]
+        ordered[len(ordered) * step // count]
         for ordered in (values, distinct)
-        for step in range(1, _BUCKETS)
+        for step in range(1, count)
     }
     return sorted((edges | {distinct[1]}) - {distinct[0]})
+
+
+def _fine_edges(leaf: shapes.Buckets, room: int) -> Sequence[float]:
+    """A bucket for each whole number, if there is room."""
+    room, lowest, highest = min(room, _FINE_BUCKETS), leaf.seen[0], leaf.seen[-1]
+    if highest - lowest < room and all(type(number) is int for number in leaf.seen):
+        return list(range(int(lowest) + 1, int(highest) + 1))
+    return _edges(leaf.seen, max(min(room // 2, 3 * _BUCKETS), _BUCKETS))

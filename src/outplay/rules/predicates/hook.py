@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import contextlib
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -74,6 +74,8 @@ class Interned:
         self.words = words_for(min(2 * len(seen) + 32, MAX_PREDICATES))
         self.values: list[Hashable] = sorted(list(seen)[:MAX_PREDICATES], key=str)
         self._indexes = {value: index for index, value in enumerate(self.values)}
+        self.watchers: list[Callable[[int], object]] = []
+        """Told of each new index, before any position has it."""
 
     @property
     def is_full(self) -> bool:
@@ -87,6 +89,8 @@ class Interned:
                     continue
                 index = indexes[value] = len(self.values)
                 self.values.append(value)
+                for watcher in self.watchers:
+                    watcher(index)
             mask |= 1 << index
         return mask
 

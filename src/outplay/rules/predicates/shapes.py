@@ -14,6 +14,8 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from outplay.introspect.objects import SCALARS, attributes
+from outplay.limits import MAX_PREDICATES
+from outplay.rules.predicates.base import UNUSED, words_for
 
 _ROWS = (list, tuple, str, bytes, bytearray, collections.deque)
 
@@ -98,6 +100,8 @@ class Choice(Leaf):
 class Buckets(Leaf):
     edges: Sequence[float]
     """Each is the lowest number of a bucket. One more bucket lies below the first."""
+    seen: Sequence[float] = field(default=(), repr=False)
+    """In the samples, in order."""
 
     def names(self, labels: list[str]) -> list[str]:
         def name(label: str, low: float | None, high: float | None) -> str:
@@ -204,3 +208,26 @@ class Either(Shape):
 
     def mask(self, value: Any, position: int) -> int:
         return sum(kind.mask(value, position) for kind in self.kinds)
+
+
+class Derived:
+    """Gives each predicate of a shape its index. If there are too many, the largest leaves go."""
+
+    def __init__(self, root: Shape) -> None:
+        self.root, self.names = root, list[str]()
+        leaves = [(leaf, len(labels), leaf.names(labels)) for leaf, labels in root.leaves([""])]
+        room, kept = MAX_PREDICATES, set()
+        for leaf, _, own in sorted(leaves, key=lambda entry: len(entry[2])):
+            if (room := room - len(own)) >= 0:
+                kept.add(leaf)
+        for leaf, places, own in leaves:
+            if leaf in kept:
+                leaf.start, leaf.places = len(self.names), places
+                self.names += own
+
+    @property
+    def words(self) -> int:
+        return words_for(len(self.names))
+
+    def name(self, index: int) -> str:
+        return self.names[index] if index < len(self.names) else UNUSED

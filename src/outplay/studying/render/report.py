@@ -2,7 +2,6 @@
 
 import os
 import re
-import tempfile
 from html import escape
 from importlib import resources
 from pathlib import Path
@@ -11,6 +10,7 @@ from outplay.errors import OptionError
 from outplay.studying.render import sentences, tables
 from outplay.studying.render.sentences import cautions
 from outplay.studying.results import Findings
+from outplay.support import atomic_writes
 from outplay.support.statistics import Estimate
 
 _PLOTTED_OPENINGS, _LISTED_OPENINGS = 12, 400
@@ -20,17 +20,10 @@ _FEW_COLUMNS = 3
 
 def require_writable(path: str | os.PathLike[str]) -> None:
     """Raise now what saving would raise after the games, and leave no file behind."""
-    file = Path(path).expanduser().resolve()
-    try:
-        if file.is_dir():
-            raise OptionError(f"can't write {path}: it is a folder")
-        if file.suffix.lower() not in (".html", ".htm"):  # and so it never replaces the rules
-            raise OptionError(f"the report is an HTML page, so end {path} in .html")
-        if file.exists() and not os.access(file, os.W_OK):
-            raise OptionError(f"can't write {path}: it is read-only")
-        tempfile.TemporaryFile(dir=file.parent).close()
-    except OSError as error:
-        raise OptionError(f"can't write {path}: {error.strerror}") from None
+    atomic_writes.require_writable(path)
+    if Path(path).expanduser().resolve().suffix.lower() not in (".html", ".htm"):
+        # And so it never replaces the rules.
+        raise OptionError(f"the report is an HTML page, so end {path} in .html")
 
 
 def page(study: Findings) -> str:

@@ -49,8 +49,8 @@ class InformationSetForest(Searches[InformationSetSearch]):
         self.is_open = True
 
     @property
-    def has_choice(self) -> bool:
-        return bool(self.searches[0].root_count > 1)
+    def root_moves(self) -> int:
+        return int(self.searches[0].root_count)
 
     @property
     def used_bytes(self) -> int:

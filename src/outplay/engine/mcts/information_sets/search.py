@@ -95,7 +95,7 @@ class InformationSetSearch(Struct):
             _visits_to_expand=_VISITS_TO_EXPAND if line.has_secrets else 1,
             # Winning is all that a share of the win cares for, so it would never fold a poor hand.
             _margins_share=_MARGINS_SHARE
-            * (line.has_secrets and not (settings.reward or walk.by_points)),
+            * (line.has_secrets and not (settings.reward or walk.by_points or settings.estimated)),
             _path=_Step.array(_DEEPEST),
             _offered=Ints.array(_ROOM + 2 * MAX_MOVES),
             _odds=Floats.array(_ROOM + 2 * MAX_MOVES),
@@ -113,6 +113,8 @@ class InformationSetSearch(Struct):
         is_stale = has_moved_on != 0 and not self._by_position
         if is_stale or not keeps or 2 * statistics.index.count > statistics.index.capacity:
             statistics.index.clear()
+        if self.playing.estimated:
+            self.playing.guesser.gauge()
         walk.restart()
         self._viewer = walk.line.seat(HERE, max(walk.turn, 0)) if walk.turn != CHANCE else 0
         self._forget()
@@ -134,7 +136,10 @@ class InformationSetSearch(Struct):
             self._time += 1
             self._descend()
             self.deepest = max(self.deepest, walk.length)
-            self.playing.run()
+            if self.playing.estimated:
+                self.playing.run_with_estimate()
+            else:
+                self.playing.run()
             self._blend_margins()
             self.policy.learn()
             self._back_up()

@@ -1,7 +1,8 @@
 """A digest of a user's objects and of the code that they reach.
 
-Stores hold these digests, so what goes into one may never change. `_FirstDescriber` gives those
-that the first stores hold. `_Describer` gives the same, except for code that the first misread.
+Stores and learnt estimates hold these digests, so what goes into one may never change.
+`_FirstDescriber` gives those that the first stores hold. `_Describer` gives the same, except for
+code that the first misread.
 """
 
 import array
@@ -26,13 +27,11 @@ from typing import Any
 
 import numpy as np
 
-from outplay.arena.storing import sources
 from outplay.errors import OptionError
-from outplay.introspect import bytecode
-from outplay.introspect.objects import attributes, is_plain_class, is_standard_file
+from outplay.introspect import bytecode, sources
+from outplay.introspect.objects import SelfDescribing, attributes, is_plain_class, is_standard_file
 from outplay.introspect.references import is_code, references
 from outplay.kinds import kinds
-from outplay.players.base import BuiltInPlayer
 from outplay.support.tracebacks import is_users_file
 
 _SHOWN_WHOLE = (range, slice, complex, decimal.Decimal, fractions.Fraction, datetime.timedelta)
@@ -90,8 +89,8 @@ class _FirstDescriber:
         return [self._done[id(value)][1]]
 
     def _data(self, value: Any) -> Any:
-        if isinstance(value, BuiltInPlayer):
-            return self._all(type(value), value._arguments, dict(sorted(value._given.items())))
+        if isinstance(value, SelfDescribing):
+            return self._all(type(value), *value._description())
         if isinstance(value, enum.Enum):
             return self._all(type(value), value.name, value.value)
         if isinstance(value, np.ndarray | np.generic | array.array):

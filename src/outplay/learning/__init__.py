@@ -1,0 +1,1 @@
+"""`learn`: self-play that trains an estimate, and a match that shows what it is worth."""

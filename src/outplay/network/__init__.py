@@ -1,0 +1,1 @@
+"""A learnt estimate: a small neural network over a game's predicates."""
