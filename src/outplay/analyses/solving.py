@@ -107,6 +107,8 @@ class Solver:
             else options.positive_number("exploitability", exploitability)
         )
         self._resources: SolverResources | DiceSolver | None = None
+        self._expects_repeats = False
+        """Saves the time that it takes to find that out."""
 
     @takes_any_game
     def solve(
@@ -139,6 +141,12 @@ class Solver:
                 self._resources = None if resources.pool.broken else resources
 
         return prepare.run(game, job, compile=self._compile, lists_draws=True)
+
+    @property
+    def _is_closing_in(self) -> bool:
+        """Whether more time, on this position or a later one, is likely to list them all."""
+        graph = self._resources.graph if isinstance(self._resources, SolverResources) else None
+        return bool(graph and graph.is_closing)
 
     def __getstate__(self) -> dict[str, Any]:
         return self.__dict__ | {"_resources": None}
@@ -186,6 +194,7 @@ class Solver:
         if isinstance(resources, DiceSolver):
             solver_run = resources
         else:
+            resources.expects_repeats = self._expects_repeats and not line.alone
             kind = PuzzleRun if line.alone else SolverRun
             solver_run = kind(resources, self._levels, self._seed, timed=self._time is not None)
         turn: int | None = None

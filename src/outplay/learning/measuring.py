@@ -21,6 +21,7 @@ from outplay.support.statistics import Sample
 MOST_GAMES = 200
 
 _LEAST_GAMES, _WANTED_GAMES = 16, 80
+_OVERRUN = 4  # of its time, to reach the least games
 _MOVE_SECONDS = 0.005, 0.01, 0.02
 _BRIDGED_MOVE_SECONDS = 0.02
 
@@ -64,7 +65,7 @@ class ClosingMatch:
         source = GameSource(jobs=self.jobs)
         with source, contextlib.closing(source.games(plan, MATCH)) as games:
             while rotation := list(itertools.islice(games, len(players))):
-                clock = clock or Clock(self.seconds)  # the first games wait for compiled code
+                clock = clock or Clock(None)  # the first games wait for compiled code
                 scores.add(_score(rotation))
                 found, played = scores.estimate(), int(scores.count) * len(players)
                 interval = found.value, *found.interval
@@ -72,7 +73,7 @@ class ClosingMatch:
                     against, played, self._move_seconds, *interval, even=1 / len(players)
                 )
                 show(result)
-                if played >= _LEAST_GAMES and clock.remaining() <= 0:
+                if clock.elapsed() > self.seconds * (1 if played >= _LEAST_GAMES else _OVERRUN):
                     break
         return result
 

@@ -35,6 +35,7 @@ _MEGABYTE = 1 << 20
 _LIKELY_DOUBLINGS, _POSSIBLE_DOUBLINGS = 6, 14
 _LIKELY_SHARE, _POSSIBLE_SHARE, _TOKEN_SHARE = 0.7, 0.25, 0.03
 _NODES_A_SECOND, _BRIDGED_NODES_A_SECOND = 4e6, 3e4
+_CIRCLING = 0.005
 _OBSERVING_SHARE = 0.1
 # With less time than this, merely starting a solver that is out of reach costs too much of it.
 _HURRIED_SECONDS = 0.08
@@ -137,7 +138,8 @@ class Auto(Searcher):
         solution = analysis = None
         at_once = False
         if team.solver and self._time and not team.moves_unobserved:
-            share = min(_solvers_share(team, self._time), team.greatest_share)
+            share = _solvers_share(team, self._time)
+            team.solver._expects_repeats = _circles(team)
             at_once = team.threads > 1 and share > _TOKEN_SHARE
             with limited_by(Clock(self._time * (_TOKEN_SHARE if at_once else share)).remaining):
                 solution = _solved(team, game)
@@ -226,12 +228,20 @@ def _solved(team: _Team, game: AnyGame) -> Solution | None:
 
 def _doublings_short(team: _Team, seconds: float) -> float:
     nodes = seconds * (_NODES_A_SECOND if team.rules.compiled else _BRIDGED_NODES_A_SECOND)
-    return team.traits.bits / 2 - math.log2(nodes)
+    doublings = team.traits.bits / 2 - math.log2(nodes)
+    # Where play goes round in circles, there are far fewer positions than lines.
+    return min(doublings, _POSSIBLE_DOUBLINGS) if _circles(team) else doublings
+
+
+def _circles(team: _Team) -> bool:
+    return team.traits.circling > _CIRCLING and not team.rules.has_chance
 
 
 def _solvers_share(team: _Team, seconds: float) -> float:
-    if (doublings := _doublings_short(team, seconds)) <= _LIKELY_DOUBLINGS:
+    if team.solver and team.solver._is_closing_in:
         return _LIKELY_SHARE
+    if (doublings := _doublings_short(team, seconds)) <= _LIKELY_DOUBLINGS:
+        return team.greatest_share
     return _POSSIBLE_SHARE if doublings <= _POSSIBLE_DOUBLINGS else _TOKEN_SHARE
 
 
@@ -239,6 +249,8 @@ def _moves_until_solvable(team: _Team, seconds: float) -> int:
     """A move and its reply divide the solver's work by about the branching factor."""
     if not team.solver:
         return _MOST_MOVES_UNOBSERVED
+    if team.solver._is_closing_in:
+        return 0
     excess = _doublings_short(team, seconds) - _POSSIBLE_DOUBLINGS
     moves = math.ceil(excess / math.log2(max(team.traits.branching, 2)))
     return min(max(moves, 0), _MOST_MOVES_UNOBSERVED)

@@ -16,7 +16,7 @@ from outplay.engine.threads import Clock
 from outplay.errors import OptionError, OutplayError
 from outplay.game import AnyGame
 from outplay.kinds import adapted_estimate, takes_any_game
-from outplay.limits import MAX_PLIES
+from outplay.limits import MAX_MOVES, MAX_PLIES
 from outplay.network.estimate import LearntEstimate
 from outplay.players import estimates
 from outplay.players.analysis import DEFAULT_SECONDS, Analysis, Progress, Searcher
@@ -54,6 +54,7 @@ class MCTS(Searcher):
     policy: how playouts choose: "random", "mast", "past" or "past-move".
     temperature: the policy chooses with P ∝ exp(value / temperature).
     epsilon: the policy takes its best move, except for this share of random ones.
+    candidates: "past" looks at this many random moves, where there are more, to save time.
     decay: what is left of the policy's samples from one move to the next.
     exploration: UCT's constant, for rewards from 0 to 1.
     reward: "win", a share of the win; or "points", the player's payoff, as in a one-player game.
@@ -79,6 +80,7 @@ class MCTS(Searcher):
         policy: str = "random",
         temperature: float | None = None,
         epsilon: float | None = None,
+        candidates: int | None = None,
         decay: float = 0.6,
         exploration: float | None = None,
         reward: str | None = None,
@@ -113,12 +115,16 @@ class MCTS(Searcher):
         self._threads = None if threads is None and time else options.threads(threads)
         self._compile = options.switch("compile", compile)
         kind = POLICIES[options.one_of("policy", policy, POLICIES)]
+        tuning = _choice(temperature, epsilon) or kind.tuning
+        if candidates is not None:
+            if kind is not POLICIES["past"]:
+                raise OptionError("candidates is for policy=past, which plays each one to see it")
+            tuning = replace(
+                tuning, candidates=options.whole_number("candidates", candidates, 1, MAX_MOVES)
+            )
         self._settings = Settings(
             policy=kind,
-            tuning=replace(
-                _choice(temperature, epsilon) or kind.tuning,
-                decay=options.number_between("decay", decay, 0, 1),
-            ),
+            tuning=replace(tuning, decay=options.number_between("decay", decay, 0, 1)),
             exploration=options.number_between("exploration", exploration, 0, 100),
             reward=None if reward is None else options.one_of("reward", reward, ("win", "points")),
             cutoff=options.whole_number("cutoff", cutoff, 0, MAX_PLIES),
@@ -197,7 +203,7 @@ class MCTS(Searcher):
             return Analysis._of_ending(margin, len(payoffs), clock.elapsed(), compiled)
         if not forest.is_open:
             raise OutplayError("time ran out before the rules had even listed the legal moves")
-        verdict = forest.judge()
+        verdict = forest.judge_at_last()
         pv = forest.conclude(verdict, with_line=not only_to_choose)
         return _analysis(game, forest, verdict, pv, clock, not only_to_choose)
 

@@ -6,23 +6,25 @@ number of playouts is reproducible. Their roots' statistics are added up at the 
 
 import threading
 from abc import ABC, abstractmethod
+from dataclasses import replace
 from typing import Any, Generic, TypeVar
 
 from outplay.engine.line import NO_LIMIT
-from outplay.engine.mcts import reuse
+from outplay.engine.mcts import defence, reuse
 from outplay.engine.mcts.playout import Playouts
-from outplay.engine.mcts.results import Verdict, judge
+from outplay.engine.mcts.results import Candidate, Verdict, judge
 from outplay.engine.mcts.search import Search
 from outplay.engine.mcts.settings import Settings
 from outplay.engine.mcts.tree import Tree
 from outplay.engine.threads import ThreadPool
-from outplay.game import AnyGame
+from outplay.game import CHANCE, AnyGame
 from outplay.introspect.copying import copy_game
 from outplay.native.kernel import Kernel
 from outplay.rules.table import Rules
 from outplay.support.seeds import mix_seed
 
 _LEAST_BYTES = 1 << 19  # room for any root
+_NEARLY_LOST = 0.25
 
 _KERNEL = Kernel(
     "Monte Carlo search",
@@ -32,6 +34,7 @@ _KERNEL = Kernel(
     Playouts.choose,
     Search.best_line,
     Tree.thin,
+    defence.plies_to_lose,
     *reuse.ENTRIES,
 )
 
@@ -78,6 +81,10 @@ class Searches(ABC, Generic[OneSearch]):
 
     @abstractmethod
     def judge(self) -> Verdict: ...
+
+    def judge_at_last(self) -> Verdict:
+        """Once the search is over."""
+        return self.judge()
 
     def conclude(self, verdict: Verdict, with_line: bool) -> list[int]:
         """Once the search is over: the line that it expects."""
@@ -151,6 +158,24 @@ class Forest(Searches[Search]):
     def judge(self) -> Verdict:
         with self._moving:
             return judge(self.searches)
+
+    def judge_at_last(self) -> Verdict:
+        verdict, walk = self.judge(), self.searches[0].walk
+        is_duel = walk.players == 2 and not walk.by_points and self.turn != CHANCE
+        if not is_duel or verdict.kind != "reward" or verdict.value > _NEARLY_LOST:
+            return verdict
+        if self._plies_to_lose(verdict.best) == defence.NOT_LOST:
+            return verdict
+        return replace(
+            verdict, best=max([verdict.best, *verdict.candidates], key=self._plies_to_lose)
+        )
+
+    def _plies_to_lose(self, candidate: Candidate) -> int:
+        entry = _KERNEL[defence.plies_to_lose]
+        return min(
+            search.walk.line.context.call(entry, search.tree.address, candidate.move)
+            for search in self.searches
+        )
 
     def conclude(self, verdict: Verdict, with_line: bool) -> list[int]:
         move, search = verdict.best.move, verdict.best.search

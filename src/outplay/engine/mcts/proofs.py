@@ -6,9 +6,17 @@ best for the margin, so each node also records whether they are bounds on the tr
 
 from outplay.engine.alphabeta.search import AT_LEAST, AT_MOST, EXACTLY
 from outplay.engine.mcts.rollout import Rollout
-from outplay.engine.mcts.tree import UNKNOWN_LENGTH, Edge, Node, edges_of, exists, results_of
+from outplay.engine.mcts.tree import (
+    UNKNOWN_LENGTH,
+    Edge,
+    Node,
+    edges_of,
+    exists,
+    node_at,
+    results_of,
+)
 from outplay.game import CHANCE
-from outplay.native.language import native
+from outplay.native.language import inline, native
 
 _ALL_EXACT = -1
 
@@ -67,6 +75,21 @@ def any_as_good(node: Node, proven: Edge, walk: Rollout) -> Node:
             equals += 1
             chosen = edge.child if walk.random.below(equals) == 0 else chosen
     return chosen
+
+
+@inline
+def proven_above(node: Node, reward: float, walk: Rollout) -> Node:
+    """The best proven child, if it gives the mover more than this; else null.
+
+    It has no bonus, so UCT seldom selects it. Yet a draw that is there for the taking must count.
+    """
+    best = edges_of(node)
+    highest = reward
+    for index in range(node.count):
+        edge = edges_of(node).at(index)
+        if not edge.doubt and edge.mean > highest:
+            best, highest = edge, edge.mean
+    return any_as_good(node, best, walk) if highest > reward else node_at(0)
 
 
 @native

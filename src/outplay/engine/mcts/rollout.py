@@ -35,6 +35,7 @@ class Rollout(Struct):
     # The range of the rewards so far. Exploration and the policies work in units of it.
     lowest: float
     highest: float
+    is_range_open: bool
 
     _root_turn: int
     _odds: Floats
@@ -59,6 +60,7 @@ class Rollout(Struct):
             margins=Floats.array(MAX_PLAYERS),
             lowest=lowest if by_points else 0.0,
             highest=highest if by_points else 1.0,
+            is_range_open=by_points and lowest > highest,
             _odds=Floats.array(MAX_MOVES),
         )
         line.seed_draws(seed)
@@ -190,6 +192,15 @@ class Rollout(Struct):
     @inline
     def widen_to(self, reward: float) -> None:
         self.lowest, self.highest = min(self.lowest, reward), max(self.highest, reward)
+
+    @inline
+    def is_neglected(self, visits: int, chances: int, moves: int) -> bool:
+        """Whether a move has had less than its share of `chances` to the power 2/3.
+
+        UCB explores by the range of the rewards, and a prize that hasn't been seen is outside it.
+        """
+        used = float((visits + 1) * moves)
+        return self.is_range_open and used * used * used < float(chances) * chances
 
     @native
     def unscaled(self, share: float) -> float:

@@ -6,7 +6,7 @@ from outplay.engine.line import Line
 from outplay.engine.mcts.guide import Guide
 from outplay.engine.mcts.playout import Playouts
 from outplay.engine.mcts.policies.base import Policy
-from outplay.engine.mcts.proofs import any_as_good, best_proven, prove_ending, settle
+from outplay.engine.mcts.proofs import any_as_good, best_proven, prove_ending, proven_above, settle
 from outplay.engine.mcts.rave import Rave
 from outplay.engine.mcts.rollout import NO_WIN, Rollout
 from outplay.engine.mcts.settings import Settings
@@ -36,7 +36,9 @@ _VISITS_TO_TRUST = 32
 class _Step(Struct):
     node: Node
     edge: Edge
-    preferred: Node  # a proven child that was selected, and that `edge` is explored in place of
+    preferred: (
+        Node  # a proven child that the mover would choose, and that `edge` is explored in place of
+    )
 
 
 class Search(Struct):
@@ -169,6 +171,8 @@ class Search(Struct):
                 # Nothing more can be learnt there, so spend the playout on a move still in doubt.
                 step.preferred = any_as_good(node, edge, walk)
                 edge = self._best_unproven(node, edge)
+            elif node.unproven < node.count and edge.visits and node.turn != CHANCE:
+                step.preferred = proven_above(node, edge.mean, walk)
             step.node, step.edge = node, edge
             fetch(edge.child)  # while the move is played
             walk.play(edge.move)
@@ -186,10 +190,14 @@ class Search(Struct):
     def _select(self, node: Node) -> Edge:
         if node.turn == CHANCE:
             return self._roll(node)
+        if not (self._uses_rave or self._guided) and node.tried < node.count:
+            return self._untried(node)
+        if self.walk.is_range_open and node.visits & 3 == 0:
+            edge = edges_of(node).at((node.visits >> 2) % node.count)
+            if edge.doubt and self.walk.is_neglected(edge.visits, node.visits, node.count):
+                return edge
         if self._guided:
             return self._guide.select(node, self._reach(node.visits + 1), False)
-        if not self._uses_rave and node.tried < node.count:
-            return self._untried(node)
         reach = self._reach(node.visits)
         if self._uses_rave:
             return self._rave.select(node, reach)

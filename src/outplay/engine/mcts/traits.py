@@ -9,11 +9,12 @@ from outplay.engine.threads import Clock, ThreadPool
 from outplay.game import CHANCE, AnyGame
 from outplay.native.kernel import Kernel
 from outplay.native.language import Ints, Struct, native
-from outplay.rules.table import OVER, Rules
+from outplay.rules.table import OVER, Feature, Rules
 
 _PLIES, _BRIDGED_PLIES = 1_000, 60
 _LONGEST_GAME = 300
 _RECURRING, _LASTING = 0.15, 0.93
+_RECENT = 16  # plies
 
 
 @dataclass(frozen=True)
@@ -28,6 +29,8 @@ class Traits:
     """The share of the moves played that were on offer again at the player's next turn."""
     constant_sum: bool
     """Whether one player's gain was always another's loss."""
+    circling: float
+    """The share of the positions that had just come up already. 0 if nobody looked."""
 
     @property
     def suits_mast(self) -> bool:
@@ -53,6 +56,9 @@ class Observer(Struct):
     _first_offers: int
     _recurred: int
     _last_played: Ints
+    _compares: bool
+    _recent_keys: Ints
+    _circled: int
     _bits: float
     _least_sum: float
     _greatest_sum: float
@@ -66,13 +72,15 @@ class Observer(Struct):
             _records=MoveRecords(),
             _turns=Ints.array(walk.players),
             _last_played=Ints.array(walk.players),
+            _compares=rules.compiled and not rules.table.features & Feature.UNCERTAIN,
+            _recent_keys=Ints.array(_RECENT),
         )
         self._least_sum, self._greatest_sum = math.inf, -math.inf
 
     def observe(self, game: AnyGame, clock: Clock) -> Traits:
         pool = self.pool
         self._games = self._plies = self._choices = self._offered = 0
-        self._repeated = self._first_offers = self._recurred = 0
+        self._repeated = self._first_offers = self._recurred = self._circled = 0
         self._bits, self._budget = 0.0, _PLIES if pool.rules.compiled else _BRIDGED_PLIES
 
         def work() -> None:
@@ -89,6 +97,7 @@ class Observer(Struct):
             lasting=self._repeated / max(self._offered - self._first_offers, 1),
             recurring=self._recurred / max(self._choices, 1),
             constant_sum=self._least_sum >= self._greatest_sum,
+            circling=self._circled / max(self._plies, 1),
         )
 
     @native
@@ -102,6 +111,8 @@ class Observer(Struct):
             while walk.turn != OVER and walk.length < _LONGEST_GAME:
                 count = walk.list_moves()
                 self._plies += 1
+                if self._compares:
+                    self._compare_with_recent()
                 self._bits += math.log2(count)
                 if walk.turn == CHANCE:
                     walk.play(walk.moves[walk.random.draw(walk.odds(count), count)])
@@ -111,6 +122,14 @@ class Observer(Struct):
                     walk.play(move)
             if walk.turn == OVER:
                 self._add_payoffs()
+
+    @native
+    def _compare_with_recent(self) -> None:
+        key, is_known = self._walk.line.key(HERE), False
+        for place in range(min(self._walk.length, _RECENT)):
+            is_known |= self._recent_keys[place] == key
+        self._recent_keys[self._walk.length % _RECENT] = key
+        self._circled += is_known
 
     @native
     def _add_payoffs(self) -> None:

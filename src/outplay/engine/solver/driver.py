@@ -33,6 +33,7 @@ _SHORTENINGS = 8
 _TIE_SHARE = 64
 _LEAST_TIE_BUDGET = 256
 _TABLE_SHARE_BESIDE_GRAPH = 8
+_POSITIONS_TO_CLOSE = 8  # a graph that shows no sign of it by then is started afresh
 _NODES_PER_ENTRY = 4  # a larger table saves fewer nodes than its cache misses cost
 
 
@@ -60,12 +61,33 @@ class SolverResources:
         self.provers = [Prover(line, self.table, claims) for line in self.pool.lines]
         for prover in self.provers:
             prover.order.parallel = len(self.provers) > 1
+        self.graph: retrograde.Graph | None = None
+        """From an earlier position. It holds the result of every position in it."""
+        self._graph_age = 0
+        self.expects_repeats = False
 
     def start(self, game: AnyGame) -> None:
         self.pool.start(game)
+        if self.graph is None:
+            self.drop_graph()
+        self.table.age()
+
+    def inherit_graph(self, timed: bool) -> retrograde.Graph | None:
+        """If it has this position. With a clock, the work of several moves can then add up."""
+        if graph := self.graph:
+            self._graph_age += 1
+            is_promising = graph.is_closing or self._graph_age <= _POSITIONS_TO_CLOSE
+            is_wanted = graph.is_listed or (timed and is_promising)
+            if not (
+                is_wanted and self.pool.call(retrograde.KERNEL[retrograde.Graph.move_root], graph)
+            ):
+                self.drop_graph()
+        return self.graph
+
+    def drop_graph(self) -> None:
+        self.graph, self._graph_age = None, 0
         if self.table.size != self.memory:
             self.resize_table(self.memory)
-        self.table.age()
 
     def grow_table(self) -> None:
         while self.table.should_grow(self.pool.nodes // _NODES_PER_ENTRY):
@@ -93,7 +115,7 @@ class SolverRun:
         self._repeats = False
         self._rambles = False  # the main search last stopped at a long line
         self._graph: retrograde.Graph | None = None
-        self._graph_failed = False
+        self._graph_failed = self._graph_is_inherited = False
         self._budget_end = 0
         self._threads = 1
 
@@ -114,6 +136,9 @@ class SolverRun:
     def _run(self, mover: int) -> None:
         for prover in self._resources.provers:
             prover.mover = mover
+        self._graph = self._resources.inherit_graph(self._timed)
+        self._graph_is_inherited = self._graph is not None
+        self._repeats = self._graph_is_inherited or self._resources.expects_repeats
         self.bracket.record(-INFINITY, self._test(-INFINITY, limited=False))
         self.bracket.record(INFINITY, self._test(INFINITY, limited=False))
         budget = _FIRST_BUDGET if self._pool.rules.compiled else _FIRST_BRIDGED_BUDGET
@@ -156,10 +181,14 @@ class SolverRun:
                     self._horizon = MAX_PLIES
                 self._graph_failed |= step == self._work_backwards
             elif left.code == Stop.OUT_OF_MEMORY:
-                self._graph, self._graph_failed = None, True
-                self._resources.resize_table(self._resources.memory)
+                self._graph_failed = not self._graph_is_inherited  # a new one may be smaller
+                self._drop_graph()
             elif left.code != Stop.NODE_LIMIT:
                 raise
+
+    def _drop_graph(self) -> None:
+        self._graph, self._graph_is_inherited = None, False
+        self._resources.drop_graph()
 
     def _test(self, beta: Score, *, outcomes_only: bool = False, limited: bool = True) -> Score:
         provers = self._resources.provers[: self._threads]
@@ -233,11 +262,17 @@ class SolverRun:
             memory = resources.memory - resources.table.size
             self._graph = retrograde.Graph(prover.line, prover.order, memory, prover.mover)
             self._graph.rotation = random.Random(self._seed).getrandbits(32)
+            if pool.rules.compiled and not self._alone:
+                resources.graph = self._graph
         prover.line.outcomes_only = False
         pool.limit_nodes(self._budget_end - pool.nodes, 1)
         try:
             pool.call(retrograde.KERNEL[retrograde.Graph.solve], self._graph)
         except Fault as fault:
+            resources.graph = None
+            if self._graph_is_inherited:  # this position may not lead there
+                self._drop_graph()
+                return
             fault.trail = self._graph.full_trail(fault.trail)
             raise
         score, pv = self._graph.root_score, tuple(self._graph.pv)

@@ -11,6 +11,7 @@ so that some ending is found early even if there are too many to list.
 from outplay.engine.line import Line, Stop
 from outplay.engine.ordering import Ordering
 from outplay.engine.scores import INFINITY, Score, delayed, result
+from outplay.limits import MAX_MOVES
 from outplay.native.intrinsics import address_of, scale
 from outplay.native.kernel import Kernel
 from outplay.native.language import Ints, Struct, WideConstant, native
@@ -20,7 +21,8 @@ NO_ENDING: Score = WideConstant(-INFINITY)
 """The score of a player alone who can never finish."""
 
 _HERE, _CHILD = 1, 2  # the plies of the line that serve as scratch states
-_ON_PV = -1
+# Of the positions found. In a graph that still grows exponentially, most are yet to be expanded.
+_CLOSING_SHARE = 0.5
 
 
 class _Vertex(Struct):
@@ -84,8 +86,10 @@ class Graph(Struct):
     _line: Line
     _order: Ordering
     _vertices: _Vertex
+    _root: int
     _count: int
     _expanded: int
+    _children: Ints  # of the vertex being expanded
     _states: Ints
     _state_size: int
     _edges: _Edge
@@ -99,6 +103,7 @@ class Graph(Struct):
     _ending: int  # the vertex of `best_ending`
     _pv: Ints
     _pv_length: int
+    _on_pv: int  # marks a vertex's `unsettled`; negative, and new for each line
     _bytes_left: int
     _vertex_bytes: int
     _edge_bytes: int
@@ -113,6 +118,7 @@ class Graph(Struct):
             _line=line,
             _order=order,
             _vertices=vertices,
+            _children=Ints.array(MAX_MOVES),
             _states=Ints.array(most * state_size // 8 + 1),
             _state_size=state_size,
             _edges=_Edge.array(memory // _Edge.item_size() + 2),
@@ -131,8 +137,25 @@ class Graph(Struct):
     @property
     def root_score(self) -> Score:
         """For the root's mover."""
-        root = self._vertices
+        root = self._vertices.at(self._root)
         return -root.score if root.turn else root.score
+
+    @property
+    def is_closing(self) -> bool:
+        """Whether it looks as if the positions will run out."""
+        return self._expanded > _CLOSING_SHARE * self._count
+
+    @property
+    def is_listed(self) -> bool:
+        return 0 < self._count == self._expanded
+
+    @native
+    def move_root(self) -> int:
+        """To the line's position. Returns 0 if that isn't in the graph."""
+        self._line.return_to(0)
+        found = self._slots[self._slot_for(self._line.key(0))]
+        self._root = found - 1
+        return found
 
     @property
     def pv(self) -> list[int]:
@@ -140,7 +163,7 @@ class Graph(Struct):
 
     def full_trail(self, trail: list[int]) -> list[int]:
         """The moves from the root to a fault, given the line's own trail."""
-        if 0 < self._count == self._expanded:
+        if self.is_listed:
             return self.pv + trail[_HERE:]
         return self._line_to(self._current) + trail[_HERE:]
 
@@ -157,7 +180,7 @@ class Graph(Struct):
 
     @native
     def solve(self) -> None:
-        """Stopped by a node limit, it can be called again to go on."""
+        """Stopped by a node limit, or with two players by anything, it can be called to go on."""
         line = self._line
         if self._count == 0:
             line.return_to(0)
@@ -183,15 +206,17 @@ class Graph(Struct):
         for index in range(node.count):
             line.poll()
             turn = line.advance(_HERE, node.moves[index])
-            child = self._vertex_for(_CHILD, turn, node.moves[index])
-            self._spend(self._edge_bytes)
+            self._children[index] = self._vertex_for(_CHILD, turn, node.moves[index])
+        self._spend(node.count * self._edge_bytes)
+        for index in range(node.count):  # only now, so that a stop leaves no edge to be added twice
+            child = self._vertices.at(self._children[index])
             self._edge_count += 1
             edge = self._edges.at(self._edge_count)
             edge.parent, edge.previous = number, child.last_edge
             child.last_edge = self._edge_count
 
     @native
-    def _vertex_for(self, ply: int, turn: int, move: int) -> _Vertex:
+    def _vertex_for(self, ply: int, turn: int, move: int) -> int:
         """Find or add the position at `ply`. A finished one has no key, and is always added."""
         line, number = self._line, self._count
         key = slot = 0
@@ -199,9 +224,8 @@ class Graph(Struct):
             key = line.key(ply)
             slot = self._slot_for(key)
             if self._slots[slot]:
-                return self._vertices.at(self._slots[slot] - 1)
+                return self._slots[slot] - 1
         self._spend(self._vertex_bytes)
-        self._count += 1
         vertex = self._vertices.at(number)
         vertex.key, vertex.turn, vertex.parent, vertex.move = key, turn, self._current, move
         vertex.depth = self._vertices.at(self._current).depth + 1 if number else 0
@@ -213,11 +237,12 @@ class Graph(Struct):
                 self._ending, self.best_ending = number, delayed(vertex.score, vertex.depth, True)
         else:
             vertex.score = line.guessed_score(ply, 0) - vertex.depth if self._is_greedy else 0
-            self._slots[slot] = number + 1
             line.copy(line.state(ply), self._state(number))
+            self._slots[slot] = number + 1
+        self._count += 1
         if self._is_greedy:
             self._frontier.push(number)
-        return vertex
+        return number
 
     @native
     def _slot_for(self, key: int) -> int:
@@ -253,10 +278,11 @@ class Graph(Struct):
     @native
     def _trace_pv(self) -> None:
         """Play on from the root itself, as a vertex may hold a mirror image. Stop at a repeat."""
-        line, vertex = self._line, self._vertices
+        line, vertex = self._line, self._vertices.at(self._root)
+        self._pv_length, self._on_pv = 0, self._on_pv - 1
         line.copy(line.state(0), line.state(_HERE))
-        while vertex.unsettled != _ON_PV:
-            vertex.unsettled = _ON_PV
+        while vertex.unsettled != self._on_pv:
+            vertex.unsettled = self._on_pv
             line.poll()
             line.return_to(_HERE)
             node = self._order.expand(_HERE, Selection.WORTH_SEARCHING)
@@ -267,7 +293,7 @@ class Graph(Struct):
                     if result(line.final_margin(_CHILD, 0), 1, line.alone) == vertex.score:
                         self._extend_pv(node.moves[index])
                         return
-                elif following.unsettled == _ON_PV:
+                elif following.unsettled == self._on_pv:
                     number = self._slots[self._slot_for(line.key(_CHILD))] - 1
                     if number >= 0 and self._leads_to(vertex, self._vertices.at(number)):
                         chosen, following = index, self._vertices.at(number)
@@ -290,4 +316,4 @@ class Graph(Struct):
         self._pv_length += 1
 
 
-KERNEL = Kernel("the solver for games that repeat", Graph.solve)
+KERNEL = Kernel("the solver for games that repeat", Graph.solve, Graph.move_root)

@@ -103,6 +103,8 @@ class Statistics(Struct):
         best, highest, chances, reach = 0, -math.inf, 0, 0.0
         for place in range(count):
             record = self._records.at(numbers[place])
+            if self._walk.is_neglected(record.visits, record.available, count):
+                return place
             if record.available != chances:  # often it is the same for all
                 chances = record.available
                 reach = scale * self._root_of_log(chances)

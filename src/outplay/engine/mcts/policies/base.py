@@ -170,6 +170,8 @@ class Tuning:
     temperature: float | None = None
     epsilon: float = 0.0
     decay: float = 1.0
+    candidates: int = MAX_MOVES
+    """Where there are more moves, it chooses among this many random ones."""
 
 
 @dataclass(frozen=True)

@@ -13,6 +13,7 @@ from outplay.engine.mcts.policies.base import (
     kernel_for,
 )
 from outplay.engine.mcts.rollout import AHEAD, HERE, Rollout
+from outplay.limits import MAX_MOVES
 from outplay.native.intrinsics import lowest_bit
 from outplay.native.language import Floats, Ints, Struct, inline, native
 
@@ -26,6 +27,8 @@ class Past(Struct):
     _words: int
     _always: int
     _decay: float
+    _candidates: int
+    _drawn: Ints
 
     _transits: Floats
     _wins: Floats
@@ -49,6 +52,8 @@ class Past(Struct):
             _words=facts.words,
             _always=row - 1,
             _decay=tuning.decay,
+            _candidates=tuning.candidates,
+            _drawn=Ints.array(MAX_MOVES),
             _transits=Floats.array(row),
             _wins=Floats.array(row * walk.players),
             _shortfalls=Floats.array(row * walk.players),
@@ -72,11 +77,13 @@ class Past(Struct):
         if chooser.explores() or walk.is_blind():
             return walk.random.below(count)
         shortfalls = self._shortfalls.at(walk.turn * (self._always + 1))
-        for index in range(count):
+        looks, drawn = min(count, self._candidates), self._drawn
+        for look in range(looks):
+            index = drawn[look] = look if looks == count else walk.random.below(count)
             walk.look_ahead(walk.moves[index])
             walk.line.describe(self._describe, AHEAD, self._ahead)
-            chooser.values[index] = self._gain(shortfalls)
-        return chooser.choose(count)
+            chooser.values[look] = self._gain(shortfalls)
+        return drawn[chooser.choose(looks)]
 
     @inline
     def _gain(self, shortfalls: Floats) -> float:
