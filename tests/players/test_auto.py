@@ -69,18 +69,21 @@ class Perverse(type(outplay.load("breakthrough"))):
 @pytest.mark.parametrize("order", [1, -1])
 @pytest.mark.parametrize(("cls", "is_misled"), [(Perverse, True), (Perverse.__base__, False)])
 def test_an_trial_finds_out_an_estimate_that_misleads(cls, is_misled, order, monkeypatch):
-    def searches(seed):
-        both = outplay.Scout(nodes=1000, seed=seed), outplay.MCTS(playouts=1000, seed=seed)
-        return both[::order]
+    def make(name, seed):
+        if name == "guided":
+            return outplay.MCTS(playouts=1, estimate=True, seed=seed)
+        if name == "scout":
+            return outplay.Scout(nodes=1000, seed=seed)
+        return outplay.MCTS(playouts=1000, seed=seed)
 
-    trial = TrialMatch()
-    while not trial.is_decided:
-        trial.go_on(cls(6, 6), searches, Clock(0.01))
-    assert trial.leader is (outplay.MCTS if is_misled else outplay.Scout)
+    trial, names = TrialMatch(), ["scout", "playouts", "guided"][::order]
+    while not trial.is_decided(names):
+        trial.go_on(cls(6, 6), names, make, Clock(0.01))
+    assert trial.leader(names) == ("playouts" if is_misled else "scout")
 
     # The winner plays, whichever search the position's width would favour.
     monkeypatch.setattr(TrialMatch, "of", lambda rules: trial)
     for widest in -1, 1000:
-        monkeypatch.setattr("outplay.players.auto._WIDEST_FOR_SCOUT", widest)
+        monkeypatch.setattr("outplay.players.candidates._WIDEST_FOR_SCOUT", widest)
         analysis = Auto(time=0.01, threads=1, memory=8).analyze(cls(6, 6))
         assert (analysis.learnt is not None) == is_misled

@@ -15,6 +15,13 @@ from outplay.errors import OutplayError
 @click.option("--moves", metavar="NAMES", help='Play these moves first, as in "a1 b2".')
 @click.option("--bot", "bots", multiple=True, metavar="PLAYER", help="Offer this player too.")
 @click.option(
+    "--estimate",
+    "estimates",
+    multiple=True,
+    metavar="FILE",
+    help="Use this learnt estimate in its game.",
+)
+@click.option(
     "--port", type=click.IntRange(0, 65535), default=8000, help="8000; 0 is any free one."
 )
 @click.option("--host", default="127.0.0.1", help="The address to listen on; loopback by default.")
@@ -26,6 +33,7 @@ def serve(
     position: str | None,
     moves: str | None,
     bots: tuple[str, ...],
+    estimates: tuple[str, ...],
     port: int,
     host: str,
     seed: int | None,
@@ -44,7 +52,7 @@ def serve(
     from outplay.web.catalogue import Catalogue
     from outplay.web.guards import is_loopback
 
-    app = create_app(Catalogue(games, bots, position, moves, seed), host=host)
+    app = create_app(Catalogue(games, bots, position, moves, seed, estimates), host=host)
     with server.listen(host, port) as listener:
         if not is_loopback(listener.getsockname()[0]):
             click.echo("Warning: anyone who can reach this port can run searches here.", err=True)

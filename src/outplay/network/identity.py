@@ -32,13 +32,14 @@ def identity_of(game: AnyGame, others: Sequence[AnyGame]) -> Identity:
 
 
 def require_same_rules(estimate: LearntEstimate, game: AnyGame) -> None:
-    if cause := _difference(estimate, game):
+    if cause := difference(estimate, game):
         raise OptionError(
             f"{estimate} was learnt for other rules: {cause}. Learn again with `outplay learn`"
         )
 
 
-def _difference(estimate: LearntEstimate, game: AnyGame) -> str | None:
+def difference(estimate: LearntEstimate, game: AnyGame) -> str | None:
+    """Between the rules that it was learnt for and these, which are `between_teams`."""
     identity, cls, own = estimate._identity, type(unwrapped(game)), attributes(unwrapped(game))
     if identity.game != cls.__name__:
         return f"those of {identity.game}, and not of {cls.__name__}"

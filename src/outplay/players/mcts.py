@@ -39,8 +39,11 @@ class _Defaults(NamedTuple):
 
 
 _PLAIN = _Defaults(exploration=0.6, mix=1.0, minimax_share=0.0)
-_HAND_WRITTEN = _Defaults(exploration=0.3, mix=0.7, minimax_share=0.3)
+_HAND_WRITTEN = _Defaults(exploration=0.2, mix=0.3, minimax_share=0.3)
 _LEARNT = _Defaults(exploration=0.1, mix=0.0, minimax_share=0.3)
+# The network sees every card, so it overrates lines that a player couldn't find.
+_LEARNT_WITH_SECRETS = _Defaults(exploration=0.4, mix=0.5, minimax_share=0.0)
+_LEARNT_WITH_LUCK = _Defaults(exploration=0.4, mix=0.0, minimax_share=0.0)
 
 
 class MCTS(Searcher):
@@ -104,11 +107,13 @@ class MCTS(Searcher):
         estimated = estimate is True or self._estimate is not None
         if mix is not None and not estimated:
             raise OptionError("mix needs an estimate to mix the playouts with")
-        usual = _PLAIN
-        if estimated:
-            usual = _LEARNT if isinstance(self._estimate, LearntEstimate) else _HAND_WRITTEN
-        if exploration is None:
-            exploration = _EXPLORATION_WITH_RAVE if rave else usual.exploration
+        self._chosen: dict[str, Any] = {}
+        """The settings whose defaults depend on the game."""
+        if exploration is not None or rave:
+            exploration = _EXPLORATION_WITH_RAVE if exploration is None else exploration
+            self._chosen["exploration"] = options.number_between("exploration", exploration, 0, 100)
+        if mix is not None:
+            self._chosen["mix"] = options.number_between("mix", mix, 0, 1)
         self._time = None if time is None else options.positive_number("time", time)
         self._playouts = None if playouts is None else options.whole_number("playouts", playouts, 1)
         self._nodes = None if nodes is None else options.whole_number("nodes", nodes, 1)
@@ -125,7 +130,6 @@ class MCTS(Searcher):
         self._settings = Settings(
             policy=kind,
             tuning=replace(tuning, decay=options.number_between("decay", decay, 0, 1)),
-            exploration=options.number_between("exploration", exploration, 0, 100),
             reward=None if reward is None else options.one_of("reward", reward, ("win", "points")),
             cutoff=options.whole_number("cutoff", cutoff, 0, MAX_PLIES),
             rave=options.switch("rave", rave),
@@ -135,8 +139,7 @@ class MCTS(Searcher):
             memory=options.memory_bytes(memory, _DEFAULT_MEGABYTES),
             seed=options.seed(seed) or 0,
             estimated=estimated,
-            mix=options.number_between("mix", usual.mix if mix is None else mix, 0, 1),
-            minimax_share=usual.minimax_share,
+            **_PLAIN._asdict(),
         )
         self._forest: Searches[Any] | None = None
 
@@ -157,13 +160,21 @@ class MCTS(Searcher):
             if forest is None or forest.pool.rules is not rules:
                 del forest  # free the old trees first
                 kind = InformationSetForest if rules.table.features & Feature.UNCERTAIN else Forest
-                forest = kind(rules, self._settings, self._threads or options.all_threads())
+                settings = self._settings_for(rules.table.features)
+                forest = kind(rules, settings, self._threads or options.all_threads())
             analysis = self._search(forest, game, clock, progress, only_to_choose)
             self._forest = None if forest.pool.broken else forest
             return analysis
 
         estimate = adapted_estimate(game, self._estimate)
         return prepare.run(game, job, estimate=estimate, compile=self._compile)
+
+    def _settings_for(self, features: int) -> Settings:
+        usual = _HAND_WRITTEN if self._settings.estimated else _PLAIN
+        if isinstance(self._estimate, LearntEstimate):
+            usual = _LEARNT_WITH_LUCK if features & Feature.UNCERTAIN else _LEARNT
+            usual = _LEARNT_WITH_SECRETS if features & Feature.SECRETS else usual
+        return replace(self._settings, **usual._asdict() | self._chosen)
 
     def _most_playouts(self, moves: int) -> int | None:
         return self._playouts

@@ -1,6 +1,7 @@
 """The value of every move in a position, where a player finds only the best one."""
 
 import math
+import os
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from typing import Any, Literal
@@ -14,8 +15,10 @@ from outplay.errors import OutplayError, after_moves, moves_before
 from outplay.game import CHANCE, AnyGame, has_method, player_count
 from outplay.introspect.copying import copy_game
 from outplay.kinds import adapted, between_teams, own_moves
+from outplay.network.estimate import LearntEstimate
 from outplay.players.analysis import Analysis
 from outplay.players.depth_first import Scout
+from outplay.players.estimates import EstimateOption
 from outplay.players.mcts import MCTS
 from outplay.position.notation import line_names, named_moves
 from outplay.position.views import as_known_to_mover
@@ -69,11 +72,15 @@ def value_moves(
     time: float = 1.0,
     memory: float | str | None = None,
     progress: Callable[[MoveValues], object] | None = None,
+    estimate: LearntEstimate | str | os.PathLike[str] | None = None,
 ) -> MoveValues:
-    """Value each legal move, for `time` seconds in all. `progress` gets each better answer."""
+    """Value each legal move, for `time` seconds in all. `progress` gets each better answer.
+
+    With a learnt `estimate`, or its file, a guess is a share of the win.
+    """
     clock = Clock(options.positive_number("time", time))
     megabytes = options.memory_bytes(memory, _DEFAULT_MEGABYTES) / (1 << 20)
-    valuer = _Valuer(game, clock, time, megabytes)
+    valuer = _Valuer(game, clock, time, megabytes, estimate)
     with limited_by(clock.remaining):
         for _ in valuer.rounds():
             if progress:
@@ -91,7 +98,9 @@ class _Child:
 
 
 class _Valuer:
-    def __init__(self, game: AnyGame, clock: Clock, time: float, megabytes: float) -> None:
+    def __init__(
+        self, game: AnyGame, clock: Clock, time: float, megabytes: float, estimate: EstimateOption
+    ) -> None:
         given, position = game, adapted(game)
         game = as_known_to_mover(between_teams(position))
         rules = prepare.rules_for(game)
@@ -108,7 +117,8 @@ class _Valuer:
         self._depth = self._playouts = 0
         narrow = len(offered) <= _WIDEST_FOR_SCOUT
         self._deepens = self._players <= 2 and narrow and has_method(game, "estimate")
-        self._deepens &= not self._only_guesses
+        self._deepens &= estimate is None and not self._only_guesses
+        self._estimate = estimate
         self._found: dict[int, tuple[Value, MoveValue]] = {}
         self._children = [_Child(name, move, copy_game(game)) for name, move in offered]
         self._own_moves = [own_moves(given, position, [move])[0] for _, move in offered]
@@ -169,7 +179,13 @@ class _Valuer:
 
     def _play_out(self) -> Iterator[None]:
         """Playouts guess, and the solver replaces what guesses it can."""
-        mcts = MCTS(time=self._time, threads=1, proofs=True, memory=self._megabytes / 2)
+        mcts = MCTS(
+            time=self._time,
+            threads=1,
+            proofs=True,
+            memory=self._megabytes / 2,
+            estimate=self._estimate,
+        )
         is_solvable = self._players <= 2 and not self._only_guesses
         solver = Solver(memory=self._megabytes / 2) if is_solvable else None
         seconds, finished = _FIRST_ROUND, False

@@ -9,11 +9,14 @@ from pathlib import Path
 from typing import Any
 
 from outplay.errors import OptionError
-from outplay.game import AnyGame, has_secrets, luck_of
+from outplay.game import AnyGame, has_secrets, luck_of, unwrapped
 from outplay.games import BUILT_IN
+from outplay.kinds import between_teams
 from outplay.loading.games import GameMaker, find_game
 from outplay.loading.options import arguments_for
 from outplay.loading.players import DEFAULT_PLAYER, PLAYERS, find_player
+from outplay.network.estimate import LearntEstimate, read_estimate
+from outplay.network.identity import difference, require_same_rules
 from outplay.position.notation import play_moves
 from outplay.support import signatures
 from outplay.support.options import all_threads
@@ -61,6 +64,7 @@ class Catalogue:
         position: str | None = None,
         moves: str | None = None,
         seed: int | None = None,
+        estimates: Sequence[str] = (),
     ) -> None:
         self.seals = Seals(seed)
         if not games and (position is not None or moves is not None):
@@ -77,6 +81,20 @@ class Catalogue:
             make = find_player(spec)
             name = _unused(type(make()).__name__, ["human", *self.players])
             self._bots[name] = make
+        self._estimates = [read_estimate(file) for file in estimates]
+        for estimate in self._estimates:
+            self._require_a_game_for(estimate)
+
+    def estimate_for(self, game: AnyGame) -> LearntEstimate | None:
+        """A page may have set options for which none was learnt."""
+        searched = between_teams(game)
+        return next((each for each in self._estimates if not difference(each, searched)), None)
+
+    def _require_a_game_for(self, estimate: LearntEstimate) -> None:
+        starts = [between_teams(offer.start({}, 0)) for offer in self.games.values()]
+        if all(difference(estimate, start) for start in starts):
+            named = (s for s in starts if type(unwrapped(s)).__name__ == estimate._identity.game)
+            require_same_rules(estimate, next(named, starts[0]))
 
     @property
     def players(self) -> list[str]:
@@ -100,7 +118,7 @@ class Catalogue:
             deal = "0" if offer.opening else self.seals.new_deal(offer.has_secrets)
         return offer.start(options, self.seals.deal_number(deal)), deal
 
-    def player(self, name: str, seconds: float) -> Any:
+    def player(self, name: str, seconds: float, game: AnyGame = None) -> Any:
         if name not in self.players:
             raise OptionError(f"this server has no player {name!r}, only {', '.join(self.players)}")
         if name in self._bots:
@@ -108,7 +126,10 @@ class Catalogue:
         if name == "random":
             return find_player(name)()
         threads, seed = min(all_threads(), MAX_THREADS), random.getrandbits(31)
-        return find_player(name, time=seconds, threads=threads, memory=MEGABYTES, seed=seed)()
+        options: dict[str, Any] = {"threads": threads, "memory": MEGABYTES, "seed": seed}
+        if game is not None and name != "openspiel-mcts" and (learnt := self.estimate_for(game)):
+            options["estimate"] = learnt
+        return find_player(name, time=seconds, **options)()
 
     def _add(self, spec: str, position: str | None, moves: str | None) -> None:
         maker = find_game(spec)

@@ -66,7 +66,7 @@ async def choose_move(request: Request, asked: Moving) -> Response:
         record = Record(game)
         if record.turn == CHANCE:
             return record.roll()
-        player = state.catalogue.player(asked.player, asked.time)
+        player = state.catalogue.player(asked.player, asked.time, game)
         if isinstance(player, outplay.Random):
             return record.ask(player)
         with state.searches.using_rules(job, game):
@@ -84,8 +84,15 @@ async def analyse(request: Request, asked: Thinking) -> Response:
         def report(values: MoveValues) -> None:
             job.events.append({"progress": _plain(values)})
 
+        learnt = request.app.state.catalogue.estimate_for(game)
+        if learnt and learnt._has_helped is False:
+            learnt = None
         with request.app.state.searches.using_rules(job, game):
-            return _plain(value_moves(game, time=asked.time, memory=MEGABYTES, progress=report))
+            return _plain(
+                value_moves(
+                    game, time=asked.time, memory=MEGABYTES, progress=report, estimate=learnt
+                )
+            )
 
     return _streamed(request, _at(request, asked, value))
 

@@ -171,11 +171,9 @@ class Forest(Searches[Search]):
         )
 
     def _plies_to_lose(self, candidate: Candidate) -> int:
-        entry = _KERNEL[defence.plies_to_lose]
-        return min(
-            search.walk.line.context.call(entry, search.tree.address, candidate.move)
-            for search in self.searches
-        )
+        entry, context = _KERNEL[defence.plies_to_lose], self.pool.lines[0].context
+        trees = (search.tree for search in self.searches)
+        return min(context.call(entry, tree.address, candidate.move) for tree in trees)
 
     def conclude(self, verdict: Verdict, with_line: bool) -> list[int]:
         move, search = verdict.best.move, verdict.best.search

@@ -254,7 +254,7 @@ class Search(Struct):
         walk, tree = self.walk, self.tree
         count = walk.list_moves()
         if not tree.has_room(count):
-            self.is_full = self._guided
+            self.is_full = self._guided and tree.is_worth_thinning()
             return node_at(0)
         if walk.turn == CHANCE:
             return self._expand_chance(count)

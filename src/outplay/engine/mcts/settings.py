@@ -20,10 +20,10 @@ class Settings:
     reuse: bool
     memory: int
     seed: int
-    estimated: bool = False
-    mix: float = 1.0
+    estimated: bool
+    mix: float
     """With an estimate, the playout's share of a leaf's value."""
-    minimax_share: float = 0.0
+    minimax_share: float
 
     def by_points(self, table: Table) -> bool:
         players = table.players

@@ -13,7 +13,7 @@ from outplay.rules.table import OVER, Feature, Rules
 
 _PLIES, _BRIDGED_PLIES = 1_000, 60
 _LONGEST_GAME = 300
-_RECURRING, _LASTING = 0.15, 0.93
+_RECURRING, _LASTING, _REPLAYED = 0.15, 0.93, 0.01
 _RECENT = 16  # plies
 
 
@@ -27,6 +27,8 @@ class Traits:
     """The share of a player's moves that were also on offer at its previous turn."""
     recurring: float
     """The share of the moves played that were on offer again at the player's next turn."""
+    replayed: float
+    """The share of the moves played that the player had already played in that game."""
     constant_sum: bool
     """Whether one player's gain was always another's loss."""
     circling: float
@@ -39,13 +41,17 @@ class Traits:
 
     @property
     def suits_rave(self) -> bool:
-        """Moves wait until they are played, so their order matters little."""
-        return self.suits_mast and self.lasting >= _LASTING
+        """Moves stay legal until played, or are played only once, so their order matters little."""
+        return self.suits_mast and (self.lasting >= _LASTING or self.replayed <= _REPLAYED)
 
 
 class Observer(Struct):
     _walk: Rollout
-    _records: MoveRecords  # each note is the owner's turn at which the move was last on offer
+    # A note is the owner's turn at which the move was last on offer, and a total is the game in
+    # which it was last played.
+    _records: MoveRecords
+    _game_number: int
+    _replayed: int
     _turns: Ints
     _budget: int
     _games: int
@@ -80,7 +86,7 @@ class Observer(Struct):
     def observe(self, game: AnyGame, clock: Clock) -> Traits:
         pool = self.pool
         self._games = self._plies = self._choices = self._offered = 0
-        self._repeated = self._first_offers = self._recurred = self._circled = 0
+        self._repeated = self._first_offers = self._recurred = self._circled = self._replayed = 0
         self._bits, self._budget = 0.0, _PLIES if pool.rules.compiled else _BRIDGED_PLIES
 
         def work() -> None:
@@ -96,6 +102,7 @@ class Observer(Struct):
             bits=self._bits / games,
             lasting=self._repeated / max(self._offered - self._first_offers, 1),
             recurring=self._recurred / max(self._choices, 1),
+            replayed=self._replayed / max(self._choices, 1),
             constant_sum=self._least_sum >= self._greatest_sum,
             circling=self._circled / max(self._plies, 1),
         )
@@ -106,6 +113,7 @@ class Observer(Struct):
         while self._plies < self._budget:
             walk.restart()
             self._games += 1
+            self._game_number += 1
             for player in range(walk.players):
                 self._turns[player] += 2  # so that no move counts as left from the last game
             while walk.turn != OVER and walk.length < _LONGEST_GAME:
@@ -119,6 +127,9 @@ class Observer(Struct):
                 else:
                     self._count_offers(count)
                     move = self._last_played[walk.turn] = walk.moves[walk.random.below(count)]
+                    record = self._records.find(walk.turn, move)
+                    self._replayed += record.total == self._game_number
+                    record.total = self._game_number
                     walk.play(move)
             if walk.turn == OVER:
                 self._add_payoffs()

@@ -121,6 +121,7 @@ class Tree(Struct):
     _start: Ints
     _top: int
     _end: int
+    _thinned_top: int
 
     def __init__(self, size: int, players: int, echoes: bool, guesses: bool = False) -> None:
         start = Ints.array(size // 8, huge_pages=True)
@@ -139,7 +140,7 @@ class Tree(Struct):
 
     @native
     def clear(self) -> None:
-        self.root, self._top = node_at(0), address_of(self._start)
+        self.root, self._top, self._thinned_top = node_at(0), address_of(self._start), 0
 
     @native
     def echoes_of(self, node: Node) -> RaveStats:
@@ -174,6 +175,11 @@ class Tree(Struct):
         return node
 
     @native
+    def is_worth_thinning(self) -> bool:
+        """Not if the last time left it nearly full, as proofs can."""
+        return 4 * (self._end - self._thinned_top) > self._end - address_of(self._start)
+
+    @native
     def thin(self) -> None:
         """Free half of the block, by dropping the least visited nodes. Their edges stay."""
         least, half = 2, (self._end - address_of(self._start)) // 2
@@ -188,6 +194,7 @@ class Tree(Struct):
                         edge.child = node_at(0)
             self.keep_only(self.root)
             least *= 4
+        self._thinned_top = self._top
 
     @native
     def keep_only(self, root: Node) -> None:
@@ -204,7 +211,7 @@ class Tree(Struct):
                 pending += self._move(source, target, size) - 1
                 target += size
             source += size
-        self._top = target
+        self._top, self._thinned_top = target, 0
 
     @native
     def _move(self, source: int, target: int, size: int) -> int:
