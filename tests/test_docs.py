@@ -21,6 +21,7 @@ ROOT = Path(__file__).parent.parent
 PAGES = [
     "docs/gdl.md",
     "docs/mcts.md",
+    "docs/learning.md",
     "README.md",
     "docs/writing-a-game.md",
     "docs/tabletop.md",

@@ -212,6 +212,13 @@ def test_a_rule_sheet_travels(cluster, tmp_path):
     assert cluster.client.status == "running"
 
 
+def test_a_learnt_estimate_travels(cluster, tmp_path):
+    outplay.learn("tictactoe", None, file := tmp_path / "e.npz", games=5_000, match=False)
+    plan = make_plan("tictactoe", ["random", f"mcts:playouts=5,estimate={file}"], games=8)
+    file.unlink()
+    assert list(play_all(plan, None, cluster=cluster.client)) == list(play_all(plan, 1))
+
+
 @pytest.mark.parametrize("game", ["leduc", "goofspiel:cards=4"])
 def test_the_deals_are_those_of_one_job(cluster, game):
     plan = make_plan(game, ["random", "mcts:playouts=20"], games=8)

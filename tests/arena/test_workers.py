@@ -204,3 +204,12 @@ def test_derived_predicates_give_the_same_games_in_every_process():
     game, players = outplay.load("kalah:pits=5"), ["mcts:policy=past,playouts=40", "auto:nodes=500"]
     one, two = (outplay.match(game, *players, games=12, jobs=jobs) for jobs in (1, 2))
     assert one == two
+
+
+def test_a_subclass_of_a_built_in_player_travels_by_value():
+    class Shallow(outplay.Scout):
+        def __init__(self, plies=2):
+            super().__init__(depth=plies)
+
+    here, there = (outplay.match("tictactoe", Shallow(), "random", games=6, jobs=n) for n in (1, 2))
+    assert here == there

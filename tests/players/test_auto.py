@@ -87,3 +87,33 @@ def test_an_trial_finds_out_an_estimate_that_misleads(cls, is_misled, order, mon
         monkeypatch.setattr("outplay.players.candidates._WIDEST_FOR_SCOUT", widest)
         analysis = Auto(time=0.01, threads=1, memory=8).analyze(cls(6, 6))
         assert (analysis.learnt is not None) == is_misled
+
+
+@pytest.mark.parametrize(
+    ("game", "good", "bad"),
+    [
+        ("pig:target=20", "scout:depth=3", "random"),
+        (Race(3, left=9), "mcts:playouts=300", "random"),
+    ],
+    ids=["dice", "three players"],
+)
+def test_a_trial_serves_other_kinds_of_game(game, good, bad):
+    game = outplay.load(game) if isinstance(game, str) else game
+    trial, names = TrialMatch(), [bad, good]
+    while not trial.is_decided(names):
+        trial.go_on(game, names, lambda name, seed: outplay.load_player(name, seed=seed), Clock(1))
+    assert trial.leader(names) == good
+
+
+def test_it_can_be_told_to_use_no_estimate():
+    assert Auto(nodes=3000, estimate=False).analyze(outplay.load("connect4")).playouts > 0
+
+
+def test_in_a_hurry_it_leaves_a_hopeless_solver_alone(monkeypatch):
+    calls = []
+    monkeypatch.setattr(outplay.Solver, "solve", lambda self, game: calls.append(game))
+    game = outplay.load("hex")
+    Auto(time=0.02, threads=1).choose(game)
+    assert not calls
+    Auto(time=0.2, threads=1).choose(game)
+    assert calls

@@ -6,8 +6,10 @@ import httpx
 import pytest
 from browsing import serving
 
+import outplay
 from outplay.web import searches
 from outplay.web.app import create_app
+from outplay.web.catalogue import Catalogue
 from outplay.web.guards import MAX_REQUEST_BYTES
 
 pytestmark = pytest.mark.filterwarnings("ignore::outplay.SlowRulesWarning")
@@ -164,3 +166,22 @@ def test_searches_past_the_limits_wait_and_are_then_refused(monkeypatch):
 def test_a_failed_explanation_is_a_page_that_says_why(client, query, complaint):
     response = client.get("/explain", params=query)
     assert response.status_code == 400 and complaint in response.text
+
+
+def test_a_learnt_estimate_serves_the_game_that_it_is_for(tmp_path):
+    file = str(tmp_path / "e.npz")
+    outplay.learn("connect4", None, file, games=2_000, match=False)
+    catalogue = Catalogue(estimates=[file])
+    assert file in repr(catalogue.player("scout", 1, outplay.load("connect4")))
+    assert file not in repr(catalogue.player("scout", 1, outplay.load("connect4:width=5")))
+    with (
+        serving(create_app(catalogue)) as server,
+        httpx.Client(base_url=server, timeout=120, trust_env=False) as client,
+    ):
+        assert "result" in outcome(client, "move", game="connect4", time=0.05)
+        moves = outcome(client, "analysis", game="connect4", time=0.3)["result"]["moves"]
+    assert moves[0]["value_kind"] == "reward"  # the game's own estimate would give a guess
+
+    outplay.learn("connect4:width=5", None, file, games=1, resume=False, match=False)
+    with pytest.raises(outplay.OptionError, match="other rules"):
+        Catalogue(estimates=[file])

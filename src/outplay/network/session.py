@@ -109,12 +109,13 @@ class Session:
 
         def work() -> None:
             while self.games < (self._most_games or NO_LIMIT):
-                start = deal(dealer)
+                start, done_before = deal(dealer), self.share_done
                 try:
                     self._play(pool, players, start)
                 except Fault as fault:
                     fault.root = start
                     raise
+                self._weights.rate = self._rate(done_before)
                 self._train(pool, trainers)
 
         pool.supervise(work, self.clock, tick=tick)
@@ -149,7 +150,6 @@ class Session:
         if not (batches := int(self._owed / BATCH / len(trainers))):
             return
         began = time.perf_counter()
-        self._weights.rate = self._rate()
         for trainer in trainers:
             trainer.batches = batches
         pool.race(_KERNEL[Trainer.run], trainers)
@@ -158,8 +158,8 @@ class Session:
         self._trained += batches * BATCH * len(trainers)
         self._training += time.perf_counter() - began
 
-    def _rate(self) -> float:
+    def _rate(self, done_before: float) -> float:
         """It falls evenly to 0, as if any earlier learning had been planned as a part of this."""
         done, earlier = self.share_done, self._start._experience.games
         planned = self.games / max(done, 1e-9)
-        return _RATE * (1 - done) * planned / (earlier + planned)
+        return _RATE * (1 - (done_before + done) / 2) * planned / (earlier + planned)

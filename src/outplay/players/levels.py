@@ -11,7 +11,7 @@ from outplay.players.mcts import MCTS
 TOP_LEVEL = 10
 
 # Playouts beyond one for each move, in units of the square root of the number of moves.
-_EFFORTS = 3, 9, 25, 70, 200, 550, 1500, 4200, 12_000
+_EFFORTS = 1, 6, 20, 60, 180, 520, 1500, 4200, 12_000
 _MEGABYTES = 256
 
 

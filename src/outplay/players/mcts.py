@@ -39,7 +39,7 @@ class _Defaults(NamedTuple):
 
 
 _PLAIN = _Defaults(exploration=0.6, mix=1.0, minimax_share=0.0)
-_HAND_WRITTEN = _Defaults(exploration=0.2, mix=0.3, minimax_share=0.3)
+_HAND_WRITTEN = _Defaults(exploration=0.25, mix=0.5, minimax_share=0.3)
 _LEARNT = _Defaults(exploration=0.1, mix=0.0, minimax_share=0.3)
 # The network sees every card, so it overrates lines that a player couldn't find.
 _LEARNT_WITH_SECRETS = _Defaults(exploration=0.4, mix=0.5, minimax_share=0.0)

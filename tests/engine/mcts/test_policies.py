@@ -7,6 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+import outplay
 from outplay import prepare
 from outplay.engine.line import Line
 from outplay.engine.mcts.policies import POLICIES
@@ -231,3 +232,14 @@ def test_the_quick_exponential(number):
     tutor.number[0] = number
     context.call(KERNEL[Tutor.exp], tutor.address)
     assert tutor.number[0] == pytest.approx(math.exp(number), rel=1e-5, abs=0)
+
+
+def test_past_with_one_candidate_is_random_play():
+    def score(**options):
+        player = outplay.MCTS(playouts=150, policy="past", **options)
+        result = outplay.match("kalah", player, "mcts:playouts=150", games=200, jobs=1)
+        return result.players[0].score
+
+    everything = score()
+    assert score(candidates=6) == everything  # there are never more moves
+    assert everything > 0.6 > score(candidates=1) > 0.4

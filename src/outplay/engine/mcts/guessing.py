@@ -1,8 +1,8 @@
 """What an unfinished position is worth to each player, in the units of a playout's rewards.
 
 A learnt estimate says so itself. A hand-written one has no known scale. So its leads are divided by
-their usual size and go through a softmax, whose slope is fitted to the playouts as they come. One
-that predicts nothing thus fades away.
+their usual size and go through a softmax, whose slope is fitted to the playouts as they come. It
+never falls to 0, since an estimate may know what random play can't show.
 """
 
 import math
@@ -15,7 +15,7 @@ from outplay.native.language import Floats, Struct, inline, native
 from outplay.rules.table import OVER, Table, plays_for_points
 
 _GAUGED_PLIES, _BRIDGED_GAUGED_PLIES = 200, 30
-_FIRST_SLOPE, _STEEPEST = 0.5, 4.0
+_FLATTEST, _FIRST_SLOPE, _STEEPEST = 0.3, 0.5, 4.0
 _LEARNING_RATE = 0.01
 _WIDEST_LEAD = 6.0  # in usual sizes
 _DECISIVE = 1e6  # an estimate this large means a win, and says nothing of the usual size
@@ -96,7 +96,7 @@ class Guesser(Struct):
             for player in range(walk.players):
                 error = walk.scaled(walk.rewards[player]) - self._shares[player]
                 slope += _LEARNING_RATE * error * self._noted[player]
-            self._slope = min(max(slope, 0.0), _STEEPEST)
+            self._slope = min(max(slope, _FLATTEST), _STEEPEST)
 
     @inline
     def _estimate(self, state: int, turn: int) -> None:
