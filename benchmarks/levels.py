@@ -12,7 +12,7 @@ from strength import score_text
 
 import outplay
 
-GAMES = ["connect4", "othello", "hex:size=7"]
+GAMES = ["connect4", "hex:size=7", "kalah"]
 LEVELS = range(2, 11)
 
 

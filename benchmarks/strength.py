@@ -1,7 +1,7 @@
 """Each policy and switch against plain UCT, at equal playouts and at equal time.
 
     python benchmarks/strength.py [GAME ...] [--games N] [--playouts N] [--time S]
-                                  [--jobs N] [--only NAME]
+                                  [--jobs N] [--only NAME] [--equal playouts|time]
 
 A cell is the share of the points won, with its 95% error over pairs of games.
 """
@@ -43,12 +43,13 @@ def main() -> None:
     parser.add_argument("--time", type=float, default=0.005)
     parser.add_argument("--jobs", type=int)
     parser.add_argument("--only", action="append", choices=VARIANTS)
+    parser.add_argument("--equal", action="append", choices=["playouts", "time"])
     arguments = parser.parse_args()
     names = arguments.only or list(VARIANTS)
     print(f"| Game | Equal | {' | '.join(names)} |")
     print("| --- | --- |" + " --: |" * len(names))
     for game in arguments.names:
-        for limit in "playouts", "time":
+        for limit in arguments.equal or ("playouts", "time"):
             written = f"{limit}={getattr(arguments, limit)}"
             cells = [
                 cell(game, VARIANTS[name], written, arguments.games, arguments.jobs)

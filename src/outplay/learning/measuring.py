@@ -21,7 +21,7 @@ from outplay.support.statistics import Sample
 MOST_GAMES = 200
 
 _LEAST_GAMES, _WANTED_GAMES = 16, 80
-_OVERRUN = 4  # of its time, to reach the least games
+_OVERRUN = 3  # of its time, to reach the least games and a verdict
 _MOVE_SECONDS = 0.005, 0.01, 0.02
 _BRIDGED_MOVE_SECONDS = 0.02
 
@@ -73,7 +73,8 @@ class ClosingMatch:
                     against, played, self._move_seconds, *interval, even=1 / len(players)
                 )
                 show(result)
-                if clock.elapsed() > self.seconds * (1 if played >= _LEAST_GAMES else _OVERRUN):
+                is_enough = played >= _LEAST_GAMES and result.verdict != "unclear"
+                if clock.elapsed() > self.seconds * (1 if is_enough else _OVERRUN):
                     break
         return result
 

@@ -41,6 +41,7 @@ class _Defaults(NamedTuple):
 _PLAIN = _Defaults(exploration=0.6, mix=1.0, minimax_share=0.0)
 _HAND_WRITTEN = _Defaults(exploration=0.25, mix=0.5, minimax_share=0.3)
 _LEARNT = _Defaults(exploration=0.1, mix=0.0, minimax_share=0.3)
+_LEARNT_WITH_DICE = _Defaults(exploration=0.1, mix=0.0, minimax_share=1.0)
 # The network sees every card, so it overrates lines that a player couldn't find.
 _LEARNT_WITH_SECRETS = _Defaults(exploration=0.4, mix=0.5, minimax_share=0.0)
 _LEARNT_WITH_LUCK = _Defaults(exploration=0.4, mix=0.0, minimax_share=0.0)
@@ -160,7 +161,7 @@ class MCTS(Searcher):
             if forest is None or forest.pool.rules is not rules:
                 del forest  # free the old trees first
                 kind = InformationSetForest if rules.table.features & Feature.UNCERTAIN else Forest
-                settings = self._settings_for(rules.table.features)
+                settings = self._settings_for(rules)
                 forest = kind(rules, settings, self._threads or options.all_threads())
             analysis = self._search(forest, game, clock, progress, only_to_choose)
             self._forest = None if forest.pool.broken else forest
@@ -169,10 +170,12 @@ class MCTS(Searcher):
         estimate = adapted_estimate(game, self._estimate)
         return prepare.run(game, job, estimate=estimate, compile=self._compile)
 
-    def _settings_for(self, features: int) -> Settings:
+    def _settings_for(self, rules: Rules) -> Settings:
+        features = rules.table.features
         usual = _HAND_WRITTEN if self._settings.estimated else _PLAIN
         if isinstance(self._estimate, LearntEstimate):
-            usual = _LEARNT_WITH_LUCK if features & Feature.UNCERTAIN else _LEARNT
+            usual = _LEARNT_WITH_DICE if rules.has_chance else _LEARNT
+            usual = _LEARNT_WITH_LUCK if features & Feature.UNCERTAIN else usual
             usual = _LEARNT_WITH_SECRETS if features & Feature.SECRETS else usual
         return replace(self._settings, **usual._asdict() | self._chosen)
 

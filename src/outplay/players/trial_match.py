@@ -17,11 +17,12 @@ from outplay.players.analysis import Searcher
 from outplay.position.record import draw_chance_move
 from outplay.rules import checked
 from outplay.rules.sampling import copy_move
-from outplay.rules.table import OVER, Rules
+from outplay.rules.table import OVER, Feature, Rules
 from outplay.values import margin_of
 
 _DECISIVE_LEAD = 5  # wins; it mistakes a player who scores 70% about once in seventy
 _TELLING_LEAD = 2
+_LUCKY_LEAD = 4  # added to both, where dice or cards decide many games
 _MOST_GAMES = 40
 _OPENING_PLIES = 2
 _LONGEST_GAME = 300
@@ -36,7 +37,8 @@ class TrialMatch:
     the favourite varies with the position.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, has_luck: bool = False) -> None:
+        self._allowance = _LUCKY_LEAD * has_luck
         self._beaten: frozenset[str] = frozenset()
         self._wins: Counter[str] = Counter()
         """In the present round."""
@@ -49,7 +51,8 @@ class TrialMatch:
     @classmethod
     def of(cls, rules: Rules) -> "TrialMatch":
         """Every player of these rules adds to the same one."""
-        return _trials.setdefault(rules, cls())
+        has_luck = rules.has_chance or bool(rules.table.features & Feature.DRAWS)
+        return _trials.setdefault(rules, cls(has_luck))
 
     def leader(self, names: Sequence[str]) -> str:
         """The first that is neither beaten nor far enough behind to tell."""
@@ -57,7 +60,7 @@ class TrialMatch:
         behind = [
             name
             for name in self._rivals
-            if max(wins.values(), default=0) - wins[name] >= _TELLING_LEAD
+            if max(wins.values(), default=0) - wins[name] >= _TELLING_LEAD + self._allowance
         ]
         return next((name for name in standing if name not in behind), names[0])
 
@@ -116,7 +119,10 @@ class TrialMatch:
     def _end_round_if_due(self) -> None:
         one, other = self._rivals
         lead = abs(self._wins[one] - self._wins[other])
-        if lead >= _DECISIVE_LEAD or self._games - self._games_before >= _MOST_GAMES:
+        if (
+            lead >= _DECISIVE_LEAD + self._allowance
+            or self._games - self._games_before >= _MOST_GAMES
+        ):
             self._beaten |= {other if self.leader(self._rivals) == one else one}
             self._rivals, self._wins, self._games_before = (), Counter(), self._games
 
