@@ -54,10 +54,10 @@ class Clock:
         self._outer = _outer_limits.get() if stoppable else ()
         self._limit = math.inf if limit is None else limit
         self._compiling = activity.compile_meter()
-        self._start = time.perf_counter() - self._compiling.seconds
+        self._start = time.perf_counter() - self._compiling.seconds_with_loading
 
     def elapsed(self) -> float:
-        return time.perf_counter() - self._compiling.seconds - self._start
+        return time.perf_counter() - self._compiling.seconds_with_loading - self._start
 
     def remaining(self) -> float:
         return min([self._limit - self.elapsed(), *(limit() for limit in self._outer)])

@@ -25,6 +25,8 @@ class Monitor(Protocol):
 
 class Meter:
     seconds = 0.0
+    """Of compiling."""
+    seconds_with_loading = 0.0
 
 
 class _Thread(threading.local):
@@ -48,18 +50,25 @@ def show_with(display: Display | None) -> None:
 @contextmanager
 def compiling(description: str) -> Iterator[None]:
     shown = _Activity.display(description) if _Activity.display else nullcontext()
-    with loading(), _in_state(State(is_compiling=True)), shown:
+    with loading(), _metered("seconds"), _in_state(State(is_compiling=True)), shown:
         yield
 
 
 @contextmanager
 def loading() -> Iterator[None]:
     """Around the fetching of compiled code: too quick to show, but it would eat a short search."""
-    started, before = time.perf_counter(), _thread.meter.seconds
+    with _metered("seconds_with_loading"):
+        yield
+
+
+@contextmanager
+def _metered(name: str) -> Iterator[None]:
+    """Time in a nested step counts once."""
+    started, before = time.perf_counter(), getattr(_thread.meter, name)
     try:
         yield
     finally:
-        _thread.meter.seconds = before + time.perf_counter() - started
+        setattr(_thread.meter, name, before + time.perf_counter() - started)
 
 
 def compile_meter() -> Meter:
