@@ -9,16 +9,17 @@ import zipfile
 import zlib
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
-
-import numpy as np
-from numpy.typing import NDArray
+from typing import TYPE_CHECKING, Any
 
 from outplay.errors import OptionError
 from outplay.introspect.objects import SelfDescribing
 from outplay.limits import MAX_PLAYERS, MAX_PREDICATES
 from outplay.native.vectors import LANES
 from outplay.support import atomic_writes
+
+if TYPE_CHECKING:  # every player imports this module, and NumPy is slow to import
+    import numpy as np
+    from numpy.typing import NDArray
 
 FORMAT = 1
 
@@ -88,13 +89,15 @@ class LearntEstimate(SelfDescribing):
     _inputs: Inputs
     _outputs: Outputs
     _experience: Experience
-    _weights: NDArray[np.float32]
+    _weights: "NDArray[np.float32]"
     """For each player and then the dice: a row of biases, one for each input and each output."""
     _trial: Trial = Trial()
     _name: str = "learnt"
 
     def save(self, file: str | os.PathLike[str]) -> None:
         """Write it as a `.npz` file, whole or not at all."""
+        import numpy as np
+
         parts = self._identity, self._inputs, self._outputs, self._experience, self._trial
         about = {type(part).__name__.lower(): dataclasses.asdict(part) for part in parts}
         with atomic_writes.replacing_bytes(file) as stream:
@@ -117,6 +120,8 @@ class LearntEstimate(SelfDescribing):
 
 
 def read_estimate(file: str | os.PathLike[str]) -> LearntEstimate:
+    import numpy as np
+
     name = os.fspath(file)
     try:
         with Path(name).expanduser().open("rb") as stream:
@@ -169,9 +174,9 @@ def _unpacked(archive: Any, name: str) -> LearntEstimate:
         "a predicate": all(type(i) is int and 0 <= i < MAX_PREDICATES for i in inputs.derived)
         and all(isinstance(definition, str) for definition in inputs.own),
         "the shape of the weights": weights.shape == (outputs.players + 1, rows, LANES),
-        "a weight": weights.dtype.kind == "f" and bool((np.abs(weights) < 1e6).all()),
+        "a weight": weights.dtype.kind == "f" and bool((abs(weights) < 1e6).all()),
     }
     if wrong := [what for what, holds in checks.items() if not holds]:
         raise ValueError(f"{wrong[0]} is wrong")
-    weights = weights.astype(np.float32)
+    weights = weights.astype("float32")
     return LearntEstimate(identity, inputs, outputs, experience, weights, trial, name)

@@ -14,7 +14,6 @@ from outplay.errors import OptionError, UnsuitedSearch
 from outplay.game import AnyGame
 from outplay.kinds import adapted_estimate, takes_any_game
 from outplay.native.workers import Task
-from outplay.network.rules import LearntRules
 from outplay.players import estimates
 from outplay.players.analysis import DEFAULT_SECONDS, Analysis, Progress, Searcher
 from outplay.players.candidates import Candidates, Wishes, candidates_for
@@ -24,7 +23,7 @@ from outplay.players.levels import TOP_LEVEL, Level
 from outplay.players.mcts import MCTS
 from outplay.players.trial_match import TrialMatch
 from outplay.position.views import as_known_to_mover
-from outplay.rules.table import Feature, Rules
+from outplay.rules.table import Feature, Rules, WrappedRules
 from outplay.support import options
 
 _DEFAULT_MEGABYTES = 1024
@@ -156,7 +155,7 @@ class Auto(Searcher):
         return replace(analysis, seconds=clock.elapsed())
 
     def _team_for(self, rules: Rules, game: AnyGame) -> _Team:
-        team, plain = self._team, rules.inner if isinstance(rules, LearntRules) else rules
+        team, plain = self._team, rules.inner if isinstance(rules, WrappedRules) else rules
         if team and (team.rules is not rules or team.observer.pool.broken):
             team = None
         if team and team.moves_unobserved > 1:

@@ -6,7 +6,6 @@ from typing import TypeVar
 from outplay.errors import note_moves
 from outplay.game import AnyGame, Estimate, layer
 from outplay.network.estimate import LearntEstimate
-from outplay.network.rules import with_estimate
 from outplay.prepare.request import Request, SuppliedRequest
 from outplay.rules.bridge.callbacks import Bridge, SharedDataChanged
 from outplay.rules.context import Fault
@@ -48,7 +47,11 @@ def run(
         rules = request.rules
         if rules.calls_python:
             request.watch_outside()
-        used = with_estimate(rules, learnt, game) if learnt else rules
+        used = rules
+        if learnt:
+            from outplay.network.rules import with_estimate  # slow to import
+
+            used = with_estimate(rules, learnt, game)
         used = listed(used) if lists_draws else used
         fault = misfit = None
         try:
