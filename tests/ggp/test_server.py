@@ -142,9 +142,12 @@ UNGROUNDABLE = f"""{" ".join(f"(n {number})" for number in range(60))}
     (<= (legal first wait) (many 1 2 3 4 5 6) (true (turn second)))"""
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture
 def server():
-    """One in this process, whose workers and patience a test can reach."""
+    """One in this process, whose workers and patience a test can reach.
+
+    It is new for each test: on a busy machine, a spare worker takes longer to start than a clock.
+    """
     with contextlib.closing(GgpPlayer(threads=1)) as player, GgpServer(player, port=0) as server:
         threading.Thread(target=server.serve_forever, daemon=True).start()
         yield server

@@ -84,7 +84,7 @@ def test_an_trial_finds_out_an_estimate_that_misleads(cls, is_misled, order, mon
     # The winner plays, whichever search the position's width would favour.
     monkeypatch.setattr(TrialMatch, "of", lambda rules: trial)
     for widest in -1, 1000:
-        monkeypatch.setattr("outplay.players.candidates._WIDEST_FOR_SCOUT", widest)
+        monkeypatch.setattr("outplay.players.candidates.WIDEST_FOR_SCOUT", widest)
         analysis = Auto(time=0.01, threads=1, memory=8).analyze(cls(6, 6))
         assert (analysis.learnt is not None) == is_misled
 

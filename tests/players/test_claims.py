@@ -185,7 +185,7 @@ class Enough(Exception):
 @pytest.mark.parametrize("kind", SOLVABLE)
 def test_value_moves(kind, estimate, monkeypatch):
     monkeypatch.setattr("outplay.players.move_values._FIRST_ROUND", 0.002)
-    monkeypatch.setattr("outplay.players.move_values._WIDEST_FOR_SCOUT", 40 if estimate else 0)
+    monkeypatch.setattr("outplay.players.move_values.WIDEST_FOR_SCOUT", 40 if estimate else 0)
     oracle = oracle_for(kind)
     for game in map(kind, range(SEEDS // 2)):
         if game.player == CHANCE:

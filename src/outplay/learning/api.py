@@ -175,8 +175,7 @@ class _Learner:
         plies, compiled = session.plies / session.games, result.compiled
         jobs = min(self.threads, options.all_threads())
         closing = ClosingMatch(self.plan, seconds, jobs, plies, compiled, self.compile)
-        # An earlier estimate that hadn't helped was no better than none.
-        if self.earlier and self.earlier._has_helped is not False:
+        if self.earlier and self.earlier._unless_beaten():
             against_earlier = self._play(closing, result.estimate, self.earlier)
             if against_earlier.verdict == "worse":
                 self.keep(replace(result, estimate=self.earlier, matches=[against_earlier]))

@@ -11,6 +11,7 @@ from outplay.game import has_method
 from outplay.loading.classes import member_named, most_derived, split_file_spec
 from outplay.loading.modules import load_module
 from outplay.loading.options import arguments_for, split_options
+from outplay.support import signatures
 
 PLAYERS = {
     "minimax": "outplay.players.depth_first:Minimax",
@@ -35,6 +36,10 @@ def find_player(player: str, /, **options: Any) -> Callable[[], Any]:
     converters = {"estimate": load_estimate}
     arguments = arguments_for(make, name, split_options(written), options, converters)
     return functools.partial(_make, make, name, arguments)
+
+
+def option_names(player: str) -> set[str]:
+    return set(signatures.signature(_find(player.strip())[0]).parameters)
 
 
 def _make(make: Callable[..., Any], name: str, arguments: dict[str, Any]) -> Any:

@@ -112,6 +112,10 @@ class LearntEstimate(SelfDescribing):
     def _has_helped(self) -> bool | None:
         return self._trial.lead >= 0 if self._trial.games else None
 
+    def _unless_beaten(self) -> "LearntEstimate | None":
+        """One that lost its closing match is no better than none."""
+        return None if self._has_helped is False else self
+
     def __deepcopy__(self, memo: dict[int, Any]) -> "LearntEstimate":
         return self  # it never changes, and what has been prepared for it is found by identity
 

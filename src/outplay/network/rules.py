@@ -12,19 +12,14 @@ from outplay.network.estimate import LearntEstimate, damaged
 from outplay.network.evaluator import Evaluator, Network
 from outplay.network.identity import require_same_rules
 from outplay.network.inputs import definition_of, derived_for
-from outplay.rules.context import Context, Fields
+from outplay.rules.context import Context, Fields, pointer_ir
 from outplay.rules.predicates.base import Facts
 from outplay.rules.table import Feature, Rules, Table, WrappedRules
 from outplay.support import activity
 from outplay.support.locks import COMPILER, holding
 
 
-@primitive(
-    f"""%base = inttoptr i64 %context to ptr
-        %field = getelementptr i8, ptr %base, i64 {Fields.evaluator.offset}
-        %evaluator = load ptr, ptr %field
-        ret ptr %evaluator"""
-)
+@primitive(pointer_ir(Fields.evaluator.offset))
 def _evaluator_of(context: int) -> Evaluator:
     return Evaluator.view(Fields.from_address(context).evaluator)
 

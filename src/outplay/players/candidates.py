@@ -13,7 +13,7 @@ from outplay.players.depth_first import Scout
 from outplay.players.mcts import MCTS
 from outplay.rules.table import Feature, Table
 
-_WIDEST_FOR_SCOUT = 40  # moves; beyond this it sees too few plies for an estimate to pay
+WIDEST_FOR_SCOUT = 40  # moves; beyond this it sees too few plies for an estimate to pay
 
 Candidates: TypeAlias = dict[str, Callable[..., Searcher]]
 
@@ -33,8 +33,7 @@ def candidates_for(table: Table, traits: Traits, wishes: Wishes) -> Candidates:
     """`table` has any hand-written estimate, and no learnt one."""
     learnt = wishes.estimate if isinstance(wishes.estimate, LearntEstimate) else None
     written = None if learnt else wishes.estimate
-    if learnt and learnt._has_helped is False:
-        learnt = None
+    learnt = learnt and learnt._unless_beaten()
     if wishes.for_scout:
         return {"scout": functools.partial(Scout, estimate=learnt or written, **wishes.for_scout)}
     mcts = functools.partial(MCTS, proofs=True, **wishes.for_mcts)
@@ -43,7 +42,7 @@ def candidates_for(table: Table, traits: Traits, wishes: Wishes) -> Candidates:
     if table.features & Feature.ESTIMATE and not (wishes.shuns_estimates or wishes.for_mcts):
         if table.players == 2 and not table.features & Feature.UNCERTAIN:
             scout: Candidates = {"scout": functools.partial(Scout, estimate=written)}
-            found = scout | found if traits.branching <= _WIDEST_FOR_SCOUT else found | scout
+            found = scout | found if traits.branching <= WIDEST_FOR_SCOUT else found | scout
         found["guided"] = functools.partial(mcts, estimate=written or True, **switches)
     if not learnt:
         return found

@@ -17,6 +17,7 @@ from outplay.introspect.copying import copy_game
 from outplay.kinds import adapted, between_teams, own_moves
 from outplay.network.estimate import LearntEstimate
 from outplay.players.analysis import Analysis
+from outplay.players.candidates import WIDEST_FOR_SCOUT
 from outplay.players.depth_first import Scout
 from outplay.players.estimates import EstimateOption
 from outplay.players.mcts import MCTS
@@ -29,7 +30,6 @@ from outplay.support import options
 from outplay.values import Expectation, Value, margin_of, squash, tidy
 
 _DEFAULT_MEGABYTES = 256
-_WIDEST_FOR_SCOUT = 40
 _FIRST_ROUND, _LONGEST_ROUND = 0.1, 0.8  # seconds of playouts between reports
 _FEWEST_PLAYOUTS = 10  # in a round
 _SOLVERS_SHARE, _LEAST_TO_SOLVE = 0.5, 0.01
@@ -115,7 +115,7 @@ class _Valuer:
         if self._player in (CHANCE, OVER):
             raise OutplayError("no player is to move here, so there are no moves to value")
         self._depth = self._playouts = 0
-        narrow = len(offered) <= _WIDEST_FOR_SCOUT
+        narrow = len(offered) <= WIDEST_FOR_SCOUT
         self._deepens = self._players <= 2 and narrow and has_method(game, "estimate")
         self._deepens &= estimate is None and not self._only_guesses
         self._estimate = estimate

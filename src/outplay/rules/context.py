@@ -84,12 +84,15 @@ def leave(context: int, code: int) -> None:
     raise NotImplementedError("only native code can leave")
 
 
-@primitive(
-    f"""%base = inttoptr i64 %context to ptr
-        %field = getelementptr i8, ptr %base, i64 {Fields.draws.offset}
-        %draws = load ptr, ptr %field
-        ret ptr %draws"""
-)
+def pointer_ir(offset: int) -> str:
+    """The body of a primitive that returns the pointer in one of the context's `Fields`."""
+    return f"""%base = inttoptr i64 %context to ptr
+        %field = getelementptr i8, ptr %base, i64 {offset}
+        %pointer = load ptr, ptr %field
+        ret ptr %pointer"""
+
+
+@primitive(pointer_ir(Fields.draws.offset))
 def draws_of(context: int) -> Draws:
     return Draws.view(Fields.from_address(context).draws)
 

@@ -14,7 +14,7 @@ from outplay.games import BUILT_IN
 from outplay.kinds import between_teams
 from outplay.loading.games import GameMaker, find_game
 from outplay.loading.options import arguments_for
-from outplay.loading.players import DEFAULT_PLAYER, PLAYERS, find_player
+from outplay.loading.players import DEFAULT_PLAYER, PLAYERS, find_player, option_names
 from outplay.network.estimate import LearntEstimate, read_estimate
 from outplay.network.identity import difference, require_same_rules
 from outplay.position.notation import play_moves
@@ -123,13 +123,12 @@ class Catalogue:
             raise OptionError(f"this server has no player {name!r}, only {', '.join(self.players)}")
         if name in self._bots:
             return self._bots[name]()
-        if name == "random":
-            return find_player(name)()
         threads, seed = min(all_threads(), MAX_THREADS), random.getrandbits(31)
-        options: dict[str, Any] = {"threads": threads, "memory": MEGABYTES, "seed": seed}
-        if game is not None and name != "openspiel-mcts" and (learnt := self.estimate_for(game)):
-            options["estimate"] = learnt
-        return find_player(name, time=seconds, **options)()
+        options = {"time": seconds, "threads": threads, "memory": MEGABYTES, "seed": seed}
+        learnt = self.estimate_for(game) if game is not None else None
+        offered: dict[str, Any] = options | ({"estimate": learnt} if learnt else {})
+        taken = option_names(name)
+        return find_player(name, **{key: offered[key] for key in offered if key in taken})()
 
     def _add(self, spec: str, position: str | None, moves: str | None) -> None:
         maker = find_game(spec)

@@ -85,8 +85,7 @@ async def analyse(request: Request, asked: Thinking) -> Response:
             job.events.append({"progress": _plain(values)})
 
         learnt = request.app.state.catalogue.estimate_for(game)
-        if learnt and learnt._has_helped is False:
-            learnt = None
+        learnt = learnt and learnt._unless_beaten()
         with request.app.state.searches.using_rules(job, game):
             return _plain(
                 value_moves(
