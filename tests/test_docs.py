@@ -32,6 +32,7 @@ PAGES = [
     "docs/study.md",
     "docs/web.md",
     "docs/explain.md",
+    "docs/explain-mcts.md",
     "docs/adapters.md",
 ]
 DOCS = sorted(ROOT.glob("docs/**/*.md"))

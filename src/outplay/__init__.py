@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from outplay.explaining.api import compare, explain
     from outplay.explaining.comparison import Comparison
     from outplay.explaining.explanation import Explanation
+    from outplay.explaining.worksheets import Worksheet, worksheet
     from outplay.gdl.game import GdlGame
     from outplay.learning.api import learn
     from outplay.learning.result import Learning
@@ -69,6 +70,7 @@ __all__ = [
     "Store",
     "Study",
     "Value",
+    "Worksheet",
     "bench",
     "best_move",
     "check",
@@ -88,6 +90,7 @@ __all__ = [
     "solve",
     "study",
     "value_moves",
+    "worksheet",
 ]
 
 # Imported on first use: a rules file that only wants CHANCE shouldn't wait for LLVM.
@@ -104,6 +107,7 @@ _HOMES = {
     "explaining.api": ("compare", "explain"),
     "explaining.comparison": ("Comparison",),
     "explaining.explanation": ("Explanation",),
+    "explaining.worksheets": ("Worksheet", "worksheet"),
     "gdl.game": ("GdlGame",),
     "learning.api": ("learn",),
     "learning.result": ("Learning",),

@@ -102,6 +102,13 @@ class Value:
         return f"{result} in {self.plies} {'ply' if self.plies == 1 else 'plies'}"
 
 
+class Average(Value):
+    """The result of a whole search with dice. No one game need end so, so it is never a win."""
+
+    def __str__(self) -> str:
+        return f"{self.number:+.6g} on average" if self.proven else super().__str__()
+
+
 class Expectation(Value):
     """A value in a search with dice, where guesses are on the scale of margins.
 

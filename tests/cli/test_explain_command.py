@@ -34,7 +34,7 @@ def test_a_game_side_by_side(run_json, run, tmp_path):
         ("'missing tree.txt'", "no file missing tree.txt"),
         ("conect4", "connect4"),
         ("tree.txt --out tree.txt", "overwrite"),
-        ("tree.txt --out tree.png", ".svg"),
+        ("tree.txt --out tree.bmp", ".svg"),
         ("tree.txt --moves a1", "for games"),
         ("tree.txt --stirct", "--strict"),
     ],
@@ -57,3 +57,19 @@ def test_an_ascii_terminal_and_no_compiler():
     assert "2 <= alpha = 3, so MAX will never allow this: skip 2 children." in done.stdout
     assert "llvmlite" not in done.stderr
     assert " numba" not in done.stderr
+
+
+def test_options_imply_their_algorithm(run_json):
+    (found,) = run_json("explain '((2,3,4) (5,1,2))' --players 3")
+    assert (found["algorithm"], found["value"]) == ("maxn", [5, 1, 2])
+    (found,) = run_json("explain tictactoe --rounds 3 --policy mast")
+    assert [each["number"] for each in found["rounds"]] == [1, 2, 3]
+
+
+def test_questions_and_worksheets(run, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    assert not run(f"explain '{TREE}' --question --out q.png").stdout
+    assert "--out" in run(f"explain '{TREE}' --question", status=2).stderr
+    run("worksheet --count 1 --out week3.pdf")
+    starts = {file.name: file.read_bytes()[:4] for file in tmp_path.iterdir()}
+    assert starts == {"q.png": b"\x89PNG", "week3.pdf": b"%PDF", "week3-key.pdf": b"%PDF"}

@@ -204,3 +204,22 @@ def test_a_failed_save_keeps_the_old_file(tmp_path, monkeypatch):
     with pytest.raises(outplay.OptionError, match="No space"):
         outplay.explain([5]).save(file)
     assert (list(tmp_path.iterdir()), file.read_text()) == ([file], saved)
+
+
+@settings(max_examples=150)
+@given(TREES, st.sampled_from(ALGORITHMS), st.sampled_from(SWITCHES))
+def test_a_bound_is_blamed_on_a_skip_only_if_there_was_one(tree, algorithm, switches):
+    steps, entered = outplay.explain(tree, algorithm, **switches).steps, {}
+    for index, step in enumerate(steps):
+        if step.kind == "enter":
+            entered[step.node] = index
+        elif "was skipped" in step.reason:
+            assert any(inside.cut for inside in steps[entered[step.node] : index])
+        assert "fail-hard" not in step.reason or switches["fail_hard"]
+
+
+def test_a_leaf_s_name_is_in_the_picture():
+    search = outplay.explain("top(A(1 2) attack(3 4) A1=5)")
+    leaves = [node.called for node in search.nodes if not node.children]
+    assert leaves == ["A #1", "A2", "attack #1", "attack #2", "A1"]
+    assert all(f">{name.split()[-1]}<" in search.svg() for name in leaves)

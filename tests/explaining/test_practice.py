@@ -41,3 +41,25 @@ def test_exercises_have_cuts_and_can_be_answered(seed):
         assert check_marks(each, values, cuts) == []
         assert check_marks(each, values, [n.id for n in each.nodes if not n.visited]) == []
         assert [mistake.node for mistake in check_marks(each, values, [])] == cuts
+
+
+@pytest.mark.parametrize("typed", ["< 3", "> 3", "<= 3", ">= 3"])
+def test_the_root_s_value_is_no_bound(typed):
+    (mistake,) = check_marks(SEARCH, VALUES | {0: typed}, CUTS)
+    assert (mistake.kind, mistake.node) == ("wrong value", 0)
+
+
+def test_a_strict_sign_is_right_only_just_outside_a_window():
+    assert check_marks(SEARCH, VALUES | {5: "< 2"}, CUTS)
+    search = outplay.explain("(3 (2 4))", strict=True, fail_hard=True)
+    assert search.nodes[2].result == "3-ε"
+    assert not check_marks(search, {0: 3, 2: "< 3"}, [4])
+
+
+def test_means_and_payoffs():
+    search = outplay.explain("CHANCE(1 2 7)")
+    for typed, is_right in ("10/3", True), ("3.33", True), ("3.3", False), ("3.34", False):
+        assert (not check_marks(search, {0: typed}, [])) == is_right
+    search = outplay.explain("((1 2 3) (4 5 0))", "maxn")
+    for typed, is_right in ("(4, 5, 0)", True), ("4 5 0", True), ("4,5", False), ("1,2,3", False):
+        assert (not check_marks(search, {0: typed}, [])) == is_right

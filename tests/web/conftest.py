@@ -1,5 +1,8 @@
+from urllib.parse import urlencode
+
 import pytest
 from browsing import serving
+from playwright.sync_api import expect
 
 from outplay.web.app import create_app
 from outplay.web.catalogue import Catalogue
@@ -78,3 +81,14 @@ def app(rules):
 def server(app):
     with serving(app) as address:
         yield address
+
+
+@pytest.fixture
+def visit(page, server):
+    """Opens the trees page at an address."""
+
+    def go(**address):
+        page.goto(f"{server}/trees#{urlencode(address)}")
+        expect(page.locator("#views")).to_have_attribute("aria-busy", "false")
+
+    return go

@@ -1,20 +1,9 @@
-from urllib.parse import urlencode
-
 import pytest
 from playwright.sync_api import expect
 
 import outplay
 
 TREE = "((3 12 8) (2 4 6) (14 5 2))"
-
-
-@pytest.fixture
-def visit(page, server):
-    def go(**address):
-        page.goto(f"{server}/trees#{urlencode(address)}")
-        expect(page.locator("#views")).to_have_attribute("aria-busy", "false")
-
-    return go
 
 
 def button(page, name):
@@ -27,26 +16,26 @@ def test_a_practice_exercise(page, visit):
     visit(tree=TREE, mode="practice")
     (told,) = [reply.json() for reply in replies]
     drawn = {told["shapes"][mark[2]][0] for mark in told["marks"]}
-    assert drawn == {"band", "row", "edge-seen", "max-seen", "min-seen"}
+    assert drawn == {"band", "row", "note", "edge-seen", "max-seen", "min-seen"}
     assert not {"cut", "visited", "result"} & {key for node in told["nodes"] for key in node}
 
     for name, value in {"A": "3", "B": "12", "C": "<= 2"}.items():
         page.get_by_label(f"Value of {name}").fill(value)
-    page.get_by_label("Cut the edge to leaf 4").click()
-    page.get_by_label("Cut the edge to leaf 8").click()
+    page.get_by_label("Cut the edge to C2").click()
+    page.get_by_label("Cut the edge to D3").click()
     button(page, "Check").click()
     expect(page.locator("#mistakes summary")).to_have_text(
         [
             "wrong value at B",
-            "missed cut above leaf 5",
+            "missed cut above C3",
             "missing value at D",
-            "wrong cut above leaf 8",
+            "wrong cut above D3",
         ]
     )
     expect(page.locator("[aria-invalid=true]")).to_have_count(4)
 
     page.get_by_label("Value of B").fill("3")
-    page.get_by_label("Cut the edge to leaf 5").press("Space")
+    page.get_by_label("Cut the edge to C3").press("Space")
     for key in ["Tab", "Tab", "2", "Tab", "Tab", "Tab", "Space", "Tab", "Enter"]:
         page.keyboard.press(key)
     expect(page.locator("#verdict")).to_have_text(
@@ -56,9 +45,9 @@ def test_a_practice_exercise(page, visit):
 
 def test_practice_follows_the_switches(page, visit):
     visit(tree="(5 (5 9))", mode="practice", strict="on")
-    page.get_by_label("Cut the edge to leaf 2").click()
+    page.get_by_label("Cut the edge to B2").click()
     button(page, "Check").click()
-    expect(page.locator("#mistakes")).to_contain_text("wrong cut above leaf 2")
+    expect(page.locator("#mistakes")).to_contain_text("wrong cut above B2")
 
 
 def test_a_random_exercise_is_one_to_practise(page, visit):
@@ -85,18 +74,18 @@ def test_the_address_brings_back_the_tree_and_switches(page, visit):
 def test_editing_by_clicking_keeps_typed_names(page, visit):
     visit(tree='("<b>"(1 2) (3 4))', mode="edit")
     text = page.locator("#tree")
-    page.get_by_label("Value of leaf 1").fill("-2.5")
+    page.get_by_label("Value of <b> #2").fill("-2.5")
     page.keyboard.press("Enter")
     expect(text).to_have_value('("<b>"(1 -2.5) (3 4))')
     page.get_by_label("Pick <b>").click()
     button(page, "Add a child").click()
     expect(text).to_have_value('("<b>"(1 -2.5 0) (3 4))')
-    page.get_by_label("Value of leaf 4").press("Alt+r")
+    page.get_by_label("Value of B2").press("Alt+r")
     expect(text).to_have_value('("<b>"(1 -2.5 0) (3))')
     expect(page.get_by_label("Pick B")).to_be_focused()
 
     page.expected_statuses.add(400)
-    page.get_by_label("Value of leaf 0").fill("seven")
+    page.get_by_label("Value of <b> #1").fill("seven")
     page.keyboard.press("Enter")
     expect(page.get_by_role("alert")).to_contain_text("seven")
     expect(text).to_have_value('("<b>"(1 -2.5 0) (3))')

@@ -22,6 +22,7 @@ from outplay.cli.show import show
 from outplay.cli.solve import solve
 from outplay.cli.stores import export, games, replay
 from outplay.cli.study import study
+from outplay.cli.worksheet import worksheet
 from outplay.games import BUILT_IN
 
 __all__ = ["main"]
@@ -62,6 +63,7 @@ class _Commands(click.Group):
         solve,
         analyze,
         explain,
+        worksheet,
         match,
         learn,
         study,

@@ -8,7 +8,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from outplay.explaining.explanation import Explanation, suffix_of
+from outplay.drawing.files import suffix_of
+from outplay.explaining.explanation import FORMATS, Explanation
 from outplay.explaining.model import FORMAT_VERSION
 from outplay.explaining.wording import in_ascii
 from outplay.support.atomic_writes import write
@@ -32,7 +33,7 @@ class Comparison:
 
     def save(self, path: str | os.PathLike[str]) -> list[Path]:
         """Write one `.json` or `.txt` file, or a picture or page for each, as `NAME-scout.svg`."""
-        file, suffix = Path(path), suffix_of(path)
+        file, suffix = Path(path), suffix_of(path, FORMATS)
         if suffix in (".json", ".txt"):
             text = json.dumps(self.to_json()) if suffix == ".json" else self.trace()
             write(file, text + "\n")
@@ -49,7 +50,7 @@ class Comparison:
             distinct, best = len(set(each.evaluated)), "-"
             if each.best is not None:
                 child = each.nodes[each.nodes[0].children[each.best]]
-                best = child.label or child.name or f"leaf {child.leaf}"
+                best = child.label or child.called
             counts = [len(each.evaluated) - distinct, kinds["cut"], kinds["research"]]
             counts += [kinds["table"]] if each.table else []
             leaves = f"{distinct:,} of {each.leaves:,}"

@@ -7,3 +7,6 @@ MAX_DEPTH = 100
 MAX_CHARACTERS = 2_000_000
 MAX_NAME = 200
 MAX_STEPS = 1_000_000
+MAX_ROUNDS = 1_000
+MAX_PLAYED = 200_000
+"""Positions that the rounds of one Monte Carlo search go through, each made in CPython."""

@@ -5,8 +5,11 @@ infinities are `-∞` and `+∞`. JSON has none, so there such a number is the s
 """
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, fields, is_dataclass
 from typing import Any, Literal, TypeAlias
+
+from outplay.drawing.tables import Table
+from outplay.explaining.monte_carlo.model import Lesson, Round
 
 FORMAT_VERSION = 1
 
@@ -22,6 +25,12 @@ StepKind: TypeAlias = Literal[
     "research",  # it was, so `child` is searched again with this window
     "table",  # the table answers for a node just reached, so the children in `cut` are skipped
     "return",  # an inner node is finished; the window is the one that it was entered with
+    "select",  # MCTS goes down to `child`, or to a move that it hasn't tried
+    "choose",  # MAST or PAST weighs some moves
+    "expand",  # the node is added to the search's tree
+    "playout",  # the game is played from the node to its end
+    "backup",  # the rewards are added to the node and its ancestors
+    "learn",  # MAST or PAST updates its table
     "done",  # the last step: the best line and the count of leaves
 ]
 
@@ -31,13 +40,16 @@ class Node:
     """A node of the whole tree, searched or not. A parent comes before its children."""
 
     id: int
-    """Its index in `NarratedSearch.nodes`, in depth-first order from the left. The root is 0."""
+    """Its index in `NarratedSearch.nodes`, in depth-first order from the left. The root is 0.
+
+    MCTS numbers a game's nodes in the order in which it adds them.
+    """
     parent: int | None
     children: tuple[int, ...]
     """From left to right, whatever the order of the search."""
     depth: int
     kind: NodeKind
-    """Who moves here. Sides need not alternate in a game."""
+    """Who moves here. Sides need not alternate. Where each plays for itself, all are `max`."""
     name: str
     """The name typed, or one made up, such as `B`. Empty for an unnamed leaf, and in a game."""
     label: str
@@ -63,6 +75,18 @@ class Node:
     result_number: float | None
     relation: Relation | None
     """How its true value stands to `result`."""
+    called: str = ""
+    """How the sentences refer to it. The second child of `C`, if it is an unnamed leaf, is `C2`."""
+    player: int | None = None
+    """In max^n and MCTS, who moves here: an index into `NarratedSearch.sides`."""
+    payoffs: tuple[float, ...] | None = None
+    """Each player's: in max^n its value, and in MCTS a leaf's if it has several."""
+    visits: int | None = None
+    """In MCTS, at the end."""
+    totals: tuple[float, ...] | None = None
+    """In MCTS, each player's summed rewards at the end."""
+    predicates: tuple[str, ...] | None = None
+    """Those typed for it."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -93,14 +117,20 @@ class Step:
     research: bool = False
     """Whether this starts a re-search, or happens inside one."""
     round: int | None = None
-    """Under iterative deepening, the depth of this round."""
+    """Under iterative deepening, the depth of this round. In MCTS, its number, from 1."""
+    payoffs: tuple[float, ...] | None = None
+    """In max^n, the node's value after this step."""
+    tables: tuple[Table, ...] = ()
+    """The figures behind the reason, as they are shown."""
+    drawing: str | None = None
+    """In a game, the position at the end of a playout."""
 
 
 @dataclass(frozen=True, repr=False)
 class NarratedSearch:
     """One search of one tree. `Explanation` adds the ways to show it."""
 
-    algorithm: Literal["minimax", "alphabeta", "scout"]
+    algorithm: Literal["minimax", "alphabeta", "scout", "maxn", "mcts"]
     title: str
     """The algorithm with its switches, such as `Alpha-beta (strict, right to left)`."""
     strict: bool
@@ -112,7 +142,8 @@ class NarratedSearch:
     """The name of the game's class; None for a typed tree."""
     nodes: tuple[Node, ...]
     steps: tuple[Step, ...]
-    value: float
+    value: Any
+    """A number. In max^n, a tuple of payoffs. In MCTS, the mover's mean reward after `best`."""
     text: str
     """The root's value as shown."""
     proven: bool
@@ -127,14 +158,26 @@ class NarratedSearch:
     """The leaves' numbers in the order evaluated, repeats included."""
     summary: str
     """Such as `evaluated 16 of 27 leaves`."""
+    sides: tuple[str, ...] = ()
+    """In max^n and MCTS, the players' names, such as `MAX` or `P2`."""
+    notes: tuple[str, ...] = ()
+    """What a reader must know before the steps."""
+    rounds: tuple[Round, ...] = ()
+    learnt: tuple[Lesson, ...] = ()
+    """MAST's or PAST's whole table at the end."""
 
     def to_json(self) -> dict[str, Any]:
-        """Every field as JSON's own types, and `version`. A step omits what doesn't apply to it."""
-        fields = {name: _plain(value) for name, value in vars(self).items()}
-        fields["nodes"] = [
-            {name: _plain(getattr(node, name)) for name in Node.__slots__} for node in self.nodes
+        """Every field as JSON's own types, and `version`, less those that don't apply."""
+        found = {n: v for n, v in vars(self).items() if v != () or n not in _FOR_SOME_SEARCHES}
+        found["nodes"] = [
+            {
+                name: _plain(value)
+                for name in Node.__slots__
+                if (value := getattr(node, name)) is not None or name not in _FOR_SOME_SEARCHES
+            }
+            for node in self.nodes
         ]
-        fields["steps"] = [
+        found["steps"] = [
             {
                 name: _plain(value)
                 for name in Step.__slots__
@@ -142,13 +185,21 @@ class NarratedSearch:
             }
             for step in self.steps
         ]
-        return {"version": FORMAT_VERSION} | fields
+        return {"version": FORMAT_VERSION} | {name: _plain(value) for name, value in found.items()}
 
     def __repr__(self) -> str:
         return f"<{self.title}: value {self.text}, {self.summary}>"
 
 
+_FOR_SOME_SEARCHES = {"sides", "notes", "rounds", "learnt"}
+_FOR_SOME_SEARCHES |= {"player", "payoffs", "visits", "totals", "predicates"}
+
+
 def _plain(value: Any) -> Any:
+    if value is None or isinstance(value, str | int):
+        return value
     if type(value) is float and math.isinf(value):
         return "inf" if value > 0 else "-inf"
-    return list(value) if type(value) is tuple else value
+    if is_dataclass(value):
+        return {field.name: _plain(getattr(value, field.name)) for field in fields(value)}
+    return list(map(_plain, value)) if type(value) is tuple else value

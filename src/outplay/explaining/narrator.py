@@ -9,7 +9,7 @@ from outplay.errors import OptionError
 from outplay.explaining.limits import MAX_STEPS
 from outplay.explaining.model import Relation, Step, StepKind
 from outplay.explaining.vertices import Roll, Vertex
-from outplay.explaining.wording import counted, number_of, score_text
+from outplay.explaining.wording import counted, number_of, score_text, weighted_sum
 from outplay.textbook import steps as textbook
 from outplay.textbook.steps import Answer, Conventions, Kind, Search
 from outplay.textbook.tree import HIGHEST, LOWEST, Score
@@ -62,10 +62,6 @@ class _Visit:
     score: Score | None = None
 
 
-def side(vertex: Vertex) -> str:
-    return "chance" if isinstance(vertex, Roll) else "MAX" if vertex.maximising else "MIN"
-
-
 class Narrator:
     def __init__(self, how: Conventions, windows: bool) -> None:
         self.how, self.windows = how, windows
@@ -77,6 +73,7 @@ class Narrator:
         """In this round, in the order in which the nodes first answered."""
         self.results: dict[Vertex, Score] = {}
         self._stack: list[_Visit] = []
+        self._clamped: set[Vertex] = set()  # whose last answer fail-hard had moved
         self._tellers = {
             Kind.ENTER: self._enter,
             Kind.EVALUATE: self._evaluate,
@@ -130,7 +127,7 @@ class Narrator:
             reason = f"Chance decides at {vertex.called}, so every outcome is searched in full."
         else:
             window = f" with the window {_window(step)}" if self.windows else ""
-            reason = f"{side(vertex)} chooses at {vertex.called}{window}."
+            reason = f"{vertex.side} chooses at {vertex.called}{window}."
         self._say("enter", step, reason)
 
     def _evaluate(self, step: textbook.Step) -> None:
@@ -140,7 +137,9 @@ class Narrator:
         else:
             self.evaluated.append(vertex.leaf)
         if not vertex.tree.game:
-            reason = f"{vertex.name or f'Leaf {vertex.leaf}'} is worth {score_text(score)}."
+            reason = (
+                f"{vertex.name or vertex.place_name or 'The root'} is worth {score_text(score)}."
+            )
         elif score.value.proven:
             reason = f"The game is over at {vertex.called}: {score_text(score)} for MAX."
         else:
@@ -158,7 +157,7 @@ class Narrator:
         visit.answered += 1
 
         bound = _AMOUNTS[self.relation(child)]
-        reason = f"{side(vertex)} gets {bound}{score_text(self.results[child])} from {child.called}"
+        reason = f"{vertex.side} gets {bound}{score_text(self.results[child])} from {child.called}"
         if visit.score is not None and score == visit.score:
             reason += f", no better than {score_text(score)}"
         elif step.alpha != asked.alpha.score:
@@ -199,7 +198,7 @@ class Narrator:
             reason += f", which is all that the null window from {owner.called} asks here"
         else:
             reason += f", set higher up at {owner.called}" if deep else ""
-            reason += f", so {side(owner)} will never allow this"
+            reason += f", so {owner.side} will never allow this"
         if step.children:
             reason += f": skip {counted(len(step.children), 'child', 'children')}."
         else:
@@ -240,7 +239,7 @@ class Narrator:
         beaten = asked.alpha if vertex.maximising else asked.beta
         reason = (
             f"{score_text(score)} {test} = {score_text(beaten.score)}, so {child.called} is better "
-            f"for {side(vertex)}: search it again with {_window(step)} to learn by how much."
+            f"for {vertex.side}: search it again with {_window(step)} to learn by how much."
         )
         self._say("research", step, reason, child=child.id)
 
@@ -266,15 +265,23 @@ class Narrator:
         vertex, text = visit.vertex, score_text(score)
         found = Range(score, score) if isinstance(vertex, Roll) else self._range(visit)
         relation = found.relation(score)
+        self._clamped.discard(vertex)
         if isinstance(vertex, Roll):
-            why = "the mean of its outcomes, weighted by their odds"
+            why = weighted_sum(
+                [(c.odds or 0, score_text(self.results[c])) for c in vertex.children]
+            )
         elif score != visit.score:
             why = "fail-hard reports no value beyond the window's end"
+            self._clamped.add(vertex)
         elif relation == "=":
             why = f"the {'highest' if vertex.maximising else 'lowest'} of its children"
+        elif visit.best and visit.best in self._clamped:
+            why = f"only a bound because fail-hard kept {visit.best.called}'s answer in the window"
+            self._clamped.add(vertex)
         else:
             why = "only a bound because part of the tree below it was skipped"
-        reason = f"The value of {vertex.called} is {_AMOUNTS[relation]}{text}: {why}."
+        value = "expected value" if isinstance(vertex, Roll) else "value"
+        reason = f"The {value} of {vertex.called} is {_AMOUNTS[relation]}{text}: {why}."
         self._say("return", step, reason, relation=relation, child=visit.best and visit.best.id)
         self._finish(score, found)
 

@@ -1,17 +1,28 @@
 """Running a textbook search over a whole tree, and keeping each step with its reason."""
 
-import re
 from collections.abc import Callable
-from typing import Any, Literal, TypeAlias, TypedDict
+from typing import Any
 
-from outplay.errors import OptionError, suggestion
+from outplay.errors import OptionError, UnsuitedSearch
 from outplay.explaining.limits import MAX_DEPTH
+from outplay.explaining.maxn import search_maxn
 from outplay.explaining.model import NarratedSearch, Node, Step
+from outplay.explaining.monte_carlo.narrator import search_mcts
+from outplay.explaining.monte_carlo.states import game_ground, typed_ground
 from outplay.explaining.narrator import Narrator
-from outplay.explaining.trees import Branching, read_tree
-from outplay.explaining.vertices import Roll, Tree, Vertex, game_tree, table_key, typed_tree
+from outplay.explaining.options import Algorithm, Options, algorithm_named, checked_options, is_game
+from outplay.explaining.trees import read_tree
+from outplay.explaining.vertices import (
+    Roll,
+    Tree,
+    Vertex,
+    game_tree,
+    player_names,
+    table_key,
+    typed_tree,
+)
 from outplay.explaining.wording import counted, number_of, score_text, value_text
-from outplay.game import REQUIRED_METHODS, Estimate, require_game
+from outplay.game import AnyGame, player_count, require_game
 from outplay.kinds import adapted, adapted_estimate
 from outplay.textbook import searches
 from outplay.textbook.positions import searchable
@@ -19,9 +30,7 @@ from outplay.textbook.steps import Conventions, Search
 from outplay.textbook.table import TranspositionTable
 from outplay.values import Value
 
-Algorithm: TypeAlias = Literal["minimax", "alphabeta", "scout"]
-
-_ALGORITHMS: dict[Algorithm, tuple[str, Callable[[Vertex, Conventions], Search]]] = {
+TWO_SIDED: dict[Algorithm, tuple[str, Callable[[Vertex, Conventions], Search]]] = {
     "minimax": ("Minimax", searches.minimax),
     "alphabeta": ("Alpha-beta", searches.alphabeta),
     "scout": ("Scout", searches.scout),
@@ -35,65 +44,59 @@ _SWITCHES = {
 }
 
 
-class Options(TypedDict, total=False):
-    strict: bool
-    fail_hard: bool
-    right_to_left: bool
-    root: str | None
-    branching: Branching
-    depth: int | None
-    estimate: Estimate | None
-    table: bool
-    deepening: bool
-
-
 def search_one(subject: Any, algorithm: str, options: Options) -> NarratedSearch:
-    chosen = _algorithm(algorithm)
-    return _search(_whole_tree(subject, options), chosen, options)
+    chosen, subject = algorithm_named(algorithm), adapted(subject)
+    options = checked_options(options, chosen, is_game(subject))
+    if chosen == "mcts" and is_game(subject):
+        try:
+            return search_mcts(game_ground(_searchable(subject, options)), options)
+        except UnsuitedSearch:
+            raise UnsuitedSearch(
+                "this game has secrets, simultaneous moves or random draws in play(), so it has no "
+                "one tree to draw. See what the mcts player learns with: outplay analyze --stats"
+            ) from None
+    tree = _whole_tree(subject, options, vectors=chosen == "maxn")
+    if chosen == "mcts":
+        return search_mcts(typed_ground(tree), options)
+    if chosen == "maxn":
+        return search_maxn(tree, bool(options.get("right_to_left")))
+    return search_two_sided(tree, chosen, options)
 
 
 def search_each_way(subject: Any, options: Options) -> list[NarratedSearch]:
-    tree = _whole_tree(subject, options)
-    return [_search(tree, algorithm, options) for algorithm in _ALGORITHMS]
-
-
-def _algorithm(typed: str) -> Algorithm:
-    word = re.sub(r"[-_\s]", "", str(typed).lower())
-    word = {"pvs": "scout", "negascout": "scout"}.get(word, word)
-    for algorithm in _ALGORITHMS:
-        if algorithm == word:
-            return algorithm
-    hint = suggestion(word, _ALGORITHMS)
-    raise OptionError(f"there is no algorithm {typed!r}{hint} Choose {', '.join(_ALGORITHMS)}")
-
-
-def _whole_tree(subject: Any, options: Options) -> Tree:
-    known = Options.__annotations__
-    for name in options:
-        if name not in known:
-            raise OptionError(f"explain has no option {name!r}{suggestion(name, known)}")
-    root = options.get("root")
-    if root is not None and (root := str(root).strip().lower()) not in ("max", "min"):
-        raise OptionError(f"root must be max or min, not {options['root']!r}")
     subject = adapted(subject)
-    if not any(hasattr(subject, method) for method in REQUIRED_METHODS):
-        for name in ("depth", "estimate", "table", "deepening"):
-            if options.get(name) is not None and options.get(name) is not False:
-                raise OptionError(f"{name} is for games; a typed tree is searched as it stands")
-        branch = read_tree(subject, options.get("branching"))
-        return typed_tree(branch, (root or branch.name.lower()) != "min")
+    options = checked_options(options, "alphabeta", is_game(subject))
+    tree = _whole_tree(subject, options, vectors=False)
+    return [search_two_sided(tree, algorithm, options) for algorithm in TWO_SIDED]
 
-    require_game(subject)
-    if root == "min" or options.get("branching") is not None:
-        raise OptionError("root and branching are for typed trees; in a game the mover is MAX")
+
+def _whole_tree(subject: Any, options: Options, vectors: bool) -> Tree:
+    if not is_game(subject):
+        branching, players = options.get("branching"), options.get("players")
+        branch = read_tree(subject, branching, vectors=vectors, players=players)
+        return typed_tree(branch, options.get("root"))
     depth = options.get("depth")
     if depth is not None and (type(depth) is not int or not 0 <= depth <= MAX_DEPTH):
         raise OptionError(f"depth must be a whole number from 0 to {MAX_DEPTH}, not {depth!r}")
-    subject = searchable(subject)
-    return game_tree(subject, depth, adapted_estimate(subject, options.get("estimate")))
+    game = _searchable(subject, options)
+    tree = game_tree(game, depth, adapted_estimate(game, options.get("estimate")))
+    if vectors:
+        tree.sides = player_names(player_count(game))
+        for vertex in tree.vertices:
+            vertex.maximising = True
+    return tree
 
 
-def _search(tree: Tree, algorithm: Algorithm, options: Options) -> NarratedSearch:
+def _searchable(subject: Any, options: Options) -> AnyGame:
+    require_game(subject)
+    game = searchable(subject)
+    if options.get("players") not in (None, count := player_count(game)):
+        sides = counted(count, "player or team", "players or teams")
+        raise OptionError(f"players is {options['players']}, but this game has {sides}")
+    return game
+
+
+def search_two_sided(tree: Tree, algorithm: Algorithm, options: Options) -> NarratedSearch:
     on = {name: bool(options.get(name)) for name in _SWITCHES}
     table = (
         TranspositionTable(table_key if on["table"] else None)
@@ -101,7 +104,7 @@ def _search(tree: Tree, algorithm: Algorithm, options: Options) -> NarratedSearc
         else None
     )
     how = Conventions(on["fail_hard"], on["strict"], on["right_to_left"], table)
-    title, search = _ALGORITHMS[algorithm]
+    title, search = TWO_SIDED[algorithm]
     narrator, root = Narrator(how, windows=algorithm != "minimax"), tree.vertices[0]
 
     height = max(vertex.depth for vertex in tree.vertices)
@@ -119,10 +122,9 @@ def _search(tree: Tree, algorithm: Algorithm, options: Options) -> NarratedSearc
     line, text = _best_line(root, narrator), value_text(value)
     leaves = sum(not vertex.children for vertex in tree.vertices)
     summary, proven = _summary(narrator, leaves), not isinstance(value, Value) or value.proven
-    route = [vertex.label or vertex.called for vertex in line[bool(tree.game) :]]
-    along = f", along {' > '.join(route)}" if len(line) > 1 else ""
     doubt = "" if not tree.game else " (proven)" if proven else " (a guess)"
-    ending = f"The value is {text}{doubt}{along}; {summary}."
+    expected = "expected " if tree.has_dice else ""
+    ending = f"The {expected}value is {text}{doubt}{tree.route(line)}; {summary}."
     done = Step(
         "done", 0, ending, text=text, number=number_of(value), relation="=", round=narrator.round
     )
@@ -131,8 +133,7 @@ def _search(tree: Tree, algorithm: Algorithm, options: Options) -> NarratedSearc
     return NarratedSearch(
         algorithm=algorithm,
         title=f"{title} ({switches})" if switches else title,
-        **on,
-        game=type(tree.game.game).__name__ if tree.game else None,
+        **tree.described(**on),
         nodes=tuple(_node(vertex, narrator) for vertex in tree.vertices),
         steps=(*narrator.steps, done),
         value=number_of(value),
@@ -168,24 +169,11 @@ def _summary(narrator: Narrator, leaves: int) -> str:
 
 
 def _node(vertex: Vertex, narrator: Narrator) -> Node:
-    result, is_leaf = narrator.results.get(vertex), not vertex.children
-    return Node(
-        id=vertex.id,
-        parent=vertex.parent.id if vertex.parent else None,
-        children=tuple([child.id for child in vertex.children]),
-        depth=vertex.depth,
-        kind="chance" if isinstance(vertex, Roll) else "max" if vertex.maximising else "min",
-        name=vertex.name,
-        label=vertex.label,
-        leaf=vertex.leaf,
-        number=number_of(vertex.worth) if is_leaf else None,
-        text=value_text(vertex.worth) if is_leaf else "",
-        proven=not (is_leaf and isinstance(vertex.worth, Value)) or vertex.worth.proven,
-        odds=vertex.odds,
-        drawing=vertex.drawing,
-        visited=result is not None,
-        cut=result is None and vertex.parent in narrator.results,
-        result=score_text(result) if result else None,
-        result_number=number_of(result.value) if result else None,
-        relation=narrator.relation(vertex) if result else None,
+    if (result := narrator.results.get(vertex)) is None:
+        return vertex.as_node(cut=vertex.parent in narrator.results)
+    return vertex.as_node(
+        visited=True,
+        result=score_text(result),
+        result_number=number_of(result.value),
+        relation=narrator.relation(vertex),
     )

@@ -4,18 +4,19 @@
 
 import json
 import math
-import numbers
 import os
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import replace
 from typing import Any, TypeAlias
 
 from outplay.errors import OptionError
 from outplay.explaining import syntax
-from outplay.explaining.limits import MAX_CHARACTERS, MAX_DEPTH, MAX_NAME, MAX_NODES
+from outplay.explaining.branches import Branch, Reader, leaf_value
+from outplay.explaining.limits import MAX_CHARACTERS, MAX_DEPTH, MAX_NODES
+from outplay.explaining.numbers import read_number
 from outplay.explaining.syntax import TOO_BIG, TOO_DEEP, Fault, Item, TreeError
-from outplay.explaining.wording import number_text, printable
+from outplay.explaining.wording import number_text
 from outplay.loading.files import decode, read_bytes
 
 __all__ = ["Branch", "Branching", "TreeError", "one_line", "read_number", "read_tree"]
@@ -24,41 +25,18 @@ Branching: TypeAlias = int | str | Sequence[int] | None
 """Children to a node: one number for all levels, or one for each level from the root."""
 
 MOST_BYTES = 4 * MAX_CHARACTERS + 4
-_MINUS = str.maketrans(dict.fromkeys(syntax.DASHES, "-") | {" ": None})
-_INFINITY = re.compile(r"([-+]?)(?:(?:math\.|np\.|numpy\.|\\)?inf(?:inity|ty)?|∞)", re.I)
-_DECIMAL = re.compile(r"[-+]?(?:\d+(?:\.\d*)?|\.\d+)(?:e[-+]?\d+)?", re.I)
-_TOO_LARGE = 10**MAX_NAME
-_NO_VALUE = {"nan", "none", "null", "true", "false", "nil", "na", "n/a"}
 
 
-@dataclass(frozen=True, slots=True)
-class Branch:
-    name: str
-    value: float | None = None
-    children: tuple["Branch", ...] = ()
+def read_tree(
+    tree: Any, branching: Branching = None, *, vectors: bool = False, players: int | None = None
+) -> Branch:
+    """From text, from a file given as a path object, or from nested lists and dicts.
 
-
-def read_number(word: str) -> float | None:
-    """The number that a word spells, if it is one."""
-    word = word.strip()
-    if word.isdecimal() and len(word) <= MAX_NAME:
-        return int(word)
-    if re.search(r"\d\s", word) or len(word) > MAX_NAME:
-        return None
-    word = re.sub(r"""float\(["'](.*)["']\)""", r"\1", word.translate(_MINUS))
-    if infinity := _INFINITY.fullmatch(word):
-        return -math.inf if infinity[1] == "-" else math.inf
-    if re.fullmatch(r"[-+]?\d+", word):
-        return int(word)
-    if (fraction := re.fullmatch(r"([-+]?\d+)/(\d+)", word)) and int(fraction[2]):
-        return int(fraction[1]) / int(fraction[2])
-    return float(word) if _DECIMAL.fullmatch(word) and math.isfinite(float(word)) else None
-
-
-def read_tree(tree: Any, branching: Branching = None) -> Branch:
-    """From text, from a file given as a path object, or from nested lists and dicts."""
+    With `vectors` or `players`, each leaf is a list with a payoff for each player.
+    """
+    vectors = vectors or players is not None
     if isinstance(tree, os.PathLike):
-        return _read_file(os.path.expanduser(tree), branching)
+        return _read_file(os.path.expanduser(tree), branching, vectors, players)
     if isinstance(tree, bytes):
         tree = decode(tree)
     text = syntax.tidied(tree) if isinstance(tree, str) else ""
@@ -66,47 +44,59 @@ def read_tree(tree: Any, branching: Branching = None) -> Branch:
         if not isinstance(tree, str):
             items = [_Objects().item(tree, "tree", 0)]
         elif branching is None and syntax.is_outline(text):
-            items = syntax.outline(text)
+            items = syntax.outline(text, vectors)
         else:
             items = syntax.bracketed(text)
-        root = _Reader().branch(_only_root(items, branching), 0)
+        root = Reader(vectors, players).root(_only_root(items, branching, vectors))
         return root if branching is None else _grouped(root, branching)
     except Fault as fault:
         if isinstance(fault.at, str):
             raise TreeError(f"{fault.at}: {fault.cause}") from None
-        line, column = text.count("\n", 0, fault.at) + 1, fault.at - text.rfind("\n", 0, fault.at)
-        raise TreeError(fault.cause, line, column) from None
+        raise TreeError(fault.cause, *syntax.place(text, fault.at)) from None
 
 
-def one_line(tree: Any, branching: Branching = None) -> str:
+def one_line(tree: Any, branching: Branching = None, *, players: int | None = None) -> str:
     """The tree's canonical text, names included, which reads back as the same tree."""
-    return _written(read_tree(tree, branching))
+    return written(read_tree(tree, branching, players=players))
 
 
-def _written(branch: Branch) -> str:
+def written(branch: Branch) -> str:
     name = branch.name
     if name and (not re.fullmatch(r"[A-Za-z]\w*", name) or re.match("(?i)inf|nan|float", name)):
         name = json.dumps(name, ensure_ascii=False)
+    before = [] if branch.odds is None else [_typed(branch.odds)]
+    before += ["".join(f"@{each}" for each in branch.predicates)] if branch.predicates else []
     if branch.value is None:
-        return f"{name}({' '.join(map(_written, branch.children))})"
-    value = number_text(branch.value).replace("∞", "inf").removeprefix("+")
-    return f"{name}={value}" if name else value
+        before += [name] if name and branch.kind else []
+        between = ", " if branch.kind == "chance" else " "
+        rest = f"{branch.kind.upper() or name}({between.join(map(written, branch.children))})"
+    else:
+        value = branch.value
+        rest = f"({', '.join(map(_typed, value))})" if isinstance(value, tuple) else _typed(value)
+        rest = f"{name}={rest}" if name else rest
+    return ": ".join([*before, rest])
 
 
-def _read_file(file: str, branching: Branching) -> Branch:
+def _typed(number: float) -> str:
+    return number_text(number).replace("∞", "inf").removeprefix("+")
+
+
+def _read_file(file: str, branching: Branching, vectors: bool, players: int | None) -> Branch:
     try:
         if os.path.isfile(file) and os.path.getsize(file) > MOST_BYTES:
             raise TreeError(f"the file is longer than the limit of {MAX_CHARACTERS:,} characters")
-        return read_tree(read_bytes(file), branching)
+        return read_tree(read_bytes(file), branching, vectors=vectors, players=players)
     except TreeError as error:
         raise TreeError(error.cause, error.line, error.column, file) from None
 
 
-def _only_root(items: list[Item], branching: Branching) -> Item:
+def _only_root(items: list[Item], branching: Branching, vectors: bool) -> Item:
     if not items:
         raise Fault("there is no tree here; write one such as ((3 12 8) (2 4 6))", 0)
     if len(items) == 1:
         return items[0]
+    if vectors and branching is not None:
+        return Item(items[0].at, "(", items=items)
     if any(item.bracket for item in items):
         raise Fault(
             "a tree has one root, and this is a second; put everything in one pair of brackets, "
@@ -114,7 +104,7 @@ def _only_root(items: list[Item], branching: Branching) -> Item:
             items[1].at,
         )
     for item in items:
-        _leaf_value(item)
+        leaf_value(item)
     if branching is None:
         raise Fault(
             "a row of leaves needs a branching factor (--branching), or brackets", items[0].at
@@ -143,74 +133,9 @@ class _Objects:
         return item
 
 
-class _Reader:
-    count = 0
-
-    def branch(self, item: Item, depth: int) -> Branch:
-        self.count += 1
-        if self.count > MAX_NODES or depth > MAX_DEPTH:
-            raise Fault(TOO_DEEP if depth > MAX_DEPTH else TOO_BIG, item.at)
-        name, item = _unwrapped(item)
-        items = item.items
-        if not name and len(items) > 1 and _names_its_list(items[0]):
-            name, items = items[0].word, items[1:]
-        if len(name) > MAX_NAME:
-            raise Fault(f"a name is longer than the limit of {MAX_NAME} characters", item.at)
-        name = " ".join(printable(name).split())
-        if not item.bracket:
-            return Branch(name, _leaf_value(item))
-        if not items and name:
-            hint = f"as in '{name}: 5'"
-            raise Fault(f"{name!r} is empty; give it children, or a value, {hint}", item.at)
-        if not items:
-            raise Fault("this node is empty; give it children, or write a value instead", item.at)
-        return Branch(name, None, tuple([self.branch(child, depth + 1) for child in items]))
-
-
-def _unwrapped(item: Item) -> tuple[str, Item]:
-    """A node's name and content, where JSON's objects put them in fields."""
-    name = item.name
-    while item.bracket == "{":
-        fields = {field.name.casefold(): field for field in item.items}
-        if len(fields) < len(item.items) and "" not in fields and {"tree", "children"} & {*fields}:
-            raise Fault("this object has the same key twice", item.at)
-        label = fields.get("name") or fields.get("label") or fields.get("id")
-        content = [fields[key] for key in ("tree", "children", "value") if key in fields]
-        if content:
-            name = str(label.word) if label and not label.bracket else name
-            item = next((field for field in content if field.items), content[-1])
-        elif not name and len(item.items) == 1 and item.items[0].name:
-            name, item = item.items[0].name, item.items[0]
-        else:
-            break
-    return name, item
-
-
-def _names_its_list(item: Item) -> bool:
-    if not item.may_be_name or item.name or not item.word[:1].isalpha():
-        return False
-    return read_number(item.word) is None and item.word.casefold() not in _NO_VALUE
-
-
-def _leaf_value(item: Item) -> float:
-    word = item.word
-    if type(word) is int:
-        if abs(word) >= _TOO_LARGE:
-            raise Fault("this number is too large; write inf for infinity", item.at)
-        return word
-    if isinstance(word, str | numbers.Number) and (number := read_number(str(word))) is not None:
-        return number
-    shown = str(word)
-    if "nan" in re.findall(r"[a-z]+", shown.casefold()):
-        raise Fault("NaN can't be compared, so it can't be a leaf's value", item.at)
-    if _DECIMAL.fullmatch(shown[: 2 * MAX_NAME]):
-        raise Fault("this number is too large; write inf for infinity", item.at)
-    raise Fault(f"expected a number, not {shown[:40]!r}", item.at)
-
-
 def _grouped(row: Branch, branching: Branching) -> Branch:
     level = row.children or (row,)
-    if any(branch.children for branch in level):
+    if row.kind == "chance" or any(branch.children for branch in level):
         raise OptionError("branching is for a row of leaves, but this tree already has a shape")
     factors = _factors(branching)
     if len(factors) == 1:
@@ -229,7 +154,7 @@ def _grouped(row: Branch, branching: Branching) -> Branch:
         level = tuple(Branch("", None, level[at : at + factor]) for at in starts)
         if (count := count + len(level)) > MAX_NODES:
             raise TreeError(TOO_BIG)
-    return Branch(row.name, None, level[0].children)
+    return replace(row, value=None, children=level[0].children)
 
 
 def _factors(branching: Branching) -> list[int]:

@@ -9,14 +9,14 @@ from dataclasses import dataclass
 from typing import Any
 
 from outplay.errors import UnsuitedSearch, note_moves
-from outplay.game import CHANCE, AnyGame, Estimate, player_count
+from outplay.game import CHANCE, AnyGame, Estimate, player_count, unseen_moves
 from outplay.introspect.copying import copy_game
 from outplay.kinds import between_teams
 from outplay.rules import checked
 from outplay.rules.replay import names_of
 from outplay.rules.sampling import copy_move
 from outplay.rules.table import OVER, Feature, features_of, require_open_turns
-from outplay.values import ALMOST_ONE, LARGEST_GUESS, Expectation, Value, margin_of, squash
+from outplay.values import ALMOST_ONE, LARGEST_GUESS, Average, Expectation, Value, margin_of, squash
 
 
 def searchable(game: AnyGame) -> AnyGame:
@@ -29,6 +29,12 @@ def searchable(game: AnyGame) -> AnyGame:
             "move of outplay.CHANCE. Write it so, or use scout, mcts or auto"
         )
     return between_teams(game)
+
+
+def require_open_choice(position: AnyGame) -> None:
+    """A rule sheet shows that its players choose at once only when they do."""
+    if unseen_moves(position):
+        require_open_turns(Feature.SIMULTANEOUS)
 
 
 class StartAgain(Exception):
@@ -58,7 +64,7 @@ class GameTree:
         if self.dice:
             # If lines were cut short, a mean stands only if every roll gives the widest margin.
             stands = not self.guessed or value.alone or 0 < self.widest <= abs(value.number)
-            return Value(value.number, value.proven and stands, None, value.alone)
+            return Average(value.number, value.proven and stands, None, value.alone)
         if self.guessed and value.number == 0 and not value.alone:
             return Value.guess(0)  # a draw ties with a guess of 0, which may hide something better
         return value
@@ -88,6 +94,7 @@ class Position:
         except Exception as error:
             self._mark(error)
             raise
+        require_open_choice(self.game)
         if self.rolls and not tree.dice:
             tree.dice = True
             raise StartAgain

@@ -1,4 +1,4 @@
-"""Minimax, alpha-beta and Scout as the books give them, yielding each step.
+"""Minimax, alpha-beta, Scout and max^n as the books give them, yielding each step.
 
 Each returns an `Answer` for MAX. Inside the window (alpha, beta) its score is exact; at or below
 alpha the true value is at most that, and at or above beta it is at least that.
@@ -7,7 +7,7 @@ alpha the true value is at most that, and at or above beta it is at least that.
 from collections.abc import Callable, Generator
 
 from outplay.textbook.steps import Answer, Conventions, Kind, Path, Search, Step
-from outplay.textbook.tree import HIGHEST, LOWEST, DiceNode, Node, Score
+from outplay.textbook.tree import HIGHEST, LOWEST, DiceNode, Node, PlayerNode, Score
 
 USUAL = Conventions()
 
@@ -101,6 +101,26 @@ def scout(
     best = how.reported(best, *window)
     how.remember(node, best, *window)
     yield Step(Kind.RETURN, path, node, *window, best.score)
+    return best
+
+
+def maxn(node: Node, how: Conventions = USUAL, path: Path = ()) -> Search:
+    """A value has a payoff for each player, and the mover takes the first that pays it most."""
+    yield Step(Kind.ENTER, path, node)
+    if not node.branches:
+        return (yield from _evaluate(node, path, LOWEST, HIGHEST))
+    if isinstance(node, DiceNode) and node.rolls:
+        return (yield from _expect(maxn, node, how, path))
+
+    assert isinstance(node, PlayerNode)
+    best = Answer(LOWEST)
+    for index in how.order(node):
+        score, _ = yield from maxn(node.child(index), how, (*path, index))
+        if best.best is None or score.value[node.player] > best.score.value[node.player]:
+            best = Answer(score, index)
+        yield Step(Kind.UPDATE, path, node, score=best.score, children=(index,))
+
+    yield Step(Kind.RETURN, path, node, score=best.score)
     return best
 
 

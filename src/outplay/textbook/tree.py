@@ -34,6 +34,13 @@ class DiceNode(Protocol):
         """Its worth to MAX, given each child's."""
 
 
+@runtime_checkable
+class PlayerNode(Protocol):
+    """A `Node` whose leaves hold a payoff for each player."""
+
+    player: int
+
+
 class Score(NamedTuple):
     """A leaf's value, an end of the open window, or the point right beside a value."""
 

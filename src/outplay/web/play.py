@@ -4,13 +4,14 @@ import contextlib
 import html
 import json
 from collections.abc import AsyncIterator, Callable
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 from fastapi import APIRouter, Query, Request, Response
 from fastapi.responses import HTMLResponse, JSONResponse, StreamingResponse
 from pydantic import Field
 
 import outplay
+from outplay.explaining.options import Algorithm
 from outplay.game import CHANCE, AnyGame
 from outplay.players.move_values import MoveValues, value_moves
 from outplay.position.record import Record
@@ -20,6 +21,7 @@ from outplay.web.searches import MAX_SECONDS, MEGABYTES, Job, Searches, explain_
 from outplay.web.trees import explanation_page
 
 MAX_EXPLAINED_DEPTH = 12
+EXPLAINED_ROUNDS = 30
 
 router = APIRouter()
 
@@ -101,11 +103,15 @@ async def explain_position(
     request: Request,
     position: str,
     depth: Annotated[int, Query(ge=1, le=MAX_EXPLAINED_DEPTH)] = 2,
-    algorithm: Literal["minimax", "alphabeta", "scout"] = "alphabeta",
+    algorithm: Algorithm = "alphabeta",
 ) -> Response:
     def explain(job: Job, replay: Replay) -> Response:
         game = replay.game
+        if algorithm == "mcts":
+            return explanation_page(outplay.explain(game, algorithm, rounds=EXPLAINED_ROUNDS))
         chosen = outplay.explain(game, depth=depth, algorithm=algorithm)
+        if algorithm == "maxn":
+            return explanation_page(chosen)
         try:
             return explanation_page(chosen, outplay.compare(game, depth=depth).explanations)
         except outplay.OutplayError:  # minimax's tree may be past the limit where this one isn't

@@ -35,7 +35,7 @@ def test_stepping_by_keyboard_button_and_slider(page, show):
         page.keyboard.press("ArrowRight")
     assert sorted(map(int, read.all_text_contents())) == [2, 2, 3, 5, 8, 12, 14]
     expect(reason).to_contain_text("evaluated 7 of 9 leaves")
-    expect(page.get_by_label("Best line").get_by_role("button")).to_have_text(["A", "B", "leaf 0"])
+    expect(page.get_by_label("Best line").get_by_role("button")).to_have_text(["A", "B", "B1"])
 
     page.get_by_role("button", name="Back").click()
     expect(reason).to_have_text(search.steps[-2].reason)
@@ -66,7 +66,7 @@ def test_the_algorithms_side_by_side(page, show):
     show(outplay.explain(TREE, right_to_left=True).html())
     page.keyboard.press("c")
     searches = outplay.compare(TREE, right_to_left=True).explanations
-    expect(page.locator(".st-comparison li")).to_have_text(
+    expect(page.locator(".st-comparison p")).to_have_text(
         [f"{search.title} {search.summary}" for search in searches]
     )
     page.wait_for_function("() => [...document.images].filter((i) => i.naturalWidth).length == 3")

@@ -1,12 +1,15 @@
 """What a Monte Carlo search has learnt, by name."""
 
 import functools
+import os
 import random
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
+from outplay.drawing import files
+from outplay.drawing.tables import Table, side_by_side
 from outplay.engine.mcts.forest import Searches
 from outplay.engine.mcts.results import Verdict, scaled
 from outplay.game import CHANCE, AnyGame, move_name
@@ -16,6 +19,7 @@ from outplay.rules import checked
 from outplay.rules.sampling import copy_move
 from outplay.rules.table import OVER
 
+_MOST_ROOT_ROWS = 13
 _SHOWN = 5  # for each player
 _RARE = 1 / 200  # of the commonest one's samples; rarer moves and predicates are mostly noise
 _NAMING_PLIES = 3_000
@@ -56,7 +60,7 @@ class PredicateLesson:
 
 
 class Learnt:
-    """A snapshot. Names are worked out when they are first asked for."""
+    """A snapshot. Names are worked out when they are first asked for. It prints as tables."""
 
     def __init__(self, game: AnyGame, forest: Searches[Any], verdict: Verdict) -> None:
         searches = forest.searches
@@ -104,12 +108,60 @@ class Learnt:
     def worst_predicates(self) -> list[PredicateLesson]:
         return self._named_predicates(slice(None, -_SHOWN - 1, -1))
 
+    def svg(self) -> str:
+        """The tables as a picture."""
+        return side_by_side(self._tables(), "What the search learnt")
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write that picture as a `.svg`, `.png` or `.pdf` file."""
+        suffix = files.suffix_of(path, files.PICTURES)
+        files.write_bytes(path, files.converted(self.svg(), suffix))
+
+    def __repr__(self) -> str:
+        return "\n\n".join("\n".join(table.lines()) for table in self._tables())
+
+    def _repr_html_(self) -> str:
+        return "".join(table.html() for table in self._tables())
+
+    def _tables(self) -> list[Table]:
+        is_mixed = any(move.odds is not None for move in self.root_moves)
+        roots = [
+            (
+                m.name,
+                f"{m.visits:,}",
+                _percent(m.reward),
+                "proven" if m.proven else _percent(m.odds),
+            )
+            for m in self.root_moves
+        ]
+        moves = [
+            (m.name, str(m.player), _percent(m.reward), f"{m.samples:,.0f}")
+            for m in self.best_moves
+        ]
+        heading = ("Root move", "Visits", "Win rate", "Played" * is_mixed)
+        tables = [
+            Table("", heading, tuple(roots)).shortened(_MOST_ROOT_ROWS),
+            Table("", ("MAST's best moves", "Player", "Win rate", "Samples"), tuple(moves)),
+        ]
+        for which, lessons in ("best", self.best_predicates), ("worst", self.worst_predicates):
+            rows = [
+                (p.name, str(p.player), _percent(p.rate), f"{p.wins:,.0f} / {p.transits:,.0f}")
+                for p in lessons
+            ]
+            heading = (f"PAST's {which} predicates", "Player", "Win rate", "Wins / transits")
+            tables.append(Table("", heading, tuple(rows)))
+        return [table for table in tables if table.rows]
+
     def _named_predicates(self, which: slice) -> list[PredicateLesson]:
         return [
             PredicateLesson(player, self._rules.facts().name(index), wins, transits)
             for player, ranked in self._predicates.items()
             for index, wins, transits in ranked[which]
         ]
+
+
+def _percent(share: float | None) -> str:
+    return "" if share is None else f"{share:.1%}"
 
 
 def _ranked(parts: Iterable[_Sums]) -> dict[int, list[tuple[int, float, float]]]:

@@ -1,21 +1,31 @@
 """Where each node stands. Subtrees are packed as closely as their longest labels allow."""
 
 import functools
+import re
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import TypeAlias
 
+from outplay.drawing.text import label, width
 from outplay.explaining.model import NarratedSearch, Node, Step
-from outplay.explaining.render.shapes import Mark, boxed
-from outplay.explaining.render.text import label, width
+from outplay.explaining.render.shapes import PLAYER_LOOKS, Mark, boxed
+from outplay.explaining.wording import odds_text
 
 Outline: TypeAlias = list[tuple[int, int]]
 """How far a subtree reaches left and right, level by level."""
+
+Reach: TypeAlias = tuple[int, int]
+"""How far a node's labels ever reach to its left and right."""
+Shown: TypeAlias = Mapping[int, tuple[int, ...]]
 
 MARGIN = 84  # for the rows' labels
 BESIDE = 27  # from a node's centre to its value, or to a long name
 _TOP = 52
 _FAMILY_GAP = 4
+_FINGERTIP = 48
+_FOLD_REACH = 40
+_SLOPE, _LEAST_SLOPE = 84, 56  # from row to row, apart from labels
+_TALLEST = 640  # a deeper tree has its rows closer together
 _ROW_NAMES = {"max": "MAX ▲", "min": "MIN ▼", "chance": "DICE ●"}
 
 
@@ -37,40 +47,76 @@ def fits_inside(name: str) -> bool:
 
 
 def move_text(node: Node) -> str:
-    return label(node.label if node.odds is None else f"{node.label} ({node.odds:.2g})")
+    if node.odds is None:
+        return label(node.label)
+    odds = odds_text(node.odds)
+    return label(f"{node.label} ({odds})" if node.label else odds)
+
+
+def is_inner(node: Node) -> bool:
+    """In a tree that is still growing, such a node may have no children yet."""
+    return node.leaf is None
+
+
+def leaf_text(node: Node) -> str:
+    return label(re.sub(r"[()]", "", node.text) if node.payoffs else node.text)
+
+
+def leaf_name(node: Node) -> str:
+    """What stands under a leaf. `attack #2` stands below `attack`, so it needs only `#2`."""
+    if node.name or node.label or node.parent is None:
+        return label(node.name)
+    return node.called.rpartition(" ")[2]
 
 
 class Layout:
     """Places the nodes in `shown`, which maps each to the children to draw.
 
-    With `field`, no labels are expected: every node gets room for a control that wide instead.
+    With `field`, no values are expected: every node gets room for an answer that wide instead.
     """
 
-    def __init__(
-        self, explanation: NarratedSearch, shown: Mapping[int, tuple[int, ...]], field: int = 0
-    ) -> None:
-        self.nodes = explanation.nodes
+    def __init__(self, explanation: NarratedSearch, shown: Shown, field: int = 0) -> None:
+        self.nodes, self.sides, self.field = explanation.nodes, explanation.sides, field
+        self.has_windows = not field and explanation.algorithm in ("alphabeta", "scout")
+        self._moves = 18 if any(map(self._move, self.nodes)) else 0
+        self._labelled = {} if field else self._label_reaches(explanation)
+        self.show(shown)
+
+    def show(self, shown: Shown) -> None:
+        """Place these nodes instead."""
         self.shown = shown
-        self._field = field
-        self._moves = 18 if any(node.label for node in self.nodes) else 0
-        self._windows = 0 if field or explanation.algorithm == "minimax" else 24
-        self._pitch = (112 if field else 84) + self._windows + self._moves
         self.x: dict[int, int] = {}
-        self.width = self._place(self._reaches(explanation.steps if not field else ()))
+        self.width = self._place({at: self._reach(at) for at in shown})
+        levels = max(self.nodes[at].depth for at in shown)
+        slope = max(_LEAST_SLOPE, min(_SLOPE, _TALLEST // (levels or 1) - self._clearance))
+        self._pitch = slope + self._clearance
         self.height = max(map(self.y, shown)) + 48
+
+    @property
+    def _clearance(self) -> int:
+        return self._moves + self._slot(True)
+
+    def _slot(self, inner: bool) -> int:
+        """The height kept above a node for its window."""
+        return 24 * (self.has_windows and inner)
 
     def y(self, at: int) -> int:
         return _TOP + self.nodes[at].depth * self._pitch
 
     def leaf_width(self, at: int) -> int:
-        return max(30, self._field, width(label(self.nodes[at].text), 15) + 10)
+        return max(30, width(leaf_text(self.nodes[at]), 15) + 10)
+
+    def look(self, node: Node) -> str:
+        """The shape and colour of whoever moves there."""
+        if node.player is None or self.sides[node.player] in ("MAX", "MIN"):
+            return node.kind
+        return f"p{node.player % PLAYER_LOOKS}"
 
     def edge(self, shape: str, at: int) -> Mark:
         """From the parent to above the node's labels, and from there straight down."""
-        parent = self.nodes[at].parent or 0
+        parent, inner = self.nodes[at].parent or 0, is_inner(self.nodes[at])
         x, y = self.x[parent], self.y(parent) + 16
-        drop = self._moves + (self._windows + 3 if self.nodes[at].children else 8)
-        drop = 22 if self._field else drop
+        drop = self._moves + (slot + 3 if (slot := self._slot(inner)) or inner else 8)
         return Mark(shape, x, y, (self.x[at] - x, self.y(at) - 15 - drop - y, drop))
 
     def on_edge(self, at: int, fraction: float) -> tuple[int, int]:
@@ -80,74 +126,91 @@ class Layout:
     def pill(self, shape: str, at: int, text: str) -> Mark:
         """A leaf's column is too narrow for one, so there it stands halfway up the edge."""
         x, y = (self.x[at], self.y(at) - 31)
-        if at and not self.nodes[at].children:
+        if at and not is_inner(self.nodes[at]):
             x, y = self.on_edge(at, 0.5)
         return boxed(shape, x, y, pill_width(text), text)
 
     def body(self, at: int, state: str, hidden: bool = False) -> Mark:
         node, x, y = self.nodes[at], self.x[at], self.y(at)
-        if not node.children:
-            wide, text = (30, "?") if hidden else (self.leaf_width(at), label(node.text))
+        if not is_inner(node):
+            wide, text = (30, "?") if hidden else (self.leaf_width(at), leaf_text(node))
             return boxed(f"leaf-{state}", x, y, wide, text)
         name = label(node.name)
-        return Mark(f"{node.kind}-{state}", x, y, (name if fits_inside(name) else "",))
+        return Mark(f"{self.look(node)}-{state}", x, y, (name if fits_inside(name) else "",))
 
     def fixtures(self) -> list[Mark]:
         """What never changes: the rows, the names and the moves."""
+        return [mark for at in sorted(self.shown) for mark in self.labels(at)] + self.rows()
+
+    def labels(self, at: int) -> Iterator[Mark]:
+        node, x, y = self.nodes[at], self.x[at], self.y(at)
+        if is_inner(node):
+            if not fits_inside(name := label(node.name)):
+                yield Mark("name", x - BESIDE, y, (name,))
+        elif name := leaf_name(node):
+            yield Mark("note", x, y + 27, (name,))
+        if move := self._move(node):
+            slot = self._slot(is_inner(node))
+            yield boxed("move", x, y - 27 - slot - bool(slot), width(move, 12) + 4, move)
+
+    def rows(self) -> list[Mark]:
         marks = []
-        kinds: dict[int, set[str]] = defaultdict(set)
+        movers: dict[int, set[str]] = defaultdict(set)
         for at in sorted(self.shown):
-            node, x, y = self.nodes[at], self.x[at], self.y(at)
-            name = label(node.name)
-            if node.children:
-                kinds[y].add(node.kind)
-                if not fits_inside(name):
-                    marks.append(Mark("name", x - BESIDE, y, (name,)))
-            elif name:
-                marks.append(Mark("note", x, y + 27, (name,)))
-            if move := move_text(node):
-                above = 27 + (self._windows + 1 if node.children else 0)
-                marks.append(boxed("move", x, y - above, width(move, 12) + 4, move))
-        for y, row in kinds.items():
-            name = _ROW_NAMES[row.pop()] if len(row) == 1 else "MIXED"
+            if is_inner(node := self.nodes[at]):
+                look = self.look(node)
+                movers[self.y(at)].add(_ROW_NAMES.get(look) or self.sides[node.player or 0])
+        for y, row in movers.items():
+            name = min(row) if len(row) == 1 else "MIXED"
             marks += [Mark("band", 8, y, (self.width - 16,)), Mark("row", 20, y, (name,))]
         return marks
 
-    def _reaches(self, steps: tuple[Step, ...]) -> dict[int, int]:
-        """How far each node's labels ever reach to either side of it."""
-        reach = {}
-        for at, children in self.shown.items():
-            node = self.nodes[at]
+    def _move(self, node: Node) -> str:
+        predicates = "".join(f"@{name}" for name in node.predicates or ())
+        return label(" ".join(filter(None, [move_text(node), predicates])))
+
+    def _reach(self, at: int) -> Reach:
+        node = self.nodes[at]
+        if is_inner(node):
             name = label(node.name)
-            if not node.children:
-                own = max(self.leaf_width(at), width(name, 12)) // 2
-            else:
-                own = BESIDE + max(self._field, 0 if fits_inside(name) else width(name, 13))
-                own = own if children == node.children else max(own, 48)
-            reach[at] = max(own, width(move_text(node), 12) // 2 + 2)
-        for step in steps:
+            left = BESIDE + (0 if fits_inside(name) else width(name, 13))
+            right = BESIDE + self.field
+            both = 0 if self.shown[at] == node.children else _FOLD_REACH
+        else:
+            left = right = 0
+            both = max(self.leaf_width(at), width(leaf_name(node), 12)) // 2
+        both = max(both, width(self._move(node), 12) // 2 + 2)
+        labels = self._labelled.get(at, (0, 0))
+        return max(left, both, labels[0]), max(right, both, labels[1])
+
+    def _label_reaches(self, explanation: NarratedSearch) -> dict[int, Reach]:
+        """For the labels that come and go."""
+        reach: dict[int, Reach] = {}
+        for step in explanation.steps:
             asks = step.kind in ("probe", "research") and step.child is not None
             at = step.child or 0 if asks else step.node
-            if at not in reach or not self.nodes[at].children:
+            if not is_inner(self.nodes[at]):
                 continue
+            left, right = reach.get(at, (0, 0))
             if step.alpha is not None:
                 again = "↻ " if step.research else ""
-                reach[at] = max(reach[at], pill_width(again + window_text(step)) // 2)
+                left = max(left, pill_width(again + window_text(step)) // 2)
             if step.text is not None and not asks:
-                reach[at] = max(reach[at], BESIDE + width(value_text(step.relation, step.text), 16))
+                right = max(right, BESIDE + width(value_text(step.relation, step.text), 16))
+            reach[at] = left, max(left, right)
         return reach
 
-    def _place(self, reach: dict[int, int]) -> int:
+    def _place(self, reach: dict[int, Reach]) -> int:
         """Centre each node over its children. Returns the width of the whole."""
         outlines: dict[int, Outline] = {}
         offset = {}
         order = sorted(self.shown)  # parents first
         for at in reversed(order):
-            own = (-reach[at] - 2, reach[at] + 2)
+            own = (-reach[at][0] - 2, reach[at][1] + 2)
             children = self.shown[at]
             if not children:
-                named = self.nodes[at].name and not self.nodes[at].children
-                outlines[at] = [own, own] if named else [own]  # a leaf's name stands below it
+                node = self.nodes[at]  # a long name, or a note on its children, stands below it
+                outlines[at] = [own, own] if node.name or node.children else [own]
                 continue
             below: Outline = []
             for child in children:
@@ -173,3 +236,13 @@ def _pack(row: Outline, added: Outline) -> int:
         else:
             row.append((left + shift, right + shift))
     return shift
+
+
+class ClickLayout(Layout):
+    """With room on every edge for a control, and in every leaf for a fingertip."""
+
+    def _slot(self, inner: bool) -> int:
+        return 28 if self._moves else 19
+
+    def leaf_width(self, at: int) -> int:
+        return max(_FINGERTIP, width(leaf_text(self.nodes[at]), 18) + 12)

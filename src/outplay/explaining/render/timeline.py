@@ -1,25 +1,19 @@
-"""What is on show at each step: every mark, with the steps between which it stands."""
+"""What is on show at each step of a depth-first search."""
 
 import math
 from collections.abc import Iterator
-from typing import NamedTuple
 
+from outplay.drawing.text import width
 from outplay.explaining.model import NarratedSearch, Step
 from outplay.explaining.render.layout import BESIDE, Layout, fits_inside, value_text, window_text
 from outplay.explaining.render.shapes import Mark, boxed
-from outplay.explaining.render.text import width
+from outplay.explaining.render.spans import Span, Stage
 
 _FINDINGS = ("window", "value", "strike", "source", "pointer", "note")
 
 
-class Span(NamedTuple):
-    start: int
-    stop: int
-    mark: Mark
-
-
 def timeline(explanation: NarratedSearch, layout: Layout) -> list[Span]:
-    return _Timeline(explanation, layout).spans
+    return _Timeline(explanation, layout).until(len(explanation.steps))
 
 
 def _strike(layout: Layout, at: int) -> Mark:
@@ -30,35 +24,19 @@ def _strike(layout: Layout, at: int) -> Mark:
     return Mark("strike", *layout.on_edge(at, 1 - min(0.3, 40 / length)), (angle,))
 
 
-class _Timeline:
+class _Timeline(Stage):
     def __init__(self, explanation: NarratedSearch, layout: Layout) -> None:
-        self.explanation, self.layout, self.nodes = explanation, layout, explanation.nodes
-        self.now = self.pointing = 0
+        super().__init__(layout)
+        self.explanation, self.pointing = explanation, 0
         self.windows: dict[int, Mark] = {}
         self.seen: set[int] = set()
         self.searched_again: set[int] = set()
-        self.standing: dict[tuple[int, str], tuple[int, Mark]] = {}
         end = len(explanation.steps)
         self.spans = [Span(0, end, mark) for mark in layout.fixtures()]
         self.reset(0)
         for self.now, step in enumerate(explanation.steps):
             if step.node in layout.shown:
                 self.follow(step)
-        self.spans += [Span(start, end, mark) for start, mark in self.standing.values()]
-
-    def put(self, at: int, part: str, mark: Mark | None) -> None:
-        """Replace one part of a node's picture from now on."""
-        if old := self.standing.get((at, part)):
-            if old[1] == mark:
-                return
-            del self.standing[at, part]
-            if old[0] < self.now:
-                self.spans.append(Span(old[0], self.now, old[1]))
-        if mark:
-            self.standing[at, part] = (self.now, mark)
-
-    def flash(self, mark: Mark) -> None:
-        self.spans.append(Span(self.now, self.now + 1, mark))
 
     def subtree(self, top: int) -> Iterator[int]:
         waiting = [top]
@@ -104,10 +82,6 @@ class _Timeline:
                     self.show_value(at, step.relation, step.text)
                 self.skip(step)
         self.ring("current", at)
-
-    def ring(self, shape: str, at: int) -> None:
-        wide = 48 if self.nodes[at].children else self.layout.leaf_width(at) + 12
-        self.flash(boxed(shape, self.layout.x[at], self.layout.y(at), wide))
 
     def show_window(self, at: int, step: Step) -> None:
         if step.alpha is None:

@@ -34,11 +34,9 @@ from outplay.rules.bridge.positions import Position, Root
 from outplay.rules.context import LEAVE_IR, Exit, Fault, Fields, draws_of
 from outplay.rules.observations import observation_key
 from outplay.rules.predicates.base import Facts
-from outplay.rules.predicates.deriving import derive
-from outplay.rules.predicates.hook import BitSets, Interned
-from outplay.rules.predicates.interpreted import InterpretedFacts
+from outplay.rules.predicates.interpreted import InterpretedFacts, PythonFacts
 from outplay.rules.predicates.shapes import Derived
-from outplay.rules.sampling import Sample, copy_move, sample_widely
+from outplay.rules.sampling import Sample, copy_move
 from outplay.rules.shared_tables import SharedTables
 from outplay.rules.table import (
     FUNCTIONS,
@@ -89,27 +87,6 @@ failed:
   unreachable
 }}""")
     return jit.load_ir("\n".join(parts))
-
-
-class _PythonFacts(Facts):
-    def __init__(self, game: AnyGame, function: int) -> None:
-        self.function, self.own = function, has_method(game, "predicates")
-        sample = sample_widely(game)
-        self.mask: Callable[[AnyGame], int]
-        self._name: Callable[[int], str]
-        if self.own:
-            games = [step.game for step in sample.steps]
-            hook = BitSets.of(games) or Interned(games)
-            self.words, self.mask = hook.words, hook.mask
-            self.interned = hook if isinstance(hook, Interned) else None
-            self._name = lambda index: hook.name(index, game)
-        else:
-            derived = derive(sample, type(game))
-            self.words, self._name = derived.words, derived.name
-            self.mask = lambda position: derived.root.mask(position, 0)
-
-    def name(self, index: int) -> str:
-        return self._name(index)
 
 
 class SharedDataChanged(Exception):
@@ -223,7 +200,7 @@ class Bridge(Rules):
         return self._library.address(name)
 
     def _make_facts(self) -> Facts:
-        self._python_facts = _PythonFacts(self.origin, self._function("facts", 2))
+        self._python_facts = PythonFacts(self.origin, self._function("facts", 2))
         return self._python_facts
 
     def facts_by(self, derived: Derived) -> Facts:

@@ -2,6 +2,7 @@
 import { canvas, drawMarks, element } from "/trees/assets/drawing.js";
 
 const SMALLEST_TO_CLICK = 0.7;
+const ROOM_FOR_BUTTONS = 64;
 
 export class Board {
   constructor(frame) {
@@ -26,7 +27,8 @@ export class Board {
 
   fit() {
     if (!this.scene) return;
-    const whole = (this.frame.clientWidth - 2) / this.scene.width;
+    const below = innerWidth > 900 ? innerHeight - this.frame.offsetTop - ROOM_FOR_BUTTONS : Infinity;
+    const whole = Math.min((this.frame.clientWidth - 2) / this.scene.width, below / this.scene.height);
     this.sheet.style.zoom = Math.min(1, Math.max(SMALLEST_TO_CLICK, whole));
   }
 
@@ -38,11 +40,19 @@ export class Board {
   }
 
   nameOf(id) {
-    const { name, leaf } = this.scene.nodes[id];
-    return name || (leaf === null ? `node ${id}` : `leaf ${leaf}`);
+    return this.scene.nodes[id].called;
   }
 }
 
 export function numberField(className, ariaLabel, value = "") {
-  return element("input", { className, ariaLabel, value, autocomplete: "off", spellcheck: false });
+  const field = element("input", { className, ariaLabel, value, autocomplete: "off", spellcheck: false });
+  field.addEventListener("input", () => shrinkToFit(field));
+  return field;
+}
+
+export function shrinkToFit(field) {
+  field.style.fontSize = "";
+  for (let size = 15; size >= 9 && field.scrollWidth > field.clientWidth; size--) {
+    field.style.fontSize = `${size}px`;
+  }
 }

@@ -1,4 +1,4 @@
-// What the stepper shows around the tree: the way down to a node, the key and the comparison.
+// What the stepper shows around the tree: the way down to a node, tables, the key and the comparison.
 import { canvas, element } from "./drawing.js";
 
 // From the root to the step's node, each with its latest window and value.
@@ -36,6 +36,14 @@ export function crumb({ name, bounds = "", value = "" }, onclick) {
   return element("li", {}, element("button", { type: "button", onclick }, ...parts));
 }
 
+export function figures({ title, columns, rows, marked, words }) {
+  const row = (tag, cells, isMarked) =>
+    element("tr", { className: isMarked ? "st-marked" : "" }, ...cells.map((cell, place) =>
+      element(tag, { className: place < words ? "" : "st-number" }, cell)));
+  const body = rows.map((cells, at) => row("td", cells, marked.includes(at)));
+  return element("table", {}, element("caption", {}, title), row("th", columns), ...body);
+}
+
 export function keyEntries(scene) {
   return scene.legend.map(([sample, meaning]) => {
     const svg = canvas(scene);
@@ -46,13 +54,12 @@ export function keyEntries(scene) {
 }
 
 export function comparisonCards({ comparison }) {
-  const counts = comparison.map(({ title, summary, share }) => {
+  const cards = comparison.map(({ title, summary, share, picture }) => {
     const bar = element("progress", { max: 1, value: share, ariaHidden: "true" });
-    return element("li", {}, element("b", {}, title), ` ${summary}`, bar);
-  });
-  const pictures = comparison.filter(({ picture }) => picture).map(({ title, summary, picture }) => {
+    const card = element("li", {}, element("p", {}, element("b", {}, title), ` ${summary}`, bar));
     const src = `data:image/svg+xml,${encodeURIComponent(picture)}`;
-    return element("img", { src, className: "ink", alt: `${title} ${summary}` });
+    if (picture) card.append(element("img", { src, className: "ink", alt: `${title} ${summary}` }));
+    return card;
   });
-  return [element("ul", {}, ...counts), ...pictures];
+  return [element("ul", {}, ...cards)];
 }

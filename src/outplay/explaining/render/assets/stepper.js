@@ -1,6 +1,6 @@
 // Steps forward and back through a search, by button, slider and keyboard.
-import { canvas, drawMarks } from "./drawing.js";
-import { comparisonCards, crumb, keyEntries, pins, wayDown } from "./panels.js";
+import { canvas, drawMarks, element } from "./drawing.js";
+import { comparisonCards, crumb, figures, keyEntries, pins, wayDown } from "./panels.js";
 import { Viewport } from "./viewport.js";
 
 const MARKUP = `
@@ -16,7 +16,11 @@ const MARKUP = `
 <div class="st-main" data-part="main">
   <div class="st-stage" data-part="stage" tabindex="0" role="group"
     aria-label="The search tree. Arrow keys step; with Shift they pan."></div>
-  <pre class="st-position" data-part="position" aria-label="The position at this node"></pre>
+  <div class="st-side" data-part="side" tabindex="0" role="group" aria-label="Details">
+    <div data-part="tables"></div>
+    <pre class="st-position" data-part="position" aria-label="The position at this node"></pre>
+    <div class="st-notes" data-part="notes"></div>
+  </div>
 </div>
 <div class="st-comparison" data-part="comparison" tabindex="0" hidden></div>
 <ol class="st-way" data-part="way"></ol>
@@ -26,7 +30,7 @@ const MARKUP = `
   <button data-do="back" title="←">Back</button>
   <button data-do="play" title="Space">Play</button>
   <button data-do="next" title="→" class="st-primary">Next</button>
-  <button data-do="cut" title="N">Next cut</button>
+  <button data-do="cut" title="N"></button>
   <button data-do="last" title="End">End</button>
   <input type="range" data-part="slider" min="0" value="0" aria-label="Step">
   <span data-part="count"></span>
@@ -38,7 +42,6 @@ const KEYS = {
   End: "last", " ": "play", n: "cut", c: "compare", "+": "in", "=": "in", "-": "out", 0: "fit",
 };
 const PANS = { ArrowRight: [1, 0], ArrowLeft: [-1, 0], ArrowDown: [0, 1], ArrowUp: [0, -1] };
-const TURNING_POINTS = ["cut", "research", "table", "done"];
 const PLAY_MILLISECONDS = 1100;
 
 export class Stepper {
@@ -49,10 +52,14 @@ export class Stepper {
       [...root.querySelectorAll(`[data-${key}]`)].map((found) => [found.dataset[key], found]));
     Object.assign(this, { scene, parts: named("part"), buttons: named("do"), now: 0, timer: null });
     this.last = scene.steps.length - 1;
-    const { title, stage, slider, key, position } = this.parts;
+    const { title, stage, slider, key, side, position, notes } = this.parts;
     title.textContent = scene.title;
     key.append(...keyEntries(scene));
     position.hidden = !scene.nodes[0][4];
+    notes.append(...scene.notes.map((note) => element("p", {}, note)));
+    side.hidden = position.hidden && !scene.notes.length;
+    side.classList.toggle("st-wide", scene.notes.length > 0);
+    this.buttons.cut.textContent = scene.leap.name;
     this.buttons.compare.hidden = scene.comparison.length < 2;
     slider.max = this.last;
     slider.oninput = () => this.jump(slider.valueAsNumber);
@@ -66,7 +73,7 @@ export class Stepper {
       back: () => this.jump(this.now - 1),
       next: () => this.jump(this.now + 1),
       last: () => this.jump(this.last),
-      cut: () => this.jump(this.nextTurningPoint()),
+      cut: () => this.jump(scene.leap.stops.find((stop) => stop > this.now) ?? this.now),
       play: () => (this.timer ? this.pause() : this.play()),
       compare: () => this.compare(this.parts.comparison.hidden),
       in: () => this.view.zoom(1.3),
@@ -81,16 +88,11 @@ export class Stepper {
     if (event.ctrlKey || event.metaKey || event.altKey) return;
     if (event.key === " " && event.target.closest("button, a")) return;
     const pan = event.shiftKey && PANS[event.key];
-    const action = this.actions[KEYS[event.key]];
+    const action = this.actions[KEYS[event.key] ?? KEYS[event.key.toLowerCase()]];
     if (pan) this.view.pan(pan[0] * 120, pan[1] * 120);
     else if (action) action();
     else return;
     event.preventDefault();
-  }
-
-  nextTurningPoint() {
-    const after = ([, kind], index) => index > this.now && TURNING_POINTS.includes(kind);
-    return Math.max(this.now, this.scene.steps.findIndex(after));
   }
 
   play() {
@@ -109,11 +111,11 @@ export class Stepper {
   }
 
   compare(wanted) {
-    const { comparison, main, way } = this.parts;
+    const { comparison, main, way, reason } = this.parts;
     if (this.buttons.compare.hidden) return;
     if (wanted && !comparison.firstChild) comparison.append(...comparisonCards(this.scene));
     comparison.hidden = !wanted;
-    main.hidden = way.hidden = wanted;
+    main.hidden = way.hidden = reason.hidden = wanted;
     this.buttons.compare.ariaPressed = String(wanted);
   }
 
@@ -126,7 +128,7 @@ export class Stepper {
   show(step) {
     const { scene, parts, buttons } = this;
     this.now = Math.max(0, Math.min(step, this.last));
-    const [at, kind, reason] = scene.steps[this.now];
+    const [at, kind, reason, , , { round, tables = [], drawing } = {}] = scene.steps[this.now];
     const finished = this.now === this.last;
     parts.reason.textContent = reason;
     parts.reason.dataset.kind = kind;
@@ -139,10 +141,13 @@ export class Stepper {
       ? scene.line.map((id) => ({ at: id, name: scene.nodes[id][3] }))
       : wayDown(scene, this.now);
     this.way = finished ? [] : way;
-    parts.way.dataset.label = parts.way.ariaLabel = finished ? "Best line" : "Path";
+    parts.way.dataset.label = parts.way.ariaLabel = finished ? "Best line" : round ? `Round ${round}` : "Path";
     parts.way.replaceChildren(...way.map((entry) => crumb(entry, () => this.visit(entry.at))));
     parts.way.scrollLeft = finished ? 0 : parts.way.scrollWidth;
+    parts.tables.replaceChildren(...tables.map(figures));
+    parts.side.scrollTop = 0;
     this.visit(at);
+    if (drawing) parts.position.textContent = drawing;
   }
 
   visit(at) {

@@ -2,6 +2,7 @@
 
 import functools
 import re
+import textwrap
 import unicodedata
 
 FONT = "Helvetica, Arial, 'Liberation Sans', sans-serif"
@@ -36,3 +37,8 @@ def _ems(character: str) -> float:
     if character in "MWmw@%…↻" or unicodedata.east_asian_width(character) in "WF":
         return 1.05
     return 0.8 if character.isupper() or character in "∞&\ufffd" else 0.6
+
+
+def wrapped(text: str, size: int, room: int) -> list[str]:
+    """In lines no wider than `room` pixels, by a letter's usual width."""
+    return textwrap.wrap(text, int(room / (0.55 * size)))

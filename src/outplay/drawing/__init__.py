@@ -1,0 +1,1 @@
+"""Tables, and pictures as SVG, PNG and PDF. Knows nothing of games."""
