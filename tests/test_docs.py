@@ -31,6 +31,7 @@ PAGES = [
     "docs/stores.md",
     "docs/study.md",
     "docs/web.md",
+    "docs/boards.md",
     "docs/explain.md",
     "docs/explain-mcts.md",
     "docs/adapters.md",

@@ -36,6 +36,7 @@ if TYPE_CHECKING:
     from outplay.players.mcts import MCTS
     from outplay.players.move_values import value_moves
     from outplay.players.random_player import Random
+    from outplay.players.review import review
     from outplay.position.notation import line_names, parse_move, play_moves
     from outplay.position.record import Record
     from outplay.position.views import seen_by
@@ -86,6 +87,7 @@ __all__ = [
     "parse_move",
     "perft",
     "play_moves",
+    "review",
     "seen_by",
     "solve",
     "study",
@@ -119,6 +121,7 @@ _HOMES = {
     "position.notation": ("line_names", "parse_move", "play_moves"),
     "players.depth_first": ("AlphaBeta", "Minimax", "Scout"),
     "players.random_player": ("Random",),
+    "players.review": ("review",),
     "position.record": ("Record",),
     "analyses.solving": ("Solution", "Solver", "solve"),
     "studying.api": ("study",),

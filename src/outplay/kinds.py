@@ -43,6 +43,8 @@ class Kind:
     """A package whose code is no part of a game's identity."""
     is_sampled: ClassVar[bool] = True
     """Whether sample games are part of its identity."""
+    sets_up_when_wrapped: ClassVar[bool] = False
+    """Whether it is `wrap` that asks for the starting position, which may be a random one."""
 
     def recognises(self, thing: Any) -> bool:
         """Of a class, or of what a user passes as a game."""

@@ -196,3 +196,27 @@ def test_fingerprints_follow_the_users_code_and_position_alone(tmp_path):
         assert of_rules(load(name, pile=9, moves="1"))[:12] != found[name]
         (tmp_path / file).write_text("# Moved.\n" + (FOLDER / file).read_text())
         assert of_rules(outplay.load(f"{tmp_path}/{name}", pile=9))[:12] == found[name]
+
+
+def test_a_random_starting_board_is_a_deal(tmp_path):
+    file = tmp_path / "piles.py"
+    file.write_text(
+        """
+import numpy as np
+
+class Piles:
+    def getInitBoard(self):
+        return np.array([np.random.randint(5, 500)])
+
+    def getValidMoves(self, board, player):
+        return [1]
+
+    def getNextState(self, board, player, action):
+        return board - 1, -player
+
+    def getGameEnded(self, board, player):
+        return -1 if board[0] == 0 else 0
+"""
+    )
+    shown = [CliRunner().invoke(main, ["show", str(file), "--deal", n]).output for n in "1121"]
+    assert shown[0] == shown[1] == shown[3] != shown[2]

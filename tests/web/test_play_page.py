@@ -32,21 +32,21 @@ def test_a_whole_game_against_the_computer_with_analysis_and_undo(page, server):
         expect(history).to_have_count(played)
         expect(page.locator("#effort")).to_contain_text("For player 0 · every move proven")
         page.locator(".cell.best").click()
-    expect(status).to_have_text("Game over: a draw.")
+    expect(status).to_have_text("A draw")
     expect(page.locator("#graph circle")).to_have_count(10)
 
 
 def test_the_keyboard_alone_plays_and_goes_back(page, server):
     page.goto(f"{server}/#game=connect4&{BY_HAND}")
     expect(page.locator(".cell")).to_have_count(42)
-    for _ in range(4):  # past the header's three links
+    for _ in range(6):  # past the header's three links, and the picker
         page.keyboard.press("Tab")
     for played, key in enumerate(["ArrowUp", *["ArrowRight", "ArrowLeft"] * 3], 1):
         page.keyboard.press(key)
         page.keyboard.press("Enter")
         expect(page.locator("#history li")).to_have_count(played)
     expect_moves(page, *"1212121")
-    expect(page.locator("#status")).to_have_text("Game over: player 0 wins.")
+    expect(page.locator("#status")).to_have_text("Player 0 wins")
     page.keyboard.press("Tab")
     page.keyboard.press("ArrowLeft")
     expect(page.locator("#status")).to_have_text("After 6 of 7 moves")
@@ -78,7 +78,7 @@ def test_extra_turns_and_passes(page, server):
 
 def test_computers_and_dice_finish_a_game_alone(page, server):
     page.goto(f"{server}/#game=pig&options=target=2&seats=random,Last&analysis=off")
-    expect(page.locator("#status")).to_have_text(re.compile("Game over: player . wins"))
+    expect(page.locator("#status")).to_have_text(re.compile("Player . wins"))
     expect(page.locator(".die")).to_have_attribute("aria-label", re.compile("Last roll: [2-6]"))
 
 

@@ -57,7 +57,7 @@ def test_no_reply_carries_a_hidden_card(page, server, catalogue):
         assert told == known
         assert len(told & set(hands[1])) == max(played // 2 - 1, 0)
         buttons.first.click()
-    expect(page.locator("#status")).to_contain_text("Game over")
+    expect(page.locator("#status")).to_have_text(re.compile("You win|You lose|A draw"))
     page.reload()
     expect(history.nth(1)).to_have_text("2.(hidden)")
     told = set(re.findall(r"\bc\d\d\b", " ".join([*replies, page.url])))
@@ -95,7 +95,7 @@ def test_draws_stay_as_they_fell(page, server):
 
 def test_a_team_wins(page, server):
     page.goto(f"{server}/#game=teamrelay&moves=1,2,1,2,1")
-    expect(page.locator("#status")).to_have_text("Game over: team 0+2 wins.")
+    expect(page.locator("#status")).to_have_text("You win")
 
 
 def test_refusals_give_nothing_away(catalogue):
@@ -105,7 +105,8 @@ def test_refusals_give_nothing_away(catalogue):
     assert client.post("/api/position", json=asked).json()["legal"] == []
     wrong = asked | {"moves": [*asked["moves"], "nothing"]}
     assert client.post("/api/position", json=wrong).json() == {
-        "error": "move 2: 'nothing' is not legal"
+        "error": "move 2: 'nothing' is not legal",
+        "playable": 1,
     }
     assert "only a person's own turns" in client.post("/api/analysis", json=asked).text
     other = TestClient(create_app(Catalogue(GAMES)), base_url="http://127.0.0.1")

@@ -69,6 +69,7 @@ class AlphaZero(Family):
     home = (__name__,)
     spellings = (_CAMEL_CASE, _SNAKE_CASE)
     tuple_lengths = (2, 3)
+    sets_up_when_wrapped = True
 
     def wrap(self, thing: Any) -> AnyGame:
         rules, *position = thing if type(thing) is tuple else (thing,)

@@ -17,7 +17,7 @@ from outplay.introspect.objects import SCALARS, attributes
 from outplay.introspect.randomness import Draw, draws_in_constructor, may_draw
 from outplay.introspect.survey import Survey
 from outplay.introspect.watching import survey_game
-from outplay.kinds import adapted, between_teams
+from outplay.kinds import adapted, between_teams, recognise
 from outplay.support import signatures
 
 MAX_DEALS = 100_000
@@ -64,6 +64,8 @@ class Dealer:
     def _made(self, draws: Draws) -> tuple[AnyGame, Drawing]:
         with drawing_from(draws, _swaps(self.make)) as drawing:
             made = self.make(**self.arguments)
+            if (kind := recognise(made)) and kind.sets_up_when_wrapped:
+                made = kind.wrap(made)
         return without_generators(made, real_ones_too=False), drawing
 
 

@@ -12,8 +12,8 @@ from outplay.kinds import adapted
 from outplay.loading.players import load_player
 from outplay.position.display import ending
 from outplay.position.notation import line_names, named_moves, parse_move
+from outplay.position.presenting import Presenter
 from outplay.position.record import Record
-from outplay.position.views import text_for
 from outplay.rules import checked
 from outplay.rules.table import OVER
 
@@ -26,6 +26,7 @@ class PlaySession:
     def __init__(self, out: Output, record: Record, names: list[str], seats: list[Any]) -> None:
         self._out = out
         self._record = record
+        self._presenter = Presenter(adapted(record.game))
         self._names = names
         self._seats = seats
         self._humans = [seat for seat, player in enumerate(seats) if player is None]
@@ -113,7 +114,7 @@ class PlaySession:
 
     def _draw(self) -> None:
         with after_moves(self._record.names):
-            self._out.line(f"\n{text_for(adapted(self._record.game), self._viewer)}\n")
+            self._out.line(f"\n{self._presenter.text(adapted(self._record.game), self._viewer)}\n")
 
     def _list_moves(self, most: int | None = None) -> None:
         with after_moves(self._record.names):

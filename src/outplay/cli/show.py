@@ -17,16 +17,20 @@ def show(
     from outplay.loading.games import find_game
     from outplay.position.display import ending
     from outplay.position.notation import named_moves, play_moves
+    from outplay.position.presenting import Presenter
     from outplay.position.views import names_on_offer, text_for
     from outplay.rules import checked
     from outplay.rules.table import OVER
 
     game = find_game(spec).at(position, deal=deal)
+    presenter = Presenter(game)
     with after_moves(play_moves(game, moves or "")):
         turn = checked.turn(game)
         payoffs = checked.payoffs(game) if turn == OVER else None
         names = [name for name, _ in named_moves(game)]
-        text = text_for(game, None if turn == OVER else max(turn, 0))
+        text = (text_for if as_json else presenter.text)(
+            game, None if turn == OVER else max(turn, 0)
+        )
         roles = steps.roles if (steps := layer(game, SharedSteps)) else []
         legal = [names_on_offer(game, seat) for seat in range(len(roles))]
     if as_json:

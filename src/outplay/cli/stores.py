@@ -82,6 +82,7 @@ def replay(
     from outplay.game import CHANCE
     from outplay.kinds import adapted
     from outplay.position.display import ending, text_of
+    from outplay.position.presenting import Presenter
 
     if web and as_json:
         raise click.UsageError("give either --web or --json, not both")
@@ -92,10 +93,12 @@ def replay(
         out.line(f"Game {number} is at http://127.0.0.1:{port}/{replayed.address}")
         context.invoke(serve, games=(game or series.game,), position=series.position, port=port)
         return
-    boards = [text_of(position) for position in replayed.positions]
     if as_json:
+        boards = [text_of(position) for position in replayed.positions]
         out.json(stored.to_json() | {"positions": boards, "address": replayed.address})
         return
+    presenter = Presenter(adapted(replayed.positions[0]))
+    boards = [presenter.text(adapted(position), None) for position in replayed.positions]
     out.line(f"Game {number} of {series.title}: {' v '.join(stored.players)}\n\n{boards[0]}\n")
     for ply, name in enumerate(stored.moves):
         seat = adapted(replayed.positions[ply]).player

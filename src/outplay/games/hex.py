@@ -1,4 +1,4 @@
-"""Hex, without the swap rule. X joins the first row to the last; O joins the outer columns.
+"""Hex, without the swap rule. Each player tries to join the two sides of their own colour.
 
 A set of cells is an int with a bit for each cell, from a1 along the rows.
 """

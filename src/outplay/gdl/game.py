@@ -130,6 +130,14 @@ class GdlGame(Game[str], SharedSteps, SuppliesRules):
             rows.setdefault(" ".join(words[: 2 if len(words) > 2 else 1]), []).append(fluent)
         return "\n".join(" ".join(row) for row in rows.values()) or "(no fluent is true)"
 
+    def _shown_state(self) -> dict[str, list[tuple[str, ...]]]:
+        """The words of each true fluent, by its relation."""
+        state: dict[str, list[tuple[str, ...]]] = {}
+        for fluent in self.predicates():
+            relation, *words = fluent.replace("(", " ").replace(")", " ").split()
+            state.setdefault(relation, []).append(tuple(words))
+        return state
+
     def __deepcopy__(self, memo: object) -> Self:
         return copy.copy(self)  # no part of it is changed in place
 

@@ -53,6 +53,10 @@ class MoveValue:
     line: list[str]
     """The names of this move and of the best play found after it."""
 
+    @property
+    def _is_searched(self) -> bool:
+        return self.text != _UNSEARCHED
+
 
 @dataclass(frozen=True)
 class MoveValues:
@@ -142,7 +146,7 @@ class _Valuer:
             value, found = pair
             # A share of wins and a margin have no scale in common but the standing.
             standing = 0 if self._deepens or exact else found.standing
-            return standing, value, found.text != _UNSEARCHED
+            return standing, value, found._is_searched
 
         moves = [found for _, found in sorted(self._found.values(), key=merit, reverse=True)]
         return MoveValues(self._seat, moves, self._depth, self._playouts, exact)

@@ -51,22 +51,7 @@ class OpenSpielMCTS(BuiltInPlayer):
 
     def choose(self, game: AnyGame) -> int:
         """One of the game's legal moves."""
-        if not isinstance(game := unwrapped(game), OpenSpielGame):
-            raise OptionError(
-                f"OpenSpiel's MCTS searches only OpenSpiel's own games, and {type(game).__name__} "
-                "isn't one. Name the game as openspiel:NAME"
-            )
-        kind = game.state.get_game().get_type()
-        if game._has_secrets or game._has_joint_steps:
-            raise OptionError(
-                f"OpenSpiel's MCTS needs turns and perfect information, which {kind.short_name} "
-                "doesn't have"
-            )
-        if kind.reward_model.name != "TERMINAL":
-            raise OptionError(
-                f"OpenSpiel's MCTS needs all rewards at the end, but {kind.short_name} gives "
-                "them along the way"
-            )
+        game = require_suited(game)
         if game.is_over():
             raise game_over()
         if game.player == CHANCE:
@@ -94,3 +79,23 @@ class OpenSpielMCTS(BuiltInPlayer):
 
     def _seed(self) -> int:
         return self._random.getrandbits(31)
+
+
+def require_suited(game: AnyGame) -> OpenSpielGame:
+    if not isinstance(game := unwrapped(game), OpenSpielGame):
+        raise OptionError(
+            f"OpenSpiel's MCTS searches only OpenSpiel's own games, and {type(game).__name__} "
+            "isn't one. Name the game as openspiel:NAME"
+        )
+    kind = game.state.get_game().get_type()
+    if game._has_secrets or game._has_joint_steps:
+        raise OptionError(
+            f"OpenSpiel's MCTS needs turns and perfect information, which {kind.short_name} "
+            "doesn't have"
+        )
+    if kind.reward_model.name != "TERMINAL":
+        raise OptionError(
+            f"OpenSpiel's MCTS needs all rewards at the end, but {kind.short_name} gives "
+            "them along the way"
+        )
+    return game

@@ -2,7 +2,7 @@
 
 import pprint
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from outplay.game import AnyGame, Teams, has_method
@@ -14,8 +14,16 @@ STYLES = ("squares", "marks", "chequered", "discs", "columns", "hexagons", "pits
 MAX_SIDE = 64
 
 _TEXT_WIDTH, _DEEPEST_SHOWN = 90, 5
+_SIDES = "XOZVWY"
 
 Cell = tuple[int, int]
+
+
+@dataclass(frozen=True)
+class Piece:
+    owner: int | None
+    label: str
+    """What sets it apart from its owner's other pieces, if anything does."""
 
 
 @dataclass(frozen=True)
@@ -23,6 +31,12 @@ class Board:
     style: str
     rows: list[list[str | None]]
     """An empty cell is "", and None is a gap in the board."""
+    pieces: dict[str, Piece] | None = None
+    """In a board that was found in the state, how each mark looks. It also has the fields below."""
+    row_labels: list[str] = field(default_factory=list)
+    column_labels: list[str] = field(default_factory=list)
+    block: int = 0
+    """The side of the small boards that it is made of."""
 
 
 def text_of(game: AnyGame) -> str:
@@ -42,25 +56,58 @@ def text_of(game: AnyGame) -> str:
     return "\n".join(lines)
 
 
+def board_text(board: Board) -> str:
+    """For a terminal. The first two players' pieces are X and O."""
+
+    def shown(mark: str | None) -> str:
+        if not mark or not board.pieces:
+            return " " if mark is None else mark or "."
+        owner, label = board.pieces[mark].owner, board.pieces[mark].label
+        if owner is None:
+            return label or ("|" if board.style == "heaps" else "#")
+        side = _SIDES[owner % len(_SIDES)]
+        return label if label.isalpha() and mark.upper() == label else side + label
+
+    rows = [list(map(shown, row)) for row in board.rows]
+    wide = max(len(text) for row in [*rows, board.column_labels] for text in row)
+    margin = max(map(len, board.row_labels), default=0)
+    gaps = ["  " if board.block and n % board.block == 0 else " " for n in range(len(rows[0]))]
+
+    def line(label: str, indent: int, cells: Sequence[str]) -> str:
+        joined = "".join(gap + cell.rjust(wide) for gap, cell in zip(gaps, cells, strict=False))
+        return f"{' ' * indent}{label:>{margin}}{joined}".rstrip()
+
+    lines = [line("", 0, board.column_labels)] if board.column_labels else []
+    for number, row in enumerate(rows):
+        lines += [""] if board.block and number and number % board.block == 0 else []
+        indent = {"hexagons": number, "triangle": len(rows) - 1 - number}.get(board.style, 0)
+        lines.append(line(board.row_labels[number] if margin else "", indent, row))
+    return "\n".join(lines)
+
+
 def team_name(team: Sequence[int]) -> str:
     return f"player {team[0]}" if len(team) == 1 else f"team {'+'.join(map(str, team))}"
+
+
+def winners(payoffs: Sequence[float], teams: Teams) -> list[tuple[int, ...]]:
+    """The teams whose mean payoff is the highest."""
+    means = [sum(payoffs[seat] for seat in team) / len(team) for team in teams]
+    return [team for team, mean in zip(teams, means, strict=True) if mean == max(means)]
 
 
 def ending(payoffs: Sequence[float], teams: Teams | None = None) -> str:
     """`payoffs` are by seat."""
     teams = teams or tuple((seat,) for seat in range(len(payoffs)))
-    means = [sum(payoffs[seat] for seat in team) / len(team) for team in teams]
-    points = ", ".join(f"{payoff:.10g}" for payoff in payoffs)
-    winners = [team for team, mean in zip(teams, means, strict=True) if mean == max(means)]
+    points, best = ", ".join(f"{payoff:.10g}" for payoff in payoffs), winners(payoffs, teams)
     if len(teams) == 1:
-        return f"Game over, with a payoff of {means[0]:.10g}."
-    if len(winners) == len(teams):
+        return f"Game over, with a payoff of {sum(payoffs) / len(payoffs):.10g}."
+    if len(best) == len(teams):
         return f"Game over: a draw. Payoffs: {points}."
-    if len(winners) == 1:
-        return f"Game over: {team_name(winners[0])} wins. Payoffs: {points}."
-    named = " and ".join(map(team_name, winners))
-    if all(len(team) == 1 for team in winners):
-        named = f"players {' and '.join(str(seat) for (seat,) in winners)}"
+    if len(best) == 1:
+        return f"Game over: {team_name(best[0])} wins. Payoffs: {points}."
+    named = " and ".join(map(team_name, best))
+    if all(len(team) == 1 for team in best):
+        named = f"players {' and '.join(str(seat) for (seat,) in best)}"
     return f"Game over: {named} tie. Payoffs: {points}."
 
 

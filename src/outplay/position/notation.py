@@ -43,6 +43,8 @@ def parse_move(game: AnyGame, text: str) -> Any:
     offered, text = named_moves(position), text.strip()
     matches = [(name, move) for name, move in offered if _match(name, text, 0)[1] == len(text)]
     matches = matches or [(name, move) for name, move in offered if _words(name) == _words(text)]
+    if not matches and text.lower() == "pass":
+        matches = [(name, move) for name, move in offered if name == "None"]
     if not matches or not text:
         raise illegal_move(text, offered)
     return own_moves(game, position, [_only(matches, text)[1]])[0]

@@ -1,5 +1,6 @@
 """The games and players on offer. A request picks among them, and never names a file."""
 
+import functools
 import inspect
 import random
 import re
@@ -17,11 +18,19 @@ from outplay.loading.options import arguments_for
 from outplay.loading.players import DEFAULT_PLAYER, PLAYERS, find_player, option_names
 from outplay.network.estimate import LearntEstimate, read_estimate
 from outplay.network.identity import difference, require_same_rules
+from outplay.players.levels import TOP_LEVEL
+from outplay.players.openspiel_mcts import require_suited
 from outplay.position.notation import play_moves
+from outplay.position.presenting import Presenter
 from outplay.support import signatures
 from outplay.support.options import all_threads
 from outplay.web.sealing import Seals
 from outplay.web.searches import MAX_THREADS, MEGABYTES
+
+LEVELS = [f"{DEFAULT_PLAYER}:level={level}" for level in range(1, TOP_LEVEL)]
+
+_DEPTH_FIRST, _OPENSPIEL = ("minimax", "alphabeta", "scout"), "openspiel-mcts"
+_MOST_PRESENTERS = 64
 
 
 @dataclass(frozen=True)
@@ -41,7 +50,9 @@ class Offer:
         """The first paragraph of the rules' docstring."""
         make = self.maker.make
         module = inspect.getmodule(make) if inspect.isclass(make) else None
-        text = make.__doc__ or (module and module.__doc__) or ""
+        own = make.__doc__ or ""
+        is_made_up = own.startswith(f"{getattr(make, '__name__', '')}(")  # a dataclass's
+        text = own if own and not is_made_up else (module and module.__doc__) or ""
         return " ".join(text.strip().split("\n\n")[0].replace("`", "").split())
 
     def start(self, chosen: Mapping[str, str], deal: int | None = None) -> AnyGame:
@@ -67,6 +78,7 @@ class Catalogue:
         estimates: Sequence[str] = (),
     ) -> None:
         self.seals = Seals(seed)
+        self._presenters = functools.lru_cache(_MOST_PRESENTERS)(self._new_presenter)
         if not games and (position is not None or moves is not None):
             raise OptionError("--position and --moves need a GAME")
         self.games: dict[str, Offer] = {}
@@ -118,8 +130,24 @@ class Catalogue:
             deal = "0" if offer.opening else self.seals.new_deal(offer.has_secrets)
         return offer.start(options, self.seals.deal_number(deal)), deal
 
+    def presenter(self, name: str, options: Mapping[str, str]) -> Presenter:
+        return self._presenters(name, tuple(sorted(options.items())))
+
+    def _new_presenter(self, name: str, options: tuple[tuple[str, str], ...]) -> Presenter:
+        return Presenter(self.offer(name).start(dict(options), 0))
+
+    def players_for(self, game: AnyGame, presenter: Presenter) -> list[str]:
+        """Those that can move in this game."""
+        is_blind = has_secrets(game) or presenter.has_joint_steps
+        left_out = set(_DEPTH_FIRST if is_blind else ())
+        try:
+            require_suited(game)
+        except OptionError:
+            left_out.add(_OPENSPIEL)
+        return [name for name in [*self.players, *LEVELS] if name not in left_out]
+
     def player(self, name: str, seconds: float, game: AnyGame = None) -> Any:
-        if name not in self.players:
+        if name not in self.players and name not in LEVELS:
             raise OptionError(f"this server has no player {name!r}, only {', '.join(self.players)}")
         if name in self._bots:
             return self._bots[name]()
@@ -127,6 +155,8 @@ class Catalogue:
         options = {"time": seconds, "threads": threads, "memory": MEGABYTES, "seed": seed}
         learnt = self.estimate_for(game) if game is not None else None
         offered: dict[str, Any] = options | ({"estimate": learnt} if learnt else {})
+        if name in LEVELS:  # a level is the same on every machine, so no clock may cut it short
+            del offered["time"]
         taken = option_names(name)
         return find_player(name, **{key: offered[key] for key in offered if key in taken})()
 

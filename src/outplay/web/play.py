@@ -14,11 +14,12 @@ import outplay
 from outplay.explaining.options import Algorithm
 from outplay.game import CHANCE, AnyGame
 from outplay.players.move_values import MoveValues, value_moves
+from outplay.players.review import Reviewer
 from outplay.position.record import Record
 from outplay.web.catalogue import Catalogue
-from outplay.web.positions import Position, Replay
+from outplay.web.positions import BadMove, Position, Replay
 from outplay.web.searches import MAX_SECONDS, MEGABYTES, Job, Searches, explain_error
-from outplay.web.trees import explanation_page
+from outplay.web.trees import explanation_page, without_flags
 
 MAX_EXPLAINED_DEPTH = 12
 EXPLAINED_ROUNDS = 30
@@ -53,7 +54,8 @@ def view_position(request: Request, asked: Viewing) -> Response:
     try:
         return JSONResponse(Replay(request.app.state.catalogue, asked, asked.ply).view())
     except (Exception, SystemExit) as error:
-        return JSONResponse({"error": explain_error(error)}, 400)
+        playable = {"playable": error.ply} if isinstance(error, BadMove) else {}
+        return JSONResponse({"error": explain_error(error)} | playable, 400)
 
 
 @router.post("/api/move")
@@ -98,6 +100,23 @@ async def analyse(request: Request, asked: Thinking) -> Response:
     return _streamed(request, _at(request, asked, value))
 
 
+@router.post("/api/review")
+async def review_game(request: Request, asked: Position) -> Response:
+    """A `progress` event for each move, from the last to the first."""
+    state = request.app.state
+
+    def look_back(job: Job) -> bool:
+        replay = Replay(state.catalogue, asked, keeps_all=True)
+        learnt = state.catalogue.estimate_for(replay.game)
+        reviewer = Reviewer(memory=MEGABYTES, estimate=learnt and learnt._unless_beaten())
+        for ply, game, name in replay.choices():
+            with state.searches.using_rules(job, game):
+                job.events.append({"progress": vars(reviewer.judge(ply, game, name))})
+        return True
+
+    return _streamed(request, look_back)
+
+
 @router.get("/explain")
 async def explain_position(
     request: Request,
@@ -123,7 +142,7 @@ async def explain_position(
     async for event in searches.run(request, work):
         last = event
     page: Response | None = last.get("result")  # type: ignore[assignment]
-    return page or error_page(last.get("error", ""))
+    return page or error_page(without_flags(last.get("error", "")))
 
 
 def error_page(message: str) -> Response:

@@ -12,6 +12,7 @@ from outplay.game import (
     CHANCE,
     AnyGame,
     SharedSteps,
+    has_method,
     has_secrets,
     layer,
     move_name,
@@ -21,9 +22,11 @@ from outplay.game import (
 )
 from outplay.introspect.copying import copy_game
 from outplay.limits import MAX_PLAYERS, MAX_PLIES
-from outplay.position.display import Cell, cells_of, ending
+from outplay.position.display import Cell, ending, winners
 from outplay.position.notation import named_moves, parse_move
-from outplay.position.views import HIDDEN, board_for, is_visible, text_for
+from outplay.position.panel import Card, Entry
+from outplay.position.presenting import HOOKS
+from outplay.position.views import HIDDEN, is_visible, text_for
 from outplay.rules import checked
 from outplay.rules.sampling import copy_move
 from outplay.rules.table import OVER
@@ -31,6 +34,13 @@ from outplay.web.catalogue import Catalogue
 from outplay.web.sealing import is_sealed
 
 _Text = Annotated[str, Field(max_length=1000)]
+
+
+class BadMove(IllegalMoveError):
+    def __init__(self, message: str, ply: int) -> None:
+        super().__init__(message)
+        self.ply = ply
+        """How many of the moves can be played."""
 
 
 class Position(BaseModel):
@@ -47,9 +57,18 @@ class Position(BaseModel):
 class Replay:
     """The game after the first `ply` moves of a position; by default, all of them."""
 
-    def __init__(self, catalogue: Catalogue, position: Position, ply: int | None = None) -> None:
+    def __init__(
+        self,
+        catalogue: Catalogue,
+        position: Position,
+        ply: int | None = None,
+        *,
+        keeps_all: bool = False,
+    ) -> None:
         self._seals, self._given = catalogue.seals, position.moves
         game, self.deal = catalogue.start(position.game, position.options, position.deal)
+        self._catalogue = catalogue
+        self._presenter = catalogue.presenter(position.game, position.options)
         self.ply = len(position.moves) if ply is None else min(ply, len(position.moves))
         self.game = game
         self._people = [seat for seat in position.people if seat < player_count(game)]
@@ -58,7 +77,7 @@ class Replay:
         self._turns: list[int] = []
         self._moves: list[Any] = []
         self._positions: list[AnyGame] = []
-        """Before each move, if some may be hidden."""
+        """Before each move, if some may be hidden or all are wanted."""
         self._before_last: AnyGame = None
         with after_moves(self._names):
             for index, name in enumerate(position.moves):
@@ -66,12 +85,14 @@ class Replay:
                     game = copy_game(game)
                 self._turns.append(checked.turn(game))
                 self._moves.append(move := self._named(game, name, index))
-                if self._hides:
+                if self._hides or keeps_all:
                     self._positions.append(copy_game(game))
                 if index + 1 == self.ply:
                     self._before_last = copy_game(game)
                 self._names.append(move_name(game, move))
                 game.play(copy_move(move))
+            self._is_finished = bool(game.is_over())
+            """At the end of all the moves."""
 
     @property
     def _viewer(self) -> int | None:
@@ -108,10 +129,7 @@ class Replay:
         game = self.game
         with after_moves(self._names[: self.ply]):
             viewer, turn = self._viewer, checked.turn(game)
-            board, payoffs = (
-                board_for(game, viewer),
-                checked.payoffs(game) if turn == OVER else None,
-            )
+            payoffs = checked.payoffs(game) if turn == OVER else None
             seen_by_all, shown = self._seen(viewer)
             is_private = self._hides and has_secrets(game) and turn != viewer
             return {
@@ -128,15 +146,49 @@ class Replay:
                 "viewer": viewer if has_secrets(game) or unseen_moves(game) else None,
                 "secrets": has_secrets(game),
                 "text": text_for(game, viewer),
-                "board": board and asdict(board),
                 "last": self._last_cells(viewer) if self.ply and shown[self.ply - 1] else [],
-                "legal": [
-                    {"name": name, "cells": cells_of(game, board, move)}
-                    for name, move in ([] if is_private else named_moves(game))
-                ],
                 "payoffs": payoffs,
                 "ending": payoffs and ending(payoffs, teams_of(game)),
-            }
+                "winners": payoffs and winners(payoffs, teams_of(game)),
+                "finished": self._is_finished,
+                "offered": self._catalogue.players_for(game, self._presenter),
+            } | self._picture(viewer, [] if is_private else named_moves(game))
+
+    def _picture(self, viewer: int | None, moves: list[tuple[str, Any]]) -> dict[str, Any]:
+        game, presenter = self.game, self._presenter
+        board = presenter.board(game, viewer)
+        entries, clicks = presenter.panel(game, viewer, board), presenter.clicks(game, board, moves)
+        is_pass = board and board.pieces is not None and clicks == [[]] and moves[0][0].isdecimal()
+        return {
+            "roles": presenter.seat_names,
+            "colours": presenter.colours,
+            "board": board and asdict(board),
+            "panel": [self._entry(entry, moves) for entry in entries],
+            "hint": None if board or has_secrets(game) or any(e.cards for e in entries) else HOOKS,
+            "legal": [
+                {"name": name, "cells": cells} | ({"label": f"pass ({name})"} if is_pass else {})
+                for (name, _), cells in zip(moves, clicks, strict=True)
+            ],
+        }
+
+    def _entry(self, entry: Entry, moves: list[tuple[str, Any]]) -> dict[str, Any]:
+        """A card in the mover's hand plays the move that is just that card."""
+
+        def move_of(card: Card) -> str | None:
+            if "hand" not in entry.name or entry.seat not in (None, checked.turn(self.game)):
+                return None
+            alike = [n for n, move in moves if n == card.text or repr(move) == repr(card.value)]
+            return alike[0] if len(alike) == 1 else None
+
+        cards = [{"text": card.text, "move": move_of(card)} for card in entry.cards]
+        return {"name": entry.name, "text": entry.text, "seat": entry.seat, "cards": cards}
+
+    def choices(self) -> Iterator[tuple[int, AnyGame, str]]:
+        """From the last: each ply, position and move that a person may see analysed."""
+        for ply in reversed(range(self.ply)):
+            is_own = self._turns[ply] in self._people or not self._people
+            if self._turns[ply] != CHANCE and (is_own or not has_secrets(self.game)):
+                yield ply, self._positions[ply], self._names[ply]
 
     def _seen(self, viewer: int | None) -> tuple[list[bool], list[bool]]:
         """For each move, whether all the people have seen it, and whether the viewer has."""
@@ -161,8 +213,10 @@ class Replay:
         )
 
     def _last_cells(self, viewer: int | None) -> list[Cell]:
-        before = self._before_last
-        return cells_of(before, board_for(before, viewer), self._moves[self.ply - 1])
+        if self._turns[self.ply - 1] == CHANCE and not has_method(self.game, "move_cells"):
+            return []
+        name, move = self._names[self.ply - 1], self._moves[self.ply - 1]
+        return self._presenter.touched(self._before_last, viewer, name, move)
 
     def _named(self, game: AnyGame, name: str, index: int) -> Any:
         offered = named_moves(game)
@@ -176,7 +230,7 @@ class Replay:
                 self._hides and has_secrets(game) and checked.turn(game) not in self._people
             )
             cause = f"{name!r} is not legal" if is_private else error
-            raise IllegalMoveError(f"move {index + 1}: {cause}") from None
+            raise BadMove(f"move {index + 1}: {cause}", index) from None
 
 
 def _mover(turn: int) -> int | str:

@@ -2,6 +2,7 @@
 
 import base64
 import functools
+import re
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, Literal
@@ -108,14 +109,19 @@ def explanation_page(explanation: Explanation, others: Sequence[Explanation] = (
     )
 
 
+def without_flags(message: str) -> str:
+    """A page has fields where the command line has flags."""
+    return re.sub(r" \(--[\w-]+\)", "", message)
+
+
 def _answer(reply: Callable[[], Any]) -> Response:
     try:
         return JSONResponse(reply())
     except TreeError as error:
         place = {"cause": error.cause, "line": error.line, "column": error.column}
-        return JSONResponse({"error": str(error)} | place, 400)
+        return JSONResponse({"error": without_flags(str(error))} | place, 400)
     except OptionError as error:
-        return JSONResponse({"error": str(error)}, 400)
+        return JSONResponse({"error": without_flags(str(error))}, 400)
 
 
 @router.get("")

@@ -4,17 +4,19 @@ const VERSIONS = ["1", "2"]; // the second adds deals and sealed moves
 
 const list = (items) => items.map(encodeURIComponent).join(",");
 
-export function writeAddress({ game, options, deal, seats, time, analysing, moves, ply }) {
+export function writeAddress({ game, options, deal, seats, time, analysing, paused, moves, ply, lines }) {
   const fields = {
-    v: VERSIONS[deal || moves.some((name) => name.startsWith("?sealed-")) ? 1 : 0],
+    v: VERSIONS[deal || [moves, ...lines].flat().some((name) => name.startsWith("?sealed-")) ? 1 : 0],
     game: encodeURIComponent(game),
     options: Object.entries(options).map((pair) => pair.map(encodeURIComponent).join("=")).join(),
     deal: encodeURIComponent(deal ?? ""),
     seats: list(seats),
     time,
     analysis: analysing ? "" : "off",
+    paused: paused ? "on" : "",
     moves: list(moves),
     ply: ply < moves.length ? ply : "",
+    lines: lines.map(list).join(";"),
   };
   const written = Object.entries(fields).filter(([, value]) => value !== "");
   return `#${written.map((pair) => pair.join("=")).join("&")}`;
@@ -46,6 +48,8 @@ export function readAddress(hash) {
   if (fields.deal) state.deal = decode(fields.deal).toLowerCase();
   if (fields.seats) state.seats = items("seats").map(decode);
   if (fields.analysis) state.analysing = fields.analysis !== "off";
+  if (fields.paused) state.paused = decode(fields.paused).toLowerCase() !== "off";
+  if (fields.lines) state.lines = fields.lines.split(";").map((line) => line.split(",").filter(decode).map(decode));
   if (fields.options) {
     const pairs = items("options").map(splitOnce);
     state.options = Object.fromEntries(pairs.map(([name, value]) => [name, decode(value)]));

@@ -1,29 +1,44 @@
 // Each move's value, and the best line.
 
-import { byId, html, refill } from "./dom.js";
+import { byId, classes, html, refill } from "./dom.js";
+import { moveLabel, roleInSentence } from "./words.js";
 
-function effort({ player, exact, depth, playouts }, running) {
+function effort({ player, exact, depth, playouts }, roles, running) {
   const work = depth ? `${depth} plies deep` : `${playouts.toLocaleString("en")} playouts`;
-  return `For player ${player} · ${exact ? "every move proven" : work}${running && !exact ? " …" : ""}`;
+  return `For ${roleInSentence(roles[player])} · ${exact ? "every move proven" : work}${running && !exact ? " …" : ""}`;
 }
 
-function row({ name, text, value_kind: kind, standing, line }, play) {
+function row({ name, text, value_kind: kind, standing, line }, rank, played, play) {
   const certainty = kind === "margin" ? "proven" : "guess";
   return html(
     "button",
-    { class: `value ${certainty}`, "data-key": name, title: line.join(" "), onclick: () => play(name) },
-    html("strong", {}, name),
+    {
+      class: classes({ value: true, [certainty]: true, played: name === played }),
+      tabindex: rank ? -1 : 0, // the arrow keys reach the rest
+      "data-key": name,
+      title: line.map(moveLabel).join(" "),
+      onclick: () => play(name),
+    },
+    html("strong", {}, moveLabel(name), name === played && html("small", {}, "played")),
     html("span", { class: "bar" }, html("span", { style: `width: ${100 * standing}%` })),
     html("span", { class: "text" }, text),
     html("span", { class: "tag" }, certainty),
   );
 }
 
-export function showValues(values, running, play) {
-  byId("effort").textContent = effort(values, running);
-  refill(byId("values"), values.moves.map((move) => row(move, play)));
-  const line = values.moves[0]?.line ?? [];
-  refill(byId("line"), html("span", { class: "muted" }, "Best line"), line.map((name) => html("span", {}, name)));
+byId("values").addEventListener("keydown", (event) => {
+  const { nextElementSibling: below, previousElementSibling: above } = event.target;
+  const next = { ArrowDown: below, ArrowUp: above }[event.key];
+  if (!next?.matches(".value")) return;
+  event.preventDefault();
+  next.focus();
+});
+
+export function showValues(values, { roles, names, ply }, running, play) {
+  byId("effort").textContent = effort(values, roles, running);
+  refill(byId("values"), values.moves.map((move, rank) => row(move, rank, names[ply], play)));
+  const line = (values.moves[0]?.line ?? []).map((name) => html("span", {}, moveLabel(name)));
+  refill(byId("line"), html("span", { class: "muted" }, "Best line"), line);
 }
 
 export function showNoValues(why) {

@@ -1,8 +1,10 @@
 // The position, and choosing a move by its cells or by its button.
 
 import { byId, classes, html, refill, svg } from "./dom.js";
+import { drawPanel } from "./panel.js";
 import { drawRace } from "./race.js";
-import { STYLES } from "./styles.js";
+import { styleOf } from "./styles.js";
+import { moveLabel } from "./words.js";
 
 const ARROWS = { ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowRight: [0, 1] };
 const LARGEST_CELL = 150; // pixels
@@ -45,7 +47,7 @@ export class Board {
   #click(row, column) {
     let key = `${row},${column}`;
     this.#cursor = key;
-    if (STYLES[this.#view.board.style].wholeColumns) {
+    if (styleOf(this.#view).wholeColumns) {
       key = `${this.#legal.find((move) => move.cells[0]?.[1] === column)?.cells[0]}`;
     }
     const again = this.#clicked.at(-1) === key ? [] : [[key]];
@@ -83,10 +85,14 @@ export class Board {
   }
 
   #draw(before) {
-    const { board, text, secrets } = this.#view;
+    const { board, text, secrets, panel, hint } = this.#view;
     byId("play").dataset.style = board?.style ?? "text";
-    if (!board) refill(byId("board"), html("pre", { style: textSize(text, secrets) }, text));
+    const mayPlay = (name) => this.#legal.some((move) => move.name === name);
+    const facts = panel.length ? drawPanel(this.#view, mayPlay, this.#play) : null;
+    if (!board) refill(byId("board"), facts ?? html("pre", { style: textSize(text, secrets) }, text));
     else refill(byId("board"), board.style === "race" ? drawRace(this.#view) : this.#grid(before));
+    refill(byId("facts"), board && facts);
+    byId("hint").textContent = hint;
     this.suggest(this.#best);
     this.#drawButtons();
   }
@@ -95,7 +101,7 @@ export class Board {
   #drawButtons() {
     const group = byId("buttons");
     const moves = this.#begunWith(this.#clicked).filter((m) => m.cells.length === this.#clicked.length);
-    const button = ({ name }) => html("button", { "data-key": name, onclick: () => this.#play(name) }, name);
+    const button = ({ name, label }) => html("button", { "data-key": name, onclick: () => this.#play(name) }, label ?? moveLabel(name));
     // While there are no buttons, the group holds the keyboard's place.
     const focused = group.contains(document.activeElement);
     refill(group, moves.map(button));
@@ -106,8 +112,8 @@ export class Board {
   }
 
   #grid(before) {
-    const { board: { rows, style: styleName }, last } = this.#view;
-    const style = STYLES[styleName];
+    const { board: { rows }, last } = this.#view;
+    const style = styleOf(this.#view);
     const [height, width] = [rows.length, Math.max(...rows.map((row) => row.length))];
     const next = this.#begunWith(this.#clicked).map((move) => move.cells[this.#clicked.length]);
     const open = new Set(next.filter(Boolean).map(String));
@@ -124,7 +130,7 @@ export class Board {
       };
       const attributes = {
         class: classes(flags),
-        transform: `translate(${style.centre(row, column, width)})`,
+        transform: `translate(${style.centre(row, column, width, height)})`,
         role: "button",
         tabindex: -1,
         "data-key": key,
@@ -135,7 +141,8 @@ export class Board {
         svg("rect", { class: "reach", x: -50, y: -29, width: 100, height: 58 }),
         style.shape("ground", place),
         mark ? svg("g", { class: "piece" }, style.piece(mark, place)) : svg("circle", { class: "dot", r: 9 }),
-        svg("g", { transform: "scale(0.92)" }, style.shape("ring", place)));
+        svg("g", { transform: "scale(0.92)" }, style.shape("ring", place)),
+        flags.last && svg("circle", { class: "spot", cx: style.spot[0], cy: style.spot[1], r: 10 }));
     };
 
     const cells = rows.flatMap((marks, row) =>

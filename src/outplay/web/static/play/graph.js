@@ -1,13 +1,14 @@
 // The value over the game. A point is { player, standing, proven, text }.
 
 import { byId, refill, svg } from "./dom.js";
+import { capitalised, roleInSentence } from "./words.js";
 
 const [WIDTH, HEIGHT, MARGIN] = [320, 124, 8];
 const CAPTION = 20; // kept free above and below the lines
 const FEWEST_PLIES = 10;
 
 /** `points` has one for each ply, or a gap. With two players or teams, all share player 0's line. */
-export function drawGraph(points, { teams, ply: current }, goTo) {
+export function drawGraph(points, { teams, roles, ply: current }, verdicts, goTo) {
   const players = teams.length;
   const sideOf = (seat) => teams.findIndex((team) => team.includes(seat));
   const x = (ply) => MARGIN + ((WIDTH - 2 * MARGIN) * ply) / Math.max(points.length - 1, FEWEST_PLIES);
@@ -30,9 +31,15 @@ export function drawGraph(points, { teams, ply: current }, goTo) {
     ];
   });
   const dot = ({ at: [cx, cy], ply, proven, player, text }) =>
-    svg("circle", { class: proven ? "proven" : "guess", cx, cy, r: points.length > 50 ? 1.8 : 3, onclick: () => goTo(ply) },
-      svg("title", {}, `After ${ply} moves, for player ${player}: ${text}`));
-  const [top, bottom] = players === 2 ? teams.map((team) => `${team.length > 1 ? "Team" : "Player"} ${team.join("+")} ahead`) : ["Better", "Worse"];
+    svg("circle", { class: `${proven ? "proven" : "guess"}${verdicts.get(ply - 1)?.better ? " mistake" : ""}`, cx, cy, r: points.length > 50 ? 1.8 : 3 },
+      svg("title", {}, `After ${ply} moves, for ${roleInSentence(roles[player])}: ${text}`));
+  // The whole graph is the target, and a click goes to the nearest position.
+  byId("graph").onclick = ({ clientX }) => {
+    const { left, width } = byId("graph").getBoundingClientRect();
+    const ply = Math.round((((clientX - left) * WIDTH) / width - x(0)) / (x(1) - x(0)));
+    goTo(Math.max(0, Math.min(ply, points.length - 1)));
+  };
+  const [top, bottom] = players === 2 ? teams.map((team) => `${team.length > 1 ? `Team ${team.join("+")}` : capitalised(roles[team[0]])} ahead`) : ["Better", "Worse"];
 
   refill(byId("graph"), svg(
     "svg",

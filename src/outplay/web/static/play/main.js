@@ -3,28 +3,33 @@
 import { readAddress, writeAddress } from "./address.js";
 import { showNoValues, showValues } from "./analysis.js";
 import { Board } from "./board.js";
-import { byId } from "./dom.js";
+import { byId, onChoice } from "./dom.js";
 import { drawGraph } from "./graph.js";
+import { setAside, showLines } from "./lines.js";
+import { Review } from "./review.js";
 import { ask, search } from "./server.js";
-import { chosenOptions, showGames, showPlayers } from "./setup.js";
-import { showTable } from "./table.js";
+import { chosenOptions, showGames, showOptions, showPlayers } from "./setup.js";
+import { showHistory, showTable } from "./table.js";
+import { roleInSentence } from "./words.js";
 
 const [GLANCE_SECONDS, STUDY_SECONDS] = [0.25, 8];
 const SHORTEST_TURN_MS = 300; // so that the eye can follow
 
 const catalogue = await ask("catalogue");
 const board = new Board(play);
+const review = new Review(noteVerdict, goTo);
 const points = new Map(); // the graph's, by position
 let state = { seats: [], time: 1, analysing: true, ...newGame(catalogue.games[0].name) };
 let shown = null; // the last state that the server accepted, and its view
 let running = new AbortController();
 let slowness = "";
+let hasJustMoved = false;
 
 function newGame(game, options) {
   const offer = catalogue.games.find(({ name }) => name === game) ?? { options: {}, moves: [] };
   const usual = Object.fromEntries(Object.entries(offer.options).map(([name, value]) => [name, `${value}`]));
   const moves = !options || JSON.stringify(options) === JSON.stringify(usual) ? offer.moves : [];
-  return { game, options: options ?? usual, deal: null, moves, ply: moves.length, paused: false };
+  return { game, options: options ?? usual, deal: null, moves, ply: moves.length, paused: false, lines: [] };
 }
 
 function positionAt(ply) {
@@ -38,30 +43,40 @@ const keyAt = (ply) => JSON.stringify({ ...positionAt(ply), people: undefined })
 /** Of a game with secrets, only what the person whose view it is could work out. */
 const mayAnalyse = ({ secrets, viewer }, mover) => Number.isInteger(mover) && (!secrets || (viewer ?? mover) === mover);
 
-function showError(message) {
-  byId("error").textContent = message;
+/** `retry` is offered if the server may come back. */
+function showError({ message, unreachable } = {}, retry = null) {
+  byId("error").firstChild.textContent = message;
   byId("error").hidden = !message;
+  byId("retry").hidden = !unreachable;
+  byId("retry").onclick = retry;
 }
 
-async function update(changes, { newPage = false } = {}) {
+async function update(changes, { newPage = false, fromAddress = false, notice = null } = {}) {
   running.abort();
   const { signal } = (running = new AbortController());
-  state = { ...state, ...changes };
+  const wanted = (state = { ...state, ...changes });
   try {
     const view = await ask("position", { ...positionAt(Infinity), ply: state.ply }, signal);
-    if (mustHandOver(view)) await handOver(view.viewer, signal);
+    if (mustHandOver(view)) await handOver(view.roles[view.viewer], signal);
     accept(view, newPage);
+    if (notice) showError(notice);
     await (isAutomatic(view) ? moveAutomatically(view, signal) : study(view, signal));
   } catch (error) {
     if (signal.aborted) return;
     running.abort();
+    if (fromAddress && error.playable !== undefined) {
+      const message = `The address has an illegal move, so the game is shown up to there. In it, ${error.message}`;
+      const moves = wanted.moves.slice(0, error.playable);
+      return update({ moves, ply: null, paused: true }, { notice: { message } });
+    }
+    if (fromAddress && !shown) showGames(catalogue, { game: state.game, options: {} });
     // Stay at the last good position, and let a person decide what happens next.
     if (shown) {
       state = { ...shown.state, paused: isAutomatic(shown.view, shown.state) || shown.state.paused };
       draw(shown.view);
       showNoValues("Stopped.");
     }
-    showError(error.message);
+    showError(error, () => update(wanted, { newPage }));
   }
 }
 
@@ -72,9 +87,9 @@ function mustHandOver({ viewer, turn }) {
 }
 
 /** People who share a screen must not see each other's cards. */
-function handOver(seat, signal) {
+function handOver(role, signal) {
   const dialog = byId("handover");
-  dialog.querySelector("p").textContent = `It is player ${seat}'s turn. The others should look away.`;
+  dialog.querySelector("p").textContent = `It is ${roleInSentence(role)}'s turn. The others should look away.`;
   dialog.showModal();
   return new Promise((resolve, reject) => {
     dialog.onclose = () => (signal.aborted ? reject(signal.reason) : resolve());
@@ -83,19 +98,23 @@ function handOver(seat, signal) {
 }
 
 function accept(view, newPage) {
-  const seats = Array.from({ length: view.players }, (_, n) => state.seats[n] ?? (n ? "auto" : "human"));
+  // A player chosen for the last game may not be able to play this one.
+  const seatFor = (name, seat) => (name === "human" || view.offered.includes(name) ? name : name || seat ? "auto" : "human");
+  const seats = Array.from({ length: view.players }, (_, seat) => seatFor(state.seats[seat], seat));
   state = { ...state, seats, deal: view.deal, moves: view.moves, ply: view.ply };
   const before = shown?.state;
   shown = { state, view };
   if (before?.options !== state.options) showGames(catalogue, state);
   if (before?.game !== state.game) slowness = "";
-  if (`${before?.seats} ${before?.time}` !== `${seats} ${state.time}`) {
-    showPlayers(catalogue, state, (chosen) => update({ seats: chosen }));
+  if (`${before?.game} ${before?.seats} ${before?.time}` !== `${state.game} ${seats} ${state.time}`) {
+    showPlayers(view, state, (seat, name) => update({ seats: state.seats.with(seat, name) }));
   }
   // A new game gets its own entry, so that the browser's Back button finds the old one.
   history[newPage ? "pushState" : "replaceState"](null, "", writeAddress(state));
-  showError("");
+  showError();
+  review.follow(view.finished && state.analysing ? positionAt(Infinity) : null);
   draw(view);
+  if (newPage) byId("picker").scrollIntoView({ block: "nearest" });
 }
 
 function isAutomatic({ turn, ply, moves }, { paused, seats } = state) {
@@ -105,7 +124,8 @@ function isAutomatic({ turn, ply, moves }, { paused, seats } = state) {
 function draw(view) {
   const automatic = isAutomatic(view);
   board.show(view, !automatic);
-  showTable(view, state, automatic, goTo);
+  showTable(view, state, automatic);
+  showLines(state, (moves) => update({ moves, ply: moves.length, lines: setAside(state, moves) }));
   byId("note").textContent = slowness;
   byId("analysing").checked = state.analysing;
   byId("findings").hidden = !state.analysing;
@@ -117,12 +137,22 @@ function draw(view) {
     const standing = (1 + Math.sign(first - second)) / 2;
     points.set(keyAt(view.ply), { player: 0, standing, proven: true, text: view.ending });
   }
-  redrawGraph();
+  drawFindings();
 }
 
-function redrawGraph() {
+function noteVerdict(verdict) {
+  if (verdict && (verdict.proven || !points.get(keyAt(verdict.ply))?.proven)) points.set(keyAt(verdict.ply), verdict);
+  drawFindings();
+}
+
+function drawFindings() {
+  const { view } = shown;
+  const better = review.verdicts.get(view.ply)?.better;
+  if (better) board.suggest(better);
+  review.show(view);
+  showHistory(view, review.verdicts, goTo);
   const known = Array.from({ length: state.moves.length + 1 }, (_, ply) => points.get(keyAt(ply)));
-  drawGraph(known, shown.view, goTo);
+  drawGraph(known, view, review.verdicts, goTo);
 }
 
 function tell({ status, slow }) {
@@ -136,14 +166,19 @@ async function analyse(ply, time, signal) {
     if (!best) return;
     const point = { ...best, player: values.player, proven: best.value_kind === "margin" };
     if (point.proven || !points.get(keyAt(ply))?.proven) points.set(keyAt(ply), point);
-    redrawGraph();
+    drawFindings();
     if (ply !== state.ply) return;
     const automatic = isAutomatic(shown.view);
-    showValues(values, unfinished, automatic ? () => {} : play);
-    if (!automatic) board.suggest(best.name);
+    showValues(values, shown.view, unfinished, automatic ? () => {} : play);
+    if (!automatic) board.suggest(review.verdicts.get(ply)?.better ?? best.name);
   };
   const listen = (event) => (event.progress ? take(event.progress, true) : tell(event));
-  take(await search("analysis", { ...positionAt(ply), time }, signal, listen), false);
+  try {
+    take(await search("analysis", { ...positionAt(ply), time }, signal, listen), false);
+  } catch (error) {
+    if (signal.aborted || error.unreachable) throw error;
+    if (ply === state.ply) showNoValues(`The analysis failed: ${error.message}`); // the game can go on
+  }
   tell({});
 }
 
@@ -157,7 +192,7 @@ async function fillGraph(view, signal) {
 async function study(view, signal) {
   if (!state.analysing) return;
   const here = mayAnalyse(view, view.turn) && analyse(view.ply, STUDY_SECONDS, signal);
-  await Promise.all([here, fillGraph(view, signal)]);
+  await Promise.all([here, view.finished || fillGraph(view, signal)]); // a review fills it better
 }
 
 async function moveAutomatically(view, signal) {
@@ -170,9 +205,18 @@ async function moveAutomatically(view, signal) {
   if (!signal.aborted) play(name);
 }
 
+/** At an earlier position it starts a variation, unless it is the move that was played. */
 function play(name) {
-  const { moves, ply } = shown.view; // not `state`, so that a double click makes one move
-  update({ moves: [...moves.slice(0, ply), name], ply: ply + 1 });
+  const { moves, names, ply } = shown.view; // not `state`, so that a hasty second click makes no second move
+  hasJustMoved = true;
+  if (names[ply] === name) return update({ ply: ply + 1 });
+  branch([...moves.slice(0, ply), name]);
+}
+
+function branch(moves, more = {}) {
+  const { finished, ply } = shown.view;
+  const isReviewing = finished || ply < shown.state.moves.length;
+  update({ moves, ply: moves.length, lines: isReviewing ? setAside(shown.state, moves) : state.lines, ...more });
 }
 
 function goTo(ply) {
@@ -184,15 +228,15 @@ function undo() {
   if (!shown || !state.ply) return;
   const chosen = shown.view.movers.slice(0, state.ply).findLastIndex((seat) => state.seats[seat] === "human");
   const ply = chosen < 0 ? state.ply - 1 : chosen;
-  update({ moves: state.moves.slice(0, ply), ply, paused: state.paused || chosen < 0 });
+  branch(state.moves.slice(0, ply), { paused: state.paused || chosen < 0 });
 }
 
 function openAddress() {
   try {
     const given = readAddress(location.hash);
-    update({ ...newGame(given.game ?? catalogue.games[0].name), ply: null, ...given });
+    update({ ...newGame(given.game ?? catalogue.games[0].name), ply: null, ...given }, { fromAddress: true });
   } catch (error) {
-    showError(error.message);
+    showError(error);
   }
 }
 
@@ -203,12 +247,19 @@ const clicks = {
   forward: () => goTo(state.ply + 1),
   last: () => goTo(state.moves.length),
   pause: () => update({ paused: !state.paused }),
+  again: () => update(newGame(state.game, state.options), { newPage: true }),
 };
 for (const [id, action] of Object.entries(clicks)) byId(id).addEventListener("click", action);
 byId("analysing").onchange = ({ target }) => update({ analysing: target.checked });
-byId("time").onchange = ({ target }) => update({ time: Number(target.value) });
-byId("game").onchange = ({ target }) => update(newGame(target.value), { newPage: true });
-byId("setup").onsubmit = (event) => {
+onChoice(byId("time"), (time) => update({ time: Number(time) }));
+onChoice(byId("game"), (game) => update(newGame(game), { newPage: true }), { onLeaving: false });
+byId("game").addEventListener("change", ({ target }) => showOptions(catalogue.games[target.selectedIndex]));
+// The second click of a double-click would make the next player's move.
+addEventListener("click", (event) => {
+  if (event.detail > 1 && hasJustMoved && event.target.closest("#board, #buttons, #values")) event.stopPropagation();
+  else hasJustMoved = false;
+}, true);
+byId("picker").onsubmit = (event) => {
   event.preventDefault();
   update(newGame(byId("game").value, chosenOptions()), { newPage: true });
 };

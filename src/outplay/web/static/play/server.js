@@ -1,17 +1,23 @@
 // Requests to the server. Aborting `signal` closes the connection, which stops the search.
 
+function unreachable() {
+  const message = "The server doesn't answer. Start outplay serve again; your game is kept on this page.";
+  throw Object.assign(new Error(message), { unreachable: true });
+}
+
 async function send(path, body, signal) {
   const headers = { "Content-Type": "application/json" };
   const request = body ? { method: "POST", headers, body: JSON.stringify(body), signal } : {};
-  const response = await fetch(`/api/${path}`, request).catch(() => {
-    throw new Error("The server doesn't answer. Start outplay serve again, then reload this page.");
-  });
-  if (!response.ok) throw new Error((await response.json()).error);
+  const response = await fetch(`/api/${path}`, request).catch(unreachable);
+  if (!response.ok) {
+    const reply = await response.json().catch(unreachable);
+    throw Object.assign(new Error(reply.error), reply);
+  }
   return response;
 }
 
 export async function ask(path, body, signal) {
-  const answer = await (await send(path, body, signal)).json();
+  const answer = await (await send(path, body, signal)).json().catch(unreachable);
   signal?.throwIfAborted();
   return answer;
 }
@@ -22,7 +28,7 @@ export async function search(path, body, signal, listen) {
   const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
   let unfinished = "";
   let result;
-  for (let chunk; !(chunk = await reader.read()).done; ) {
+  for (let chunk; !(chunk = await reader.read().catch(unreachable)).done; ) {
     signal.throwIfAborted();
     const lines = (unfinished + chunk.value).split("\n");
     unfinished = lines.pop();
@@ -33,6 +39,6 @@ export async function search(path, body, signal, listen) {
     }
   }
   signal.throwIfAborted();
-  if (result === undefined) throw new Error("The server stopped in the middle of a search.");
+  if (result === undefined) unreachable();
   return result;
 }

@@ -34,6 +34,7 @@ const squares = {
   shape: (kind) => box(kind, -47, -47, 94, 94, 10),
   piece: stone,
   name: (row, column) => `row ${row + 1}, column ${column + 1}`,
+  spot: [31, -31], // marks the last move
 };
 
 /** Squares with letters below and numbers to the left. */
@@ -55,6 +56,7 @@ function lettered(rowNumber, more) {
 const columns = {
   ...squares,
   wholeColumns: true,
+  spot: [0, 0],
   bounds: (height, width) => [-66, -66, 100 * width + 32, 100 * height + 70],
   backdrop: (height, width) => [
     box("frame", -64, -64, 100 * width + 28, 100 * height + 28, 28),
@@ -70,20 +72,25 @@ function hexCorner([x, y], corner) {
   return [x + HEX_RADIUS * Math.sin(angle), y - HEX_RADIUS * Math.cos(angle)];
 }
 
-function hexEdge(player, centres, corners) {
+function hexEdge(owner, centres, corners) {
   const points = centres.flatMap((centre) => corners.map((corner) => hexCorner(centre, corner)));
-  return svg("polyline", { class: `edge p${player}`, points: points.join(" ") });
+  return svg("polyline", { class: `edge ${owner}`, points: points.join(" ") });
 }
+
+const hexEdges = (height, width, colours = ["", ""]) => [
+  hexEdge(`p1 ${colours[1]}`, range(height).map((row) => hexCentre(row, 0)), [5, 4, 3]),
+  hexEdge(`p1 ${colours[1]}`, range(height).map((row) => hexCentre(row, width - 1)), [0, 1, 2]),
+  hexEdge(`p0 ${colours[0]}`, range(width).map((column) => hexCentre(0, column)), [5, 0, 1]),
+  hexEdge(`p0 ${colours[0]}`, range(width).map((column) => hexCentre(height - 1, column)), [4, 3, 2]),
+];
 
 const hexagons = {
   ...lettered((row) => row + 1),
+  spot: [0, 0],
   centre: hexCentre,
   bounds: (height, width) => [-120, -120, 100 * width + 50 * height + 50, 86.6 * height + 115],
   backdrop: (height, width) => [
-    hexEdge(1, range(height).map((row) => hexCentre(row, 0)), [5, 4, 3]),
-    hexEdge(1, range(height).map((row) => hexCentre(row, width - 1)), [0, 1, 2]),
-    hexEdge(0, range(width).map((column) => hexCentre(0, column)), [5, 0, 1]),
-    hexEdge(0, range(width).map((column) => hexCentre(height - 1, column)), [4, 3, 2]),
+    hexEdges(height, width),
     range(width).map((column) => label(100 * column, -98, letter(column))),
     range(height).map((row) => label(50 * row - 96, hexCentre(row, 0)[1] + 8, row + 1)),
   ],
@@ -104,6 +111,7 @@ const isStore = ({ column, width }) => column === 0 || column === width - 1;
 
 const pits = {
   ...squares,
+  spot: [0, -56],
   centre: (row, column, width) => [100 * column, isStore({ column, width }) ? 66 : 132 * row],
   bounds: (height, width) => [-64, -128, 100 * width + 28, 388],
   backdrop: (height, width) => [
@@ -120,7 +128,7 @@ const pits = {
   piece: (mark, place) => seeds(mark, isStore(place)),
 };
 
-export const STYLES = {
+const STYLES = {
   squares,
   marks: lettered((row) => row + 1, { piece: pencilMark, shape: squares.shape }),
   chequered: lettered((row, height) => height - row),
@@ -129,3 +137,62 @@ export const STYLES = {
   hexagons,
   pits,
 };
+
+export const styleOf = (view) => (view.board.pieces ? found(view) : STYLES[view.board.style]);
+
+const BLOCK_GAP = 16;
+
+/** For a board that was found in the state, which says how its pieces look and what its lines are called. */
+function found({ board: { style, pieces, row_labels: down, column_labels: across, block }, colours }) {
+  const hues = colours.map((colour) => colour ?? "");
+  const along = (index) => 100 * index + (block ? BLOCK_GAP * Math.floor(index / block) : 0);
+  const margin = down.length ? 40 : 0;
+  const base = {
+    ...squares,
+    centre: (row, column) => [along(column), along(row)],
+    bounds: (height, width) => [-60 - margin, -60, along(width - 1) + 120 + margin, along(height - 1) + (across.length ? 160 : 120)],
+    backdrop: (height) => [
+      across.map((text, column) => label(along(column), along(height - 1) + 80, text)),
+      down.map((text, row) => label(-80, along(row), text)),
+    ],
+    name: (row, column) => (/^[a-z]$/.test(across[column]) ? `${across[column]}${down[row]}` : squares.name(row, column)),
+    piece(mark) {
+      const { owner, label: text } = pieces[mark];
+      if (owner === null && text) return lettering(text);
+      const face = svg("text", { class: "face", "font-size": /^[♚-♟]$/.test(text) ? 58 : 44 / Math.sqrt([...text].length || 1) }, text && `${text}\ufe0e`);
+      const side = owner === null ? "neutral" : `p${owner} ${hues[owner]}`;
+      return svg("g", { class: `stone ${side}` }, svg("circle", { r: 39 }), text ? face : svg("circle", { class: "inlay", r: 25 }));
+    },
+  };
+  const round = (kind) => svg("circle", { class: kind, r: 44 });
+  const own = {
+    chequered: {
+      shape: (kind) => box(kind, -50, -50, 100, 100, 0),
+      backdrop: (height, width) => [box("frame", -58, -58, 100 * width + 16, 100 * height + 16, 12), base.backdrop(height)],
+    },
+    columns: {
+      ...columns,
+      piece: base.piece,
+      backdrop: (height, width) => [columns.backdrop(height, width)[0], across.map((text, column) => label(100 * column, 100 * height - 14, text))],
+    },
+    hexagons: {
+      ...hexagons,
+      piece: base.piece,
+      name: base.name,
+      backdrop: (height, width) => [
+        hexEdges(height, width, hues),
+        across.map((text, column) => label(100 * column, -98, text)),
+        down.map((text, row) => label(50 * row - 96, hexCentre(row, 0)[1] + 8, text)),
+      ],
+    },
+    pits: { ...pits, backdrop: (height, width) => pits.backdrop(height, width)[0] },
+    triangle: {
+      centre: (row, column, width) => [100 * column + 50 * (width - 1 - row), 90 * row],
+      bounds: (height, width) => [-56, -56, 100 * width + 12, 90 * height + 22],
+      shape: round,
+      spot: [0, 0],
+    },
+    heaps: { shape: round, spot: [0, 0] },
+  };
+  return { ...base, ...own[style] };
+}
