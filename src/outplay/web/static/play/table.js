@@ -66,7 +66,7 @@ function showControls(view, seats, paused) {
   const idle = { undo: !ply, first: !ply, back: !ply, forward: ply === moves.length, last: ply === moves.length };
   for (const [id, isIdle] of Object.entries(idle)) byId(id).setAttribute("aria-disabled", isIdle);
   byId("pause").textContent = paused ? "Resume" : "Pause";
-  byId("pause").hidden = !paused && seats.every((seat) => seat === "human");
+  byId("pause").hidden = view.finished || (!paused && seats.every((seat) => seat === "human"));
   byId("values").style.setProperty("--moves", view.legal.length);
   byId("explain").querySelector("button").disabled = view.turn === "over" || view.secrets;
 }
