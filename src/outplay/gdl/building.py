@@ -4,11 +4,10 @@ import functools
 import gc
 import os
 import pickle
-import resource
-import signal
 import subprocess
 import sys
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor, wait
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
@@ -18,7 +17,8 @@ from outplay.gdl.kif import KifError
 from outplay.gdl.sheet import Sheet
 from outplay.gdl.slow import SlowReasoner
 from outplay.native import cache
-from outplay.support import activity, orphans
+from outplay.support import activity
+from outplay.support.systems import system
 
 Result = TypeVar("Result")
 
@@ -26,6 +26,7 @@ MAX_SECONDS = 30
 """Of processor time, so that a busy machine doesn't change the outcome."""
 MAX_BYTES = 4 << 30
 _STEP_SECONDS = 8
+_WAKE_SECONDS = 0.2  # on Windows, Ctrl-C doesn't end a wait
 
 _START = "import sys; sys.path[:0] = sys.argv[1:]; from outplay.gdl.building import serve; serve()"
 
@@ -74,20 +75,24 @@ def _in_another_process(job: Callable[[Sheet], Result], sheet: Sheet, seconds: i
     """The job's result, or else the limit that it reached."""
     command = [sys.executable, "-P", "-c", _START, str(Path(__file__).parents[2])]
     pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
-    with subprocess.Popen(command, start_new_session=True, **pipes) as child:  # type: ignore[call-overload]
+    tree = system.ProcessTree(command, **pipes)  # type: ignore[arg-type]
+    order = pickle.dumps((job, sheet, seconds, MAX_BYTES, os.getpid()))
+    with tree.process as child, ThreadPoolExecutor(1) as thread:
         try:
-            order = job, sheet, seconds, MAX_BYTES, os.getpid()
-            data, complaint = child.communicate(pickle.dumps(order))
+            exchange = thread.submit(child.communicate, order)
+            while not wait([exchange], _WAKE_SECONDS).done:
+                pass
+            data, complaint = exchange.result()
         finally:
-            child.kill()
+            tree.kill()
     if child.returncode == 0:
         result: Result | str | KifError = pickle.loads(data)
         if isinstance(result, KifError):
             raise result
         return result
-    if child.returncode == -signal.SIGXCPU:
+    if child.returncode == system.OUT_OF_TIME:
         return f"it doesn't ground within {seconds} s"
-    if child.returncode == -signal.SIGSEGV:  # clingo recurses on nested terms
+    if child.returncode == system.OUT_OF_STACK:  # clingo recurses on nested terms
         return "its terms grow too deep to ground"
     if b"MemoryError" in complaint or b"bad_alloc" in complaint:
         return f"it doesn't ground within {MAX_BYTES >> 20:,} MB"
@@ -97,11 +102,8 @@ def _in_another_process(job: Callable[[Sheet], Result], sheet: Sheet, seconds: i
 
 def serve() -> None:
     job, sheet, seconds, size, parent = pickle.load(sys.stdin.buffer)
-    orphans.end_with(parent)
-    _lower_limit(resource.RLIMIT_CORE, 0)
-    _lower_limit(resource.RLIMIT_CPU, seconds)
-    if sys.platform == "linux":  # macOS refuses this limit
-        _lower_limit(resource.RLIMIT_AS, size)
+    system.end_with(parent)
+    system.limit_this_process(seconds, size)
     gc.disable()  # it would only look, again and again, through millions of lists that all last
     result: object
     try:
@@ -113,10 +115,3 @@ def serve() -> None:
     sys.stdout.buffer.write(pickle.dumps(result))
     sys.stdout.flush()
     os._exit(0)  # freeing all that would take a while
-
-
-def _lower_limit(kind: int, wanted: int) -> None:
-    hard = resource.getrlimit(kind)[1]
-    resource.setrlimit(
-        kind, (wanted if hard == resource.RLIM_INFINITY else min(wanted, hard), hard)
-    )

@@ -93,8 +93,8 @@ class Match:
     def _next_report(self, turn: Turn, seconds: float) -> Report | None:
         """None if the time passes, or the next message is about something else."""
         workers = self._workers()
-        ready = wait([worker.fileno() for worker in workers], seconds)
-        if (worker := next((each for each in workers if each.fileno() in ready), None)) is None:
+        ready = wait([worker.connection for worker in workers], seconds)
+        if (worker := next((each for each in workers if each.connection in ready), None)) is None:
             return None
         message = worker.receive()
         if isinstance(message, Report):

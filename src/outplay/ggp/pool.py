@@ -13,6 +13,7 @@ from multiprocessing.connection import Pipe
 from outplay.errors import OutplayError
 from outplay.ggp.warm_up import warm_up
 from outplay.ggp.worker import Message, Setup, Turn
+from outplay.support.systems import system
 
 _SPARES = 2  # a match may need a second while its first is grounding
 _START = (
@@ -25,15 +26,15 @@ class Worker:
     """It serves one match and is then killed, so nothing that it started can slow the next."""
 
     def __init__(self) -> None:
-        self._connection, theirs = Pipe()
+        self.connection, theirs = Pipe()
         with theirs:
             arguments = [json.dumps([*map(str, sys.path)]), theirs.fileno(), os.getpid()]
-            self._process = subprocess.Popen(
+            self._tree = system.ProcessTree(
                 [sys.executable, "-P", "-c", _START, *map(str, arguments)],
+                handles=[theirs.fileno()],
                 stdin=subprocess.DEVNULL,
-                pass_fds=[theirs.fileno()],
-                start_new_session=True,  # Ctrl-C is for the parent
             )
+        self._process = self._tree.process
         self._outbox: queue.SimpleQueue[Setup | Turn | None] = queue.SimpleQueue()
         threading.Thread(target=self._deliver, name="outplay-ggp", daemon=True).start()
 
@@ -43,13 +44,10 @@ class Worker:
 
     def receive(self) -> Message:
         try:
-            message: Message = self._connection.recv()
+            message: Message = self.connection.recv()
         except (EOFError, OSError):
             return OutplayError(f"the match's process ended with status {self._process.wait()}")
         return message
-
-    def fileno(self) -> int:
-        return self._connection.fileno()
 
     def kill(self) -> None:
         self._process.kill()
@@ -58,8 +56,8 @@ class Worker:
     def _deliver(self) -> None:
         while (message := self._outbox.get()) is not None:
             with contextlib.suppress(OSError):  # `receive` reports its death
-                self._connection.send(message)
-        self._process.wait()
+                self.connection.send(message)
+        self._tree.kill()
 
 
 class Pool:

@@ -4,7 +4,6 @@ import contextlib
 import time
 import warnings
 from collections.abc import Callable
-from multiprocessing.connection import Connection
 from typing import Any, NamedTuple
 
 from outplay.engine.threads import limited_by
@@ -15,7 +14,7 @@ from outplay.ggp.warm_up import warm_up
 from outplay.introspect.copying import copy_game
 from outplay.players.auto import Auto
 from outplay.position.views import seen_by
-from outplay.support import orphans
+from outplay.support.systems import system
 
 SOURCE = "the rule sheet"
 
@@ -58,8 +57,8 @@ Message = Report | Warning | OutplayError
 
 
 def serve(descriptor: int, parent: int) -> None:
-    orphans.end_with(parent)
-    connection = Connection(descriptor)
+    system.end_with(parent)
+    connection = system.inherited_connection(descriptor)
     warnings.showwarning = lambda message, *_, **__: connection.send(Warning(str(message)))
     with contextlib.suppress(EOFError, ConnectionError):
         try:

@@ -8,6 +8,7 @@ import sys
 from pathlib import Path
 
 from outplay.support.atomic_writes import replacement_for
+from outplay.support.systems import system
 
 _HEADER = b"outplay cache 1\n"
 _DIGEST_SIZE = hashlib.sha256().digest_size
@@ -18,7 +19,7 @@ _PACKAGE = Path(__file__).parent.parent
 def directory() -> Path:
     if chosen := os.environ.get("OUTPLAY_CACHE_DIR"):
         return Path(chosen)
-    return Path(os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")) / "outplay"
+    return Path(os.environ.get("XDG_CACHE_HOME") or system.cache_home()) / "outplay"
 
 
 def key_of(*parts: str | bytes) -> str:

@@ -11,6 +11,7 @@ import llvmlite.binding as llvm
 
 from outplay.native import cache
 from outplay.support.locks import LLVM, holding
+from outplay.support.systems import system
 
 
 @functools.cache
@@ -27,8 +28,11 @@ def _processor() -> tuple[str, str]:
 def _target_machine(level: int = 3) -> Any:
     cpu, features = _processor()
     target = llvm.Target.from_triple(llvm.get_process_triple())
+    # JITLink keeps an object's code and data in one block. The other linker may put them further
+    # apart than the small code model reaches, and then aborts the process.
+    reloc, model = ("pic", "small") if system.HAS_JITLINK else ("static", "large")
     return target.create_target_machine(
-        cpu=cpu, features=features, opt=level, reloc="pic", codemodel="small", jit=True
+        cpu=cpu, features=features, opt=level, reloc=reloc, codemodel=model, jit=True
     )
 
 
@@ -75,9 +79,7 @@ def from_bitcode(bitcode: bytes) -> str:
 
 @functools.cache
 def _linker() -> Any:
-    # JITLink keeps an object's code and data in one block. MCJIT may put them further apart than
-    # the small code model reaches, and then aborts the process.
-    return llvm.create_lljit_compiler(_target_machine(), use_jit_link=True)
+    return llvm.create_lljit_compiler(_target_machine(), use_jit_link=system.HAS_JITLINK)
 
 
 class Library:
@@ -89,6 +91,8 @@ class Library:
         with holding(LLVM):
             self._code, self._name = code, f"library{next(self._numbers)}"
             builder = llvm.JITLibraryBuilder().add_object_img(code).add_current_process()
+            for name, address in system.native_symbols().items():
+                builder.import_symbol(name, address)
             self._loaded = builder.link(_linker(), self._name)
             self._found: dict[str, Any] = {}
 

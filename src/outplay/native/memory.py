@@ -5,6 +5,7 @@ import ctypes
 import mmap
 
 from outplay.errors import OptionError
+from outplay.support.systems import system
 
 _HUGE_PAGE = 2 << 20
 
@@ -16,7 +17,7 @@ class Block:
         self.size = size
         slack = _HUGE_PAGE if huge_pages and size >= _HUGE_PAGE else 0
         try:
-            self._map = mmap.mmap(-1, max(size, 1) + slack, flags=mmap.MAP_PRIVATE)
+            self._map = system.private_memory(max(size, 1) + slack)
         except (OSError, OverflowError) as error:
             raise OptionError(f"can't get {size >> 20:,} MB of memory; ask for less") from error
         start = ctypes.addressof(ctypes.c_char.from_buffer(self._map))

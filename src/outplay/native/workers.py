@@ -1,15 +1,16 @@
 """Daemon threads with stacks deep enough for a search, kept for reuse."""
 
-import os
 import queue
 import threading
 from collections.abc import Callable
+
+from outplay.support.systems import system
 
 _STACK_BYTES = 128 << 20  # address space; only what is used takes up memory
 
 _idle: list["queue.SimpleQueue[Task]"] = []
 _stack_size_lock = threading.Lock()
-os.register_at_fork(after_in_child=_idle.clear)
+system.around_forks(after_in_child=_idle.clear)
 
 
 class Task:

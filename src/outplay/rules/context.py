@@ -60,9 +60,9 @@ define internal void @leave(ptr %context, i64 %code) noreturn nounwind cold noin
 """Defines `leave(context, code)` in a module."""
 
 _GUARD_IR = """
-declare i32 @_setjmp(ptr) returns_twice nounwind
+declare i32 @_setjmp(ptr, ptr) returns_twice nounwind
 define i64 @guard(ptr %context, ptr %function, i64 %a, i64 %b, i64 %c, i64 %d) {
-  %jumped = call i32 @_setjmp(ptr %context) returns_twice
+  %jumped = call i32 @_setjmp(ptr %context, ptr null) returns_twice
   %first = icmp eq i32 %jumped, 0
   br i1 %first, label %run, label %left
 run:

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import logging  # noqa: F401
-import os
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 from outplay.support import activity
+from outplay.support.systems import system
 
 LOADING = threading.RLock()
 """Held while a user's file runs."""
@@ -20,7 +20,7 @@ LLVM = threading.RLock()
 # These hooks run last to first, so the locks are taken in the order in which they nest.
 # That is why `logging` is imported above: a compilation needs the lock that its hook takes.
 for _lock in LLVM, COMPILER, LOADING:
-    os.register_at_fork(
+    system.around_forks(
         before=_lock.acquire, after_in_parent=_lock.release, after_in_child=_lock.release
     )
 

@@ -9,6 +9,7 @@ from collections.abc import Iterable, Iterator
 from contextvars import ContextVar
 
 from outplay.errors import OptionError
+from outplay.support.systems import system
 
 MAX_THREADS = 256
 
@@ -109,5 +110,5 @@ def refuse_unknown(owner: str, unknown: Iterable[str], known: Iterable[str]) -> 
 
 def _installed_memory() -> int:
     with contextlib.suppress(ValueError, OSError):
-        return os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")
+        return system.installed_memory()
     return 1 << 62

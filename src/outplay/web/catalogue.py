@@ -165,7 +165,7 @@ class Catalogue:
         made, is_dealt = maker.dealer.first_deal()
         game = maker.set_up(made, position, None, 0)
         opening = play_moves(game, moves or "")
-        name, options = spec.strip().partition(":")[0].lower(), {}
+        name, options = re.split(r":(?![\\/])", spec.strip())[0].lower(), {}  # not at C:\
         # What a function makes, such as a rule sheet's game, is better known by its file.
         known_as = type(game).__name__ if inspect.isclass(maker.make) else Path(name).stem
         title = _title(known_as)

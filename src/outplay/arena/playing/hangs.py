@@ -19,6 +19,7 @@ from outplay.arena.playing.trace import SEARCH, Step, Trace
 from outplay.errors import RulesError, note_moves
 from outplay.players.base import BuiltInPlayer
 from outplay.support import activity
+from outplay.support.systems import system
 
 DEFAULT_SECONDS = 60.0
 LOOK_SECONDS = 0.1
@@ -93,7 +94,8 @@ class Timer:
 def interrupting_hangs(trace: Trace) -> Iterator[None]:
     """Raise `Hung` in the calling thread when it hangs, for games that have no worker."""
     timer, player = Timer(trace), threading.get_ident()
-    by_signal = threading.current_thread() is threading.main_thread()  # which also ends a sleep
+    is_main = threading.current_thread() is threading.main_thread()
+    waking = system.WAKING_SIGNAL if is_main else None
     overdue, finished = None, threading.Event()
 
     def watch() -> None:
@@ -102,8 +104,8 @@ def interrupting_hangs(trace: Trace) -> Iterator[None]:
             if not timer.has_run_out():
                 continue
             overdue = trace.step
-            if by_signal:
-                signal.pthread_kill(player, signal.SIGURG)
+            if waking:
+                signal.pthread_kill(player, waking)
             else:
                 raise_in = ctypes.pythonapi.PyThreadState_SetAsyncExc
                 raise_in(ctypes.c_ulong(player), ctypes.py_object(Hung))
@@ -114,9 +116,9 @@ def interrupting_hangs(trace: Trace) -> Iterator[None]:
             raise Hung
 
     with contextlib.ExitStack() as stack:
-        if by_signal:
-            usual = signal.signal(signal.SIGURG, handle) or signal.SIG_DFL
-            stack.callback(_restore_handler, usual)
+        if waking:
+            usual = signal.signal(waking, handle) or signal.SIG_DFL
+            stack.callback(_restore_handler, waking, usual)
         stack.enter_context(activity.monitored_by(trace))
         watchdog = threading.Thread(target=watch, name="outplay-watchdog", daemon=True)
         watchdog.start()
@@ -125,6 +127,6 @@ def interrupting_hangs(trace: Trace) -> Iterator[None]:
         yield
 
 
-def _restore_handler(handler: Any) -> None:
+def _restore_handler(number: int, handler: Any) -> None:
     if threading.current_thread() is threading.main_thread():  # another may close a generator
-        signal.signal(signal.SIGURG, handler)
+        signal.signal(number, handler)

@@ -2,18 +2,17 @@
 
 import math
 import mmap
-import os
 import struct
-import tempfile
 from typing import NamedTuple
 
 from outplay.support.activity import State
+from outplay.support.systems import system
 
 RULES = -1
 SEARCH = -2
 """A built-in search, which can hang only if the rules do."""
 
-_BYTES = 64 << 20  # address space; only what is written takes up memory
+BYTES = 64 << 20  # address space; only what is written takes up memory
 _STEP = struct.Struct("qqqd")
 _MOVES_END, _BEATS, _PAUSED = range(_STEP.size // 8, _STEP.size // 8 + 3)
 _MOVES_START = _STEP.size + 3 * 8
@@ -30,25 +29,15 @@ class Step(NamedTuple):
     allowed_seconds: float
 
 
-def new_file() -> int:
-    """The descriptor of an empty trace that two processes can share."""
-    if hasattr(os, "memfd_create"):
-        descriptor = os.memfd_create("outplay-trace")  # needs no room on a disk
-    else:
-        with tempfile.TemporaryFile() as file:
-            descriptor = os.dup(file.fileno())
-    os.ftruncate(descriptor, _BYTES)
-    return descriptor
-
-
 class Trace:
-    """The referee writes it at every move, and a watcher reads it. -1 makes a private one."""
+    """The referee writes it at every move, and a watcher reads it."""
 
-    def __init__(self, descriptor: int = -1) -> None:
+    def __init__(self, memory: mmap.mmap | None = None) -> None:
+        """`memory`, of `BYTES`, may be shared with another process."""
         self.game = -1
         self._in_built_in = False
         self._state = State()
-        self._memory = mmap.mmap(descriptor, _BYTES)
+        self._memory = system.private_memory(BYTES) if memory is None else memory
         self._words = memoryview(self._memory).cast("q")
         self._serial = 0
         self._names: list[str] = []
@@ -71,7 +60,7 @@ class Trace:
             self._names, self._recorded, self._words[_MOVES_END] = names, 0, 0
         start = _MOVES_START + self._words[_MOVES_END]
         text = "\0".join([*names[self._recorded :], ""]).encode(errors="replace")
-        if start + len(text) <= _BYTES:
+        if start + len(text) <= BYTES:
             self._memory[start : start + len(text)] = text
             self._words[_MOVES_END] += len(text)
         self._recorded = len(names)

@@ -7,7 +7,6 @@ unsafe, and `multiprocessing` would run the user's script again.
 import contextlib
 import json
 import os
-import signal
 import subprocess
 import sys
 import threading
@@ -19,14 +18,14 @@ from multiprocessing.connection import Pipe
 from outplay.arena.playing import hangs
 from outplay.arena.playing.plan import Plan, Ticket
 from outplay.arena.playing.referee import PlayedGame
-from outplay.arena.playing.trace import Trace, new_file
+from outplay.arena.playing.trace import BYTES, Trace
 from outplay.arena.running.batches import Batch, Forfeit, in_order
 from outplay.errors import OutplayError
+from outplay.support.systems import system
 
 _BATCH_SECONDS = 0.1  # long enough to hide the messages, short enough to share the work evenly
 _EXIT_SECONDS = 5
 _STANDARD_ERROR = 2
-_FROM_OUTSIDE = {-signal.SIGKILL, -signal.SIGTERM, -signal.SIGHUP}
 _START = (
     "import json, sys; sys.path[:] = json.loads(sys.argv[1]); "
     "from outplay.arena.running.worker import serve; serve(*map(int, sys.argv[2:]))"
@@ -136,15 +135,16 @@ class _Lost(Exception):
         """The games before the one it was playing went with it, and are played again."""
         index, seat = self._step.game, self._step.seat
         ticket = tickets[index] if self._step.serial and index >= 0 else None
-        may_be_innocent = self._status in _FROM_OUTSIDE or (self._status is not None and not ticket)
+        may_be_innocent = self._status in system.KILLED_FROM_OUTSIDE or (
+            self._status is not None and not ticket
+        )
         if may_be_innocent and ticket not in tried_again:
             tried_again.add(ticket)
             return [tickets]
         if self._status is None:
             what = hangs.complaint(self._step)
         else:
-            how = signal.strsignal(-self._status) if self._status < 0 else None
-            what = f"ended the process ({how or f'exit status {self._status}'})"
+            what = f"ended the process ({system.describe_exit(self._status)})"
             if not ticket:
                 return [OutplayError(f"loading the game and the players in a worker {what}")]
         if ticket and seat >= 0:
@@ -156,21 +156,22 @@ class _Lost(Exception):
 class _Process:
     def __init__(self) -> None:
         self._connection, theirs = Pipe()
-        shared = new_file()
+        memory, shared = system.shared_memory(BYTES)
+        assert shared is not None
         try:
-            self._trace = Trace(shared)
+            self._trace = Trace(memory)
             flags = ["-P", *["-O"] * sys.flags.optimize]
             arguments = [json.dumps([*map(str, sys.path)]), theirs.fileno(), shared, os.getpid()]
-            self._process = subprocess.Popen(
+            self._tree = system.ProcessTree(
                 [sys.executable, *flags, "-c", _START, *map(str, arguments)],
+                handles=[theirs.fileno(), shared],
                 stdin=subprocess.DEVNULL,
                 stdout=_STANDARD_ERROR,  # a bot's print() mustn't end up among the results
-                pass_fds=[theirs.fileno(), shared],
-                start_new_session=True,  # Ctrl-C is for the parent, which then ends the workers
             )
+            self._process = self._tree.process
         finally:
             theirs.close()
-            os.close(shared)
+            system.release(shared)
 
     def ask(self, message: object) -> _Answer:
         timer = hangs.Timer(self._trace)
@@ -189,7 +190,4 @@ class _Process:
         raise _Lost(self._trace, self._process.returncode or 0)
 
     def end(self) -> None:
-        # The whole group, since a bot may have started programs of its own.
-        with contextlib.suppress(ProcessLookupError, PermissionError):
-            os.killpg(self._process.pid, signal.SIGKILL)
-        self._process.wait()
+        self._tree.kill()  # with any programs that a bot has started

@@ -1,29 +1,23 @@
 """What runs in a worker process."""
 
 import contextlib
-import ctypes
 import gc
-import os
-import signal
 import sys
 import warnings
-from multiprocessing.connection import Connection
 
 from outplay.arena.playing import referee
-from outplay.arena.playing.trace import Trace
+from outplay.arena.playing.trace import BYTES, Trace
 from outplay.arena.running.shipping import CannotShip, unpack
 from outplay.errors import OutplayError, SlowRulesWarning
-from outplay.support import activity, orphans
-
-_PR_SET_PDEATHSIG = 1
+from outplay.support import activity
+from outplay.support.systems import system
 
 
 def serve(descriptor: int, trace_descriptor: int, parent: int) -> None:
     """Read a packed plan, then answer each list of tickets with its games and any error."""
-    _die_with(parent)
-    os.set_inheritable(descriptor, False)  # or a bot's own child would hide this one's death
-    connection, trace = Connection(descriptor), Trace(trace_descriptor)
-    os.close(trace_descriptor)
+    system.end_with(parent, at_once=True)
+    connection = system.inherited_connection(descriptor)
+    trace = Trace(system.shared_memory(BYTES, trace_descriptor)[0])
     sys.stdout = sys.stderr  # which is flushed at each line: the process is ended without notice
     with contextlib.suppress(EOFError, ConnectionError), activity.monitored_by(trace):
         games: list[referee.PlayedGame] = []
@@ -47,9 +41,3 @@ def serve(descriptor: int, trace_descriptor: int, parent: int) -> None:
                     games.append(referee.play(plan, ticket, trace))
             except OutplayError as error:
                 failure = error
-
-
-def _die_with(parent: int) -> None:
-    if sys.platform == "linux":  # this works even while a bot's C code holds the interpreter
-        ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
-    orphans.end_with(parent)

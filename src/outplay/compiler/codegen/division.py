@@ -1,5 +1,26 @@
 """The helpers that LLVM calls for 128-bit division, which no loaded library is sure to have."""
 
+from outplay.support.systems import system
+
+
+def _helper(name: str) -> str:
+    """Under the name, and in the manner, that LLVM calls it."""
+    if not system.PASSES_WIDE_INTEGERS_BY_ADDRESS:
+        return f"""
+define dso_local i128 @__{name}ti3(i128 %a, i128 %b) nounwind {{
+  %result = call i128 @{name}_wide(i128 %a, i128 %b)
+  ret i128 %result
+}}"""
+    return f"""
+define dso_local <2 x i64> @__{name}ti3(ptr %first, ptr %second) nounwind {{
+  %a = load i128, ptr %first, align 8
+  %b = load i128, ptr %second, align 8
+  %result = call i128 @{name}_wide(i128 %a, i128 %b)
+  %halves = bitcast i128 %result to <2 x i64>
+  ret <2 x i64> %halves
+}}"""
+
+
 WIDE_DIVISION = """
 define internal {i128, i128} @divide_wide(i128 %dividend, i128 %divisor) nounwind {
 start:
@@ -39,20 +60,20 @@ done:
 }
 """ + "".join(
     f"""
-define dso_local i128 @__u{name}ti3(i128 %a, i128 %b) nounwind {{
+define internal i128 @u{name}_wide(i128 %a, i128 %b) nounwind {{
   %both = call {{i128, i128}} @divide_wide(i128 %a, i128 %b)
   %result = extractvalue {{i128, i128}} %both, {part}
   ret i128 %result
 }}
-define dso_local i128 @__{name}ti3(i128 %a, i128 %b) nounwind {{
+define internal i128 @{name}_wide(i128 %a, i128 %b) nounwind {{
   %x = call i128 @llvm.abs.i128(i128 %a, i1 false)
   %y = call i128 @llvm.abs.i128(i128 %b, i1 false)
-  %size = call i128 @__u{name}ti3(i128 %x, i128 %y)
+  %size = call i128 @u{name}_wide(i128 %x, i128 %y)
   %signs = xor i128 %a, {also_signed_by}
   %is_negative = icmp slt i128 %signs, 0
   %negated = sub i128 0, %size
   %result = select i1 %is_negative, i128 %negated, i128 %size
   ret i128 %result
-}}"""
+}}{_helper(name)}{_helper(f"u{name}")}"""
     for name, part, also_signed_by in (("div", 0, "%b"), ("mod", 1, "0"))
 )
