@@ -25,6 +25,13 @@ class UnsuitedSearch(OutplayError):
     """This search can't serve this game. The message names one that can."""
 
 
+class Resignation(OutplayError):
+    """A player gives the game up. In a match that is a loss, but no fault."""
+
+    def __str__(self) -> str:
+        return "the player resigned"
+
+
 class SlowRulesWarning(UserWarning):
     """The rules don't compile, so they run in CPython."""
 

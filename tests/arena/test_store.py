@@ -129,7 +129,7 @@ def test_another_match_is_refused(store, change, message):
 @pytest.mark.parametrize(
     ("spoil", "message"),
     [
-        (lambda path: sql(path, "PRAGMA user_version = 3"), "format 3"),
+        (lambda path: sql(path, "PRAGMA user_version = 4"), "format 4"),
         (lambda path: path.write_text("my notes\n" * 99), "not an Outplay store"),
         (lambda path: path.write_text("x"), "not an Outplay store"),
         (lambda path: (path.unlink(), sql(path, "PRAGMA journal_mode = WAL")), "not an Outplay"),

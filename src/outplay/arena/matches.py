@@ -17,7 +17,7 @@ from outplay.errors import OptionError
 from outplay.game import AnyGame
 from outplay.limits import MAX_PLIES
 
-_GAMES = 100
+_GAMES, _OPENING_PLIES = 100, 2
 _MOST_SPRT_GAMES = 100_000
 _BAR_SECONDS = 0.1
 
@@ -28,7 +28,9 @@ def match(
     games: int | None = None,
     seed: int = 0,
     jobs: int | None = None,
-    opening_plies: int = 2,
+    opening_plies: int | None = None,
+    openings: str | os.PathLike[str] | Sequence[str] | None = None,
+    clock: str | float | tuple[float, float] | None = None,
     max_plies: int = MAX_PLIES,
     position: str | None = None,
     moves: str | None = None,
@@ -49,7 +51,9 @@ def match(
         `sprt` it is the most to play, and 100,000 by default.
     seed: fixes the openings, the dice and the players' random choices.
     jobs: how many games run at once, each in a process.
-    opening_plies: random moves at the start of each game.
+    opening_plies: random moves at the start of each game; 2, or none after one of `openings`.
+    openings: a file with the moves of an opening on each line, or a list of such lines.
+    clock: each player's seconds for a whole game, and any increment, as in "60+0.5".
     max_plies: a game still going after this many is a draw.
     position, moves: where every game starts, as for `load`.
     gauntlet: play only the tables at which the first player sits.
@@ -71,7 +75,11 @@ def match(
         players,
         games=games,
         seed=seed,
-        opening_plies=opening_plies,
+        opening_plies=_OPENING_PLIES * (openings is None)
+        if opening_plies is None
+        else opening_plies,
+        openings=openings,
+        clock=clock,
         max_plies=max_plies,
         hang_seconds=hang_seconds,
         position=position,

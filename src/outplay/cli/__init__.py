@@ -10,6 +10,7 @@ import click
 from outplay.cli.analyze import analyze
 from outplay.cli.bench import bench
 from outplay.cli.check import check
+from outplay.cli.engine import engine
 from outplay.cli.explain import explain
 from outplay.cli.ggp import ggp
 from outplay.cli.learn import learn
@@ -71,6 +72,7 @@ class _Commands(click.Group):
         export,
         replay,
         serve,
+        engine,
         ggp,
         show,
         check,

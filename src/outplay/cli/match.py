@@ -14,7 +14,9 @@ from outplay.limits import MAX_PLIES
 @click.option("--games", type=int, help="At each table.  [default: 100; up to 100,000 with --sprt]")
 @seed_option
 @click.option("--jobs", type=int, help="Games to play at once.  [default: by the cores]")
-@click.option("--opening-plies", default=2, show_default=True, help="Random moves to start with.")
+@click.option("--opening-plies", type=int, help="Random moves to start with.  [default: 2]")
+@click.option("--openings", metavar="FILE", help="Start from these moves, one opening to a line.")
+@click.option("--clock", metavar="SECONDS[+INC]", help="Each player's time for a whole game.")
 @click.option("--max-plies", default=MAX_PLIES, show_default=True, help="A longer game is a draw.")
 @click.option("--gauntlet", is_flag=True, help="Play only the first player's tables.")
 @click.option("--sprt", metavar="ELO0,ELO1", help="Stop once the games favour one of these leads.")
@@ -35,7 +37,8 @@ def match(
 ) -> None:
     """Play many games between players, and rate them.
 
-    A PLAYER is a built-in one, as in scout:depth=4 or mcts:playouts=1000, or a file, as in bot.py.
+    A PLAYER is a built-in one, as in scout:depth=4 or mcts:playouts=1000, a file, as in bot.py,
+    or a program, as in ./engine, uci:stockfish or "gtp:gnugo --mode gtp".
     As many as the game has seats share one table, and more make a round robin. Each random opening
     is played once from every seat.
     """

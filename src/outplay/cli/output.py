@@ -54,6 +54,10 @@ class Output:
         text = text.encode(encoding, errors="replace").decode(encoding)
         click.echo((click.style(text, **style) if style else text) + end, self._stdout, nl=False)
 
+    def utf8_line(self, text: str) -> None:
+        """For a program to read: the same bytes on every system."""
+        click.echo(f"{text}\n".encode(errors="replace"), self._stdout, nl=False)
+
     def wipe(self) -> None:
         """Clear the screen, if there is one."""
         if self._stdout.isatty():

@@ -32,8 +32,10 @@ def play(
     from outplay.cli.play_session import PlaySession
     from outplay.loading.games import MAX_DEAL, find_game
     from outplay.loading.players import DEFAULT_PLAYER
+    from outplay.position.history import Transcript, asked_for
 
-    game = find_game(spec).at(position, moves, random.Random(seed).randint(0, MAX_DEAL))
+    maker, deal = find_game(spec), random.Random(seed).randint(0, MAX_DEAL)
+    game = maker.at(position, moves, deal)
     names, count = [name.strip() for name in players], player_count(game)
     if len(names) > count:
         raise OptionError(f"{len(names)} players were named, but the game seats {count}")
@@ -42,4 +44,7 @@ def play(
     names += [DEFAULT_PLAYER] * (count - len(names))
     seats = [None if name.lower() == _HUMAN else outplay.load_player(name) for name in names]
     with starting_from(position, moves):
-        PlaySession(out, outplay.Record(game, seed), names, seats).run()
+        record = outplay.Record(game, seed)
+        if any("history" in asked_for(seat) for seat in seats if seat):
+            record._lead_in = Transcript.of_moves(maker.at(position, None, deal), position, moves)
+        PlaySession(out, record, names, seats).run()

@@ -2,6 +2,7 @@
 
 import functools
 import importlib
+import os
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -22,6 +23,12 @@ PLAYERS = {
     "random": "outplay.players.random_player:Random",
     "openspiel-mcts": "outplay.players.openspiel_mcts:OpenSpielMCTS",
 }
+PROGRAMS = {
+    "program": "outplay.programs.line:LineProgram",
+    "gtp": "outplay.programs.gtp:GtpProgram",
+    "uci": "outplay.programs.uci:UciProgram",
+}
+"""After the colon comes a command, and then any options."""
 DEFAULT_PLAYER = "auto"
 
 
@@ -51,7 +58,13 @@ def _make(make: Callable[..., Any], name: str, arguments: dict[str, Any]) -> Any
 
 def _find(text: str) -> tuple[Callable[..., Any], str, str]:
     name, _, options = text.partition(":")
-    if place := PLAYERS.get(name.lower()):
+    if name.lower() not in PLAYERS | PROGRAMS and _names_a_program(text):
+        name, options = "program", text
+    if name.lower() in PROGRAMS:
+        options = f"command={options.removeprefix('command=')}" if options.strip() else ""
+        if not options:
+            raise OptionError(f"name the program to run, as in {name}:./engine")
+    if place := (PLAYERS | PROGRAMS).get(name.lower()):
         module_name, _, class_name = place.partition(":")
         return getattr(importlib.import_module(module_name), class_name), name, options
     if spec := split_file_spec(text):
@@ -64,7 +77,17 @@ def _find(text: str) -> tuple[Callable[..., Any], str, str]:
         raise OptionError("a human takes no options, and has a seat only in `outplay play`")
     raise OptionError(
         f"there is no player {name!r}{suggestion(name, [*PLAYERS, 'human'])} Name a Python file, "
-        f"as in bot.py, or one of {', '.join(PLAYERS)}"
+        f"as in bot.py, a program, as in ./engine or uci:stockfish, or one of {', '.join(PLAYERS)}"
+    )
+
+
+def _names_a_program(text: str) -> bool:
+    """By a path with a folder in it, so that a mistyped player never runs something on the PATH."""
+    spec = split_file_spec(text)
+    is_a_bot = spec and (len(spec.path.split()) == 1 or Path(spec.path).expanduser().exists())
+    first = (text.split() or [""])[0].partition("=")[0]
+    return (
+        not is_a_bot and (os.sep in first or "/" in first) and (not spec or os.path.isfile(first))
     )
 
 

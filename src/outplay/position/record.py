@@ -17,6 +17,7 @@ from outplay.game import (
 )
 from outplay.introspect.copying import copy_game
 from outplay.kinds import adapted
+from outplay.position.history import History, TimeLeft, Transcript, asked_for
 from outplay.position.notation import illegal_move, named_moves
 from outplay.position.views import HIDDEN, as_known_to_mover, is_visible
 from outplay.rules import checked
@@ -52,6 +53,8 @@ class Record:
         self._plies: list[tuple[int, Any]] = []
         """Each move, after the luck of its draws."""
         self._dice = random.Random(seed)
+        self._lead_in: Transcript | None = None
+        """How play got to `game`, if a front end knows."""
 
     @property
     def turn(self) -> int:
@@ -87,13 +90,15 @@ class Record:
             move = draw_chance_move(game, checked.legal_moves(game), self._dice)
         return self._play(move)
 
-    def ask(self, player: Player) -> str:
+    def ask(self, player: Player, clock: TimeLeft | None = None) -> str:
         """Make the move that `player` chooses. It sees only a copy, as the mover knows it."""
         game = adapted(self.game)
         seed = self._dice.getrandbits(62) if has_secrets(game) else 0
         position = copy_game(as_known_to_mover(game, seed))
         read = move_reader(position)
-        move = player.choose(for_user(position, to_choose=True))
+        asked = asked_for(player)
+        extras = {"history": self._history() if "history" in asked else None, "clock": clock}
+        move = player.choose(for_user(position, to_choose=True), **{n: extras[n] for n in asked})
         try:
             return self._play(read(move))
         except IllegalMoveError as error:
@@ -101,6 +106,13 @@ class Record:
                 f"{type(player).__name__}.choose() must return one of legal_moves(), not a "
                 f"move's name or anything else: {error}"
             ) from None
+
+    def _history(self) -> History:
+        start = adapted((self._earlier or [self.game])[0])
+        transcript = self._lead_in.continued() if self._lead_in else Transcript(start)
+        for game, (luck, move) in zip(self._earlier, self._plies, strict=True):
+            transcript.add(with_luck(copy_game(adapted(game)), luck), move)
+        return transcript.seen_by(checked.seat(adapted(self.game)))
 
     def names_for(self, seat: int | None, first: int = 0) -> list[str]:
         """`names` from the ply `first` on, with `HIDDEN` for each that the seat hasn't seen."""

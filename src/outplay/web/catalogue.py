@@ -22,6 +22,7 @@ from outplay.players.levels import TOP_LEVEL
 from outplay.players.openspiel_mcts import require_suited
 from outplay.position.notation import play_moves
 from outplay.position.presenting import Presenter
+from outplay.programs.base import Program
 from outplay.support import signatures
 from outplay.support.options import all_threads
 from outplay.web.sealing import Seals
@@ -91,7 +92,9 @@ class Catalogue:
         self._bots: dict[str, Callable[[], Any]] = {}
         for spec in bots:
             make = find_player(spec)
-            name = _unused(type(make()).__name__, ["human", *self.players])
+            bot = make()
+            title = bot.title if isinstance(bot, Program) else type(bot).__name__
+            name = _unused(title, ["human", *self.players])
             self._bots[name] = make
         self._estimates = [read_estimate(file) for file in estimates]
         for estimate in self._estimates:

@@ -12,10 +12,12 @@ from pydantic import Field
 
 import outplay
 from outplay.explaining.options import Algorithm
-from outplay.game import CHANCE, AnyGame
+from outplay.game import CHANCE
 from outplay.players.move_values import MoveValues, value_moves
 from outplay.players.review import Reviewer
+from outplay.position.history import asked_for
 from outplay.position.record import Record
+from outplay.programs.base import Program
 from outplay.web.catalogue import Catalogue
 from outplay.web.positions import BadMove, Position, Replay
 from outplay.web.searches import MAX_SECONDS, MEGABYTES, Job, Searches, explain_error
@@ -64,14 +66,16 @@ async def choose_move(request: Request, asked: Moving) -> Response:
     state = request.app.state
 
     def choose(job: Job, replay: Replay) -> str:
-        return replay.told(name_of_choice(job, replay.game))
+        return replay.told(name_of_choice(job, replay))
 
-    def name_of_choice(job: Job, game: AnyGame) -> str:
-        record = Record(game)
+    def name_of_choice(job: Job, replay: Replay) -> str:
+        record = Record(game := replay.game)
         if record.turn == CHANCE:
             return record.roll()
         player = state.catalogue.player(asked.player, asked.time, game)
-        if isinstance(player, outplay.Random):
+        if "history" in asked_for(player):
+            record._lead_in = replay.transcript()
+        if isinstance(player, outplay.Random | Program):
             return record.ask(player)
         with state.searches.using_rules(job, game):
             return record.ask(player)

@@ -23,6 +23,7 @@ from outplay.game import (
 from outplay.introspect.copying import copy_game
 from outplay.limits import MAX_PLAYERS, MAX_PLIES
 from outplay.position.display import Cell, ending, winners
+from outplay.position.history import Transcript
 from outplay.position.notation import named_moves, parse_move
 from outplay.position.panel import Card, Entry
 from outplay.position.presenting import HOOKS
@@ -67,7 +68,7 @@ class Replay:
     ) -> None:
         self._seals, self._given = catalogue.seals, position.moves
         game, self.deal = catalogue.start(position.game, position.options, position.deal)
-        self._catalogue = catalogue
+        self._catalogue, self._asked = catalogue, position
         self._presenter = catalogue.presenter(position.game, position.options)
         self.ply = len(position.moves) if ply is None else min(ply, len(position.moves))
         self.game = game
@@ -182,6 +183,13 @@ class Replay:
 
         cards = [{"text": card.text, "move": move_of(card)} for card in entry.cards]
         return {"name": entry.name, "text": entry.text, "seat": entry.seat, "cards": cards}
+
+    def transcript(self) -> Transcript:
+        name, options = self._asked.game, self._asked.options
+        start, _ = self._catalogue.start(name, options, self.deal)
+        transcript = Transcript(start, self._catalogue.offer(name).position)
+        transcript.follow(start, self._names[: self.ply])
+        return transcript
 
     def choices(self) -> Iterator[tuple[int, AnyGame, str]]:
         """From the last: each ply, position and move that a person may see analysed."""

@@ -1,6 +1,7 @@
 """A position that moves forwards only, and the random moves that start a game."""
 
 import random
+from collections.abc import Iterable
 from typing import Any
 
 from outplay.game import CHANCE, AnyGame, move_name
@@ -33,6 +34,10 @@ class Board:
                 return turn
             self.play(draw_chance_move(self.game, self._moves_by_name(), dice))
         return None
+
+    def play_named(self, names: Iterable[str]) -> None:
+        for name in names:
+            self.play(dict(named_moves(self.game))[name])
 
     def open(self, plies: int, chooser: random.Random) -> None:
         """Make `plies` random choices, or as many as are found to leave the game unfinished."""

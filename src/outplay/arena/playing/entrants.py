@@ -13,6 +13,8 @@ from outplay.game import AnyGame, has_method, layer, player_count, teams_of
 from outplay.introspect.survey import Survey
 from outplay.loading.players import find_player
 from outplay.players.base import BuiltInPlayer
+from outplay.position.history import asked_for
+from outplay.programs.base import Program
 from outplay.rules.table import SuppliesRules
 
 
@@ -23,6 +25,8 @@ class Entrant:
     threads: int
     built_in: bool
     """Its `choose` is Outplay's, which keeps to the rules and leaves the game unchanged."""
+    asks_for: tuple[str, ...] = ()
+    """The parameters of its `choose` after the game."""
 
     def for_game(self, seed: int) -> Any:
         player = self.make()
@@ -40,7 +44,7 @@ class Entrant:
         return maker, arguments
 
 
-def enter(game: AnyGame, players: Sequence[Any]) -> list[Entrant]:
+def enter(game: AnyGame, players: Sequence[Any], position: str | None = None) -> list[Entrant]:
     seats = len(teams_of(game))
     if len(players) < seats:
         has, each = (
@@ -53,12 +57,12 @@ def enter(game: AnyGame, players: Sequence[Any]) -> list[Entrant]:
             f"{'player was' if len(players) == 1 else 'players were'} named. Name one for each "
             f"{each}; the same player may be named again"
         )
-    entrants = [_entrant(game, player) for player in players]
+    entrants = [_entrant(game, player, position) for player in players]
     names = _distinct([entrant.name for entrant in entrants])
     return [replace(entrant, name=name) for entrant, name in zip(entrants, names, strict=True)]
 
 
-def _entrant(game: AnyGame, given: Any) -> Entrant:
+def _entrant(game: AnyGame, given: Any, position: str | None) -> Entrant:
     name = None
     make: Callable[[], Any]
     if isinstance(given, str | os.PathLike):
@@ -78,12 +82,15 @@ def _entrant(game: AnyGame, given: Any) -> Entrant:
     player = make()
     if not has_method(player, "choose"):
         raise OptionError(f"{name or _name_of(player)} is not a player: it has no choose(game)")
+    if isinstance(player, Program):
+        player.require_suited(game, position)
     ours = isinstance(player, BuiltInPlayer)
     return Entrant(
         name=name or _name_of(player),
         make=make,
         threads=(ours and player._given.get("threads")) or 1,
         built_in=ours and getattr(player.choose, "__module__", "").startswith("outplay."),
+        asks_for=asked_for(player),
     )
 
 

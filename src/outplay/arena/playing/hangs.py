@@ -23,6 +23,7 @@ from outplay.support.systems import system
 
 DEFAULT_SECONDS = 60.0
 LOOK_SECONDS = 0.1
+OUT_OF_TIME = "ran out of time on its clock"
 
 _LONGEST_GAP = 0.5  # after a longer one, the watcher itself was asleep, as with Ctrl-Z
 _TIME_MARGIN = 2
@@ -39,6 +40,8 @@ class _Limits(Protocol):
 
 
 def complaint(step: Step) -> str:
+    if step.on_the_clock:
+        return OUT_OF_TIME
     return f"hung: no answer in {step.allowed_seconds:g} s, the limit that hang_seconds sets"
 
 
@@ -95,30 +98,33 @@ def interrupting_hangs(trace: Trace) -> Iterator[None]:
     """Raise `Hung` in the calling thread when it hangs, for games that have no worker."""
     timer, player = Timer(trace), threading.get_ident()
     is_main = threading.current_thread() is threading.main_thread()
-    waking = system.WAKING_SIGNAL if is_main else None
-    overdue, finished = None, threading.Event()
+    overdue, was_woken, finished = None, False, threading.Event()
 
     def watch() -> None:
-        nonlocal overdue
+        nonlocal overdue, was_woken
         while not finished.wait(LOOK_SECONDS):
             if not timer.has_run_out():
                 continue
-            overdue = trace.step
-            if waking:
-                signal.pthread_kill(player, waking)
+            overdue, was_woken = trace.step, True
+            if is_main:
+                system.wake_main_thread()
             else:
                 raise_in = ctypes.pythonapi.PyThreadState_SetAsyncExc
                 raise_in(ctypes.c_ulong(player), ctypes.py_object(Hung))
             finished.wait(1)  # a search needs a moment to stop its threads
 
     def handle(number: int, frame: FrameType | None) -> None:
+        nonlocal was_woken
+        is_ours, was_woken = was_woken, False
         if overdue == trace.step:
             raise Hung
+        if not is_ours and callable(usual):
+            usual(number, frame)
 
     with contextlib.ExitStack() as stack:
-        if waking:
-            usual = signal.signal(waking, handle) or signal.SIG_DFL
-            stack.callback(_restore_handler, waking, usual)
+        if is_main:
+            usual = signal.signal(system.WAKING_SIGNAL, handle) or signal.SIG_DFL
+            stack.callback(_restore_handler, system.WAKING_SIGNAL, usual)
         stack.enter_context(activity.monitored_by(trace))
         watchdog = threading.Thread(target=watch, name="outplay-watchdog", daemon=True)
         watchdog.start()

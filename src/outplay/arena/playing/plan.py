@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 
 from outplay.arena.playing import hangs
 from outplay.arena.playing.entrants import Entrant, enter
+from outplay.arena.playing.terms import Openings, TimeControl, read_openings, time_control
 from outplay.arena.playing.trace import RULES, Trace
 from outplay.chance.deals import constructor_draw, other_deals
 from outplay.errors import OptionError
@@ -19,6 +20,7 @@ from outplay.game import AnyGame, HoldsLuck, Teams, layer, luck_of, teams_of, wi
 from outplay.introspect.copying import copy_game
 from outplay.limits import MAX_PLIES
 from outplay.loading.games import MAX_DEAL, GameMaker, find_game
+from outplay.position.history import Transcript
 from outplay.rules.cautions import cautions
 from outplay.support import options
 
@@ -65,6 +67,10 @@ class Plan:
     maker: GameMaker | None = None
     """If the games start from different positions, what makes them. `game` is then deal 0."""
     cautions: tuple[str, ...] = ()
+    clock: TimeControl | None = None
+    openings: Openings | None = None
+    lead_in: Transcript | None = None
+    """The moves that led to `game`, if any player asks for the history."""
 
     @functools.cached_property
     def teams(self) -> Teams:
@@ -119,6 +125,11 @@ class Plan:
                 circle.reverse()
         shift = ticket.number % self.seats
         return (*circle[shift:], *circle[:shift])
+
+    def opening(self, ticket: Ticket) -> tuple[str, ...]:
+        """The book's lines are taken in order, and again from the first when they run out."""
+        lines = self.openings.lines if self.openings else ((),)
+        return lines[ticket.rotation % len(lines)]
 
     def luck(self, purpose: str, ticket: Ticket) -> random.Random:
         """The generator of a game's "deal", "dice" or "opening"."""
@@ -180,11 +191,14 @@ def make_plan(
     moves: str | None = None,
     gauntlet: bool = False,
     paired: bool = True,
+    clock: object = None,
+    openings: str | os.PathLike[str] | Sequence[str] | None = None,
 ) -> Plan:
     """Check what the user gave. `game` is a live game, its class, a GAME or a `GameMaker`."""
     spec = os.fspath(game).strip() if isinstance(game, str | os.PathLike) else None
     if hang_seconds not in (None, math.inf):
         options.positive_number("hang_seconds", hang_seconds)
+    given, control = game, time_control(clock)
     game, maker, found = first_position(game, position, moves, hang_seconds)
     seats = len(teams_of(game))
     if options.switch("gauntlet", gauntlet) and seats == 1:
@@ -195,9 +209,17 @@ def make_plan(
             "limit. Name fewer"
         )
     max_plies = options.whole_number("max_plies", max_plies, 1)
+    rotations = -(-options.whole_number("games", games, 1) // seats)
+    if openings is not None and (maker or luck_of(game) is not None):
+        raise OptionError("openings are lists of moves, which can't fit every deal and draw")
+    entrants, lead_in = enter(game, players, position), None
+    if any("history" in entrant.asks_for for entrant in entrants):
+        source = given if isinstance(given, GameMaker) else find_game(given)
+        root = source.at(position, None, 0) if moves else game
+        lead_in = Transcript.of_moves(root, position, moves)
     return Plan(
         game=copy_game(game),
-        rotations=-(-options.whole_number("games", games, 1) // seats),
+        rotations=rotations,
         seed=options.seed(seed) or 0,
         opening_plies=options.whole_number("opening_plies", opening_plies, 0, max_plies - 1),
         max_plies=max_plies,
@@ -207,5 +229,8 @@ def make_plan(
         paired=paired,
         maker=maker,
         cautions=tuple(found),
-        entrants=enter(game, players),
+        entrants=entrants,
+        clock=control,
+        openings=None if openings is None else read_openings(openings, game, rotations),
+        lead_in=lead_in,
     )

@@ -1,6 +1,7 @@
 """Playing one game of a match, and deciding whose fault an exception is."""
 
 import contextlib
+import math
 import random
 import reprlib
 import threading
@@ -15,11 +16,13 @@ from outplay.arena.playing import hangs
 from outplay.arena.playing.board import Board
 from outplay.arena.playing.entrants import Entrant
 from outplay.arena.playing.plan import Plan, Ticket
+from outplay.arena.playing.seats import Clocks, Historian
 from outplay.arena.playing.trace import RULES, SEARCH, Trace
 from outplay.errors import (
     IllegalMoveError,
     OptionError,
     OutplayError,
+    Resignation,
     RulesError,
     moves_before,
     note_moves,
@@ -28,11 +31,15 @@ from outplay.game import for_user, move_name, team_of
 from outplay.introspect.copying import copy_game
 from outplay.position.record import move_reader
 from outplay.position.views import as_known_to_mover
+from outplay.programs.base import Program
 from outplay.rules import checked
 from outplay.rules.sampling import copy_move
 from outplay.support.options import default_threads
 from outplay.support.seeds import mix_seed
 from outplay.support.tracebacks import describe
+
+RESIGNED = "resigned"
+"""The `reason` of a game that was given up. It scores like a forfeit, but isn't one."""
 
 
 @dataclass(frozen=True)
@@ -91,9 +98,12 @@ def play(
     dice = plan.luck("dice", ticket)
     players: dict[int, Any] = {}
     terms: dict[int, tuple[int, float]] = {}
+    clocks = Clocks(plan)
     _seed_generators(mix_seed(plan.seed, *ticket))
-    with default_threads(1), _stopping_at_errors(board):
+    with default_threads(1), _ending_programs(players, trace), _stopping_at_errors(board):
         board.deal(plan, ticket)
+        historian = Historian(plan, copy_game(board.game) if plan.lead_in else None)
+        board.play_named(plan.opening(ticket))
         board.open(plan.opening_plies, plan.luck("opening", ticket))
         while (seat := board.roll_to_a_choice(dice)) is not None:
             if before_move:
@@ -105,21 +115,48 @@ def play(
             if not entrant.built_in:
                 position = copy_game(position)
                 read, position = move_reader(position), for_user(position, to_choose=True)
+            extras = {
+                name: clocks.of(team) if name == "clock" else historian.history(board.names, seat)
+                for name in entrant.asks_for
+            }
             try:
                 with _answering_for(entrant, players, seat, trace):
                     if seat not in players:
                         trace.record(board.names)
                         trace.enter(*_terms(plan, entrant, None, team), built_in=entrant.built_in)
-                        players[seat] = entrant.for_game(mix_seed(plan.seed, *ticket, seat))
+                        made = entrant.for_game(mix_seed(plan.seed, *ticket, seat))
+                        players[seat] = clocks.paced(made, team)
                         terms[seat] = _terms(plan, entrant, players[seat], team)
-                    trace.enter(*terms[seat], built_in=entrant.built_in)
-                    move = _among(legal, players[seat].choose(position), read)
+                        if isinstance(made, Program):
+                            made.patience = math.inf
+                            made.start()
+                    if plan.clock and not entrant.built_in:
+                        allowed = min(clocks.allowance(team), plan.hang_seconds or math.inf)
+                        trace.enter(team, allowed, allowed != plan.hang_seconds)
+                    else:
+                        trace.enter(*terms[seat], built_in=entrant.built_in)
+                    with clocks.running(team, entrant.built_in):
+                        chosen = players[seat].choose(position, **extras)
+                    if clocks.has_fallen(team):
+                        raise _Forfeit(f"choose() {hangs.OUT_OF_TIME}")
+                    move = _among(legal, chosen, read)
                     trace.enter(RULES, hangs.rules_allowance(plan))
             except _Forfeit as forfeit:
                 return PlayedGame(ticket, seating, board.names, None, team, str(forfeit))
             board.play(move)
         payoffs = checked.team_payoffs(board.game, plan.teams) if board.game.is_over() else None
     return PlayedGame(ticket, seating, board.names, payoffs)
+
+
+@contextlib.contextmanager
+def _ending_programs(players: dict[int, Any], trace: Trace) -> Iterator[None]:
+    try:
+        yield
+    finally:
+        for player in players.values():
+            if isinstance(player, Program):
+                trace.rest()
+                player.close()
 
 
 def runs_users_code(entrant: Entrant) -> bool:
@@ -205,6 +242,8 @@ def _answering_for(
         yield
     except _Forfeit:
         raise
+    except Resignation:
+        raise _Forfeit(RESIGNED) from None
     except hangs.Hung:
         if trace.step.seat < 0:
             raise

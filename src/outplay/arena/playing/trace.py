@@ -13,7 +13,7 @@ SEARCH = -2
 """A built-in search, which can hang only if the rules do."""
 
 BYTES = 64 << 20  # address space; only what is written takes up memory
-_STEP = struct.Struct("qqqd")
+_STEP = struct.Struct("qqqdq")
 _MOVES_END, _BEATS, _PAUSED = range(_STEP.size // 8, _STEP.size // 8 + 3)
 _MOVES_START = _STEP.size + 3 * 8
 
@@ -27,6 +27,8 @@ class Step(NamedTuple):
     seat: int
     """Or `RULES` or `SEARCH`, when no player is to blame."""
     allowed_seconds: float
+    on_the_clock: int
+    """Whether it is the game's clock that allows so much."""
 
 
 class Trace:
@@ -43,13 +45,21 @@ class Trace:
         self._names: list[str] = []
         self._recorded = 0
 
-    def enter(self, seat: int, allowed_seconds: float, *, built_in: bool = False) -> None:
+    def enter(
+        self,
+        seat: int,
+        allowed_seconds: float,
+        on_the_clock: bool = False,
+        *,
+        built_in: bool = False,
+    ) -> None:
         """With `built_in`, the step may take any time, as long as the rules keep answering."""
         self._serial += 1
         self._in_built_in = built_in
         self.notice(self._state)
         # Not `pack_into`, which clears the bytes first, in full view of the watcher.
-        self._memory[: _STEP.size] = _STEP.pack(self._serial, self.game, seat, allowed_seconds)
+        step = self._serial, self.game, seat, allowed_seconds, on_the_clock
+        self._memory[: _STEP.size] = _STEP.pack(*step)
 
     def rest(self) -> None:
         self.enter(RULES, math.inf)

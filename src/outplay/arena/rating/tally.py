@@ -5,7 +5,7 @@ import itertools
 from dataclasses import dataclass, field
 
 from outplay.arena.playing.plan import Plan
-from outplay.arena.playing.referee import PlayedGame
+from outplay.arena.playing.referee import RESIGNED, PlayedGame
 from outplay.arena.rating.bradley_terry import Fit, Rating
 from outplay.arena.rating.distinct import DistinctGames
 from outplay.arena.rating.elo import elo, elo_error
@@ -72,7 +72,7 @@ class _Account:
         self.record.add(share)
         if played.payoffs is not None:
             self.payoffs.add(played.payoffs[seat])
-        if played.forfeited_by == seat:
+        if played.forfeited_by == seat and played.reason != RESIGNED:
             self.forfeits += 1
             self.first_forfeit = self.first_forfeit or Forfeit(played.reason, played.moves)
 

@@ -10,7 +10,7 @@ from outplay.errors import OutplayError
 from outplay.support.atomic_writes import replacement_for
 
 APPLICATION_ID = 0x4F504C59  # "OPLY"
-FORMAT = 2
+FORMAT = 3
 
 _SCHEMA = f"""
 PRAGMA application_id = {APPLICATION_ID};
@@ -30,7 +30,9 @@ CREATE TABLE series (
     position TEXT,
     moves TEXT,
     outplay TEXT NOT NULL,
-    teams TEXT
+    teams TEXT,
+    clock TEXT,
+    openings TEXT
 );
 CREATE TABLE players (
     series INTEGER NOT NULL REFERENCES series,
@@ -61,17 +63,31 @@ class StoreError(OutplayError):
     """A store can't be used. The message says why."""
 
 
+_LATER_COLUMNS = {  # with their formats and tables
+    "teams": (2, "series", "TEXT"),
+    "deal": (2, "games", "INTEGER"),
+    "clock": (3, "series", "TEXT"),
+    "openings": (3, "series", "TEXT"),
+}
+
+
 def column(connection: sqlite3.Connection, name: str) -> str:
-    """What to select for a column that format 1 lacks."""
-    return name if connection.execute("PRAGMA user_version").fetchone()[0] >= 2 else "NULL"
+    """What to select for a column that an earlier format lacks."""
+    version = connection.execute("PRAGMA user_version").fetchone()[0]
+    return name if version >= _LATER_COLUMNS[name][0] else "NULL"
 
 
-def upgrade(connection: sqlite3.Connection) -> None:
-    """From format 1, in one transaction."""
-    if column(connection, "deal") == "NULL":
+def upgrade(connection: sqlite3.Connection, needed: str) -> None:
+    """To the first format that has this column, in one transaction."""
+    version = _LATER_COLUMNS[needed][0]
+    steps = [
+        f"ALTER TABLE {table} ADD COLUMN {name} {kind};"
+        for name, (since, table, kind) in _LATER_COLUMNS.items()
+        if since <= version and column(connection, name) == "NULL"
+    ]
+    if steps:
         connection.executescript(
-            "BEGIN; ALTER TABLE series ADD COLUMN teams TEXT; "
-            "ALTER TABLE games ADD COLUMN deal INTEGER; PRAGMA user_version = 2; COMMIT"
+            f"BEGIN; {' '.join(steps)} PRAGMA user_version = {version}; COMMIT"
         )
 
 
@@ -172,9 +188,9 @@ class Database:
             try:
                 yield
             finally:
-                with contextlib.suppress(OSError):
-                    if not file.stat().st_size:
-                        file.unlink()
+                if not _remove_if_empty(file):  # Windows removes no file that is open
+                    holder.close()
+                    _remove_if_empty(file)
 
     @contextlib.contextmanager
     def explaining(self, action: str) -> Iterator[None]:
@@ -229,3 +245,12 @@ class Database:
 
     def _beside(self, suffix: str) -> Path:
         return self.path.with_name(f"{self.path.name}-{suffix}")
+
+
+def _remove_if_empty(file: Path) -> bool:
+    try:
+        if not file.stat().st_size:
+            file.unlink()
+    except OSError:
+        return False
+    return True

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any
 
+from outplay.arena.playing.referee import RESIGNED
 from outplay.arena.rating.tally import shares_of
 from outplay.game import Teams, team_of
 
@@ -58,13 +59,15 @@ class StoredGame:
     @property
     def ending(self) -> str:
         if self.forfeited_by is not None:
-            return "forfeit"
+            return RESIGNED if self.reason == RESIGNED else "forfeit"
         return "cut off" if self.payoffs is None else "finished"
 
     @property
     def summary(self) -> str:
         """The result in a few words."""
         if self.forfeited_by is not None:
+            if self.reason == RESIGNED:
+                return f"{self.players[self.forfeited_by]} resigned"
             cause = self.reason.partition("\n")[0]
             return f"{self.players[self.forfeited_by]} forfeited: {cause}"
         if self.payoffs is None:

@@ -67,6 +67,10 @@ class Series:
             "gauntlet": plan.gauntlet,
             "paired": plan.paired,
         }
+        self._later_terms = {
+            "clock": plan.clock and "{:g}+{:g}".format(*plan.clock),
+            "openings": plan.openings and plan.openings.digest,
+        }
         self._players = [fingerprints.of_player(entrant) for entrant in plan.entrants]
         self._teams = plan.teams if plan.seats < player_count(plan.game) else None
         self._id = self._find()
@@ -89,7 +93,9 @@ class Series:
         deal = self._plan.deal(played.ticket)
         with self._store_writer.transaction() as connection:
             if deal is not None or self._teams:  # or else a store of format 1 stays as it is
-                upgrade(connection)
+                upgrade(connection, "deal")
+            if any(self._later_terms.values()) and not self._id:
+                upgrade(connection, "clock")
             series = self._id or self._begin(connection)
             payoffs = None if played.payoffs is None else compact([*map(_number, played.payoffs)])
             fields = {
@@ -152,6 +158,15 @@ class Series:
         for term in ("seed", "opening_plies", "max_plies", "paired"):
             if stored[term] != self._terms[term]:
                 yield f"{term.replace('_', ' ')} {stored[term]}, not {self._terms[term]}"
+        version = self._store_writer.read("PRAGMA user_version")[0][0]
+        query = (
+            f"SELECT {'clock, openings' if version > 2 else 'NULL, NULL'} FROM series WHERE id = ?"
+        )
+        ((clock, openings),) = self._store_writer.read(query, series)
+        if clock != self._later_terms["clock"]:
+            yield f"the clock {clock}" if clock else "no clock"
+        if openings != self._later_terms["openings"]:
+            yield "other openings" if openings else "no file of openings"
         if stored["gauntlet"] != self._terms["gauntlet"]:
             yield "a gauntlet" if stored["gauntlet"] else "a round robin"
 
@@ -169,6 +184,7 @@ class Series:
         }
         fields |= {name: text and _storable(text) for name, text in origin._asdict().items()}
         fields |= {"teams": compact(self._teams)} if self._teams else {}
+        fields |= {name: term for name, term in self._later_terms.items() if term}
         series = _insert(connection, "series", fields)
         for number, entrant in enumerate(plan.entrants):
             row = series, number, _storable(entrant.name), self._players[number]

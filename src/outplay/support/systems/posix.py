@@ -16,8 +16,8 @@ from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import Any
 
-WAKING_SIGNAL: int | None = signal.SIGURG
-"""One that nothing else uses, and that ends a sleep of the main thread."""
+WAKING_SIGNAL: int = signal.SIGURG
+"""One that ends a sleep of the main thread."""
 HAS_JITLINK = True
 PASSES_WIDE_INTEGERS_BY_ADDRESS = False
 
@@ -69,6 +69,10 @@ def native_symbols() -> dict[str, int]:
 
 def around_forks(**hooks: Callable[[], object]) -> None:
     os.register_at_fork(**hooks)
+
+
+def wake_main_thread() -> None:
+    signal.pthread_kill(threading.main_thread().ident or 0, WAKING_SIGNAL)
 
 
 def needs_a_shell(program: str) -> bool:

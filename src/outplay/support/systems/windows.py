@@ -3,6 +3,7 @@
 import ctypes
 import mmap
 import os
+import signal
 import subprocess
 import sys
 import threading
@@ -16,7 +17,7 @@ assert sys.platform == "win32"
 import _winapi  # noqa: E402
 from multiprocessing.connection import PipeConnection  # noqa: E402
 
-WAKING_SIGNAL: int | None = None
+WAKING_SIGNAL: int = signal.SIGINT  # no other ends a sleep
 HAS_JITLINK = False
 PASSES_WIDE_INTEGERS_BY_ADDRESS = True
 
@@ -86,6 +87,10 @@ def native_symbols() -> dict[str, int]:
 
 def around_forks(**hooks: Callable[[], object]) -> None:
     """There are none."""
+
+
+def wake_main_thread() -> None:
+    signal.raise_signal(WAKING_SIGNAL)
 
 
 def needs_a_shell(program: str) -> bool:
