@@ -1,4 +1,5 @@
 import os
+import sys
 from pathlib import Path
 
 import pytest
@@ -13,6 +14,11 @@ os.environ["OUTPLAY_DEBUG"] = "1"  # a crash in the compiler must fail a test, n
 
 settings.register_profile("outplay", deadline=None, derandomize=True)
 settings.load_profile("outplay")
+
+
+def pytest_runtest_setup(item):
+    if sys.platform == "win32" and item.get_closest_marker("posix"):
+        pytest.skip("not for Windows")
 
 
 @pytest.fixture(scope="session")

@@ -187,6 +187,7 @@ class Stopper:
         return min(game.legal_moves())
 
 
+@pytest.mark.posix
 @pytest.mark.parametrize("from_the_start", [True, False])
 def test_a_stopped_worker_is_played_around(cluster, monkeypatch, from_the_start):
     monkeypatch.setattr(roster, "SILENT_SECONDS", 2)
@@ -238,6 +239,7 @@ def test_faults_are_judged_as_they_are_here(cluster):
     assert len(cluster.workers) == 2
 
 
+@pytest.mark.posix
 def test_ctrl_c_cancels_the_work(cluster, tmp_path):
     mark = tmp_path / "thinking"
     (tmp_path / "stuck.py").write_text(
@@ -291,6 +293,7 @@ def test_a_workers_address_is_not_a_schedulers(cluster):
         quick_match(min(cluster.client.nthreads()))
 
 
+@pytest.mark.posix
 def test_a_cluster_without_workers_and_then_without_a_scheduler(tmp_path, monkeypatch):
     monkeypatch.setattr(dispatching, "FIRST_WORKER_SECONDS", 0.2)
     with started(tmp_path) as cluster:

@@ -89,7 +89,7 @@ def test_a_worker_killed_from_outside_costs_nobody_a_game(tmp_path):
     def once():
         if not (tmp_path / "killed").exists():
             (tmp_path / "killed").touch()
-            os.kill(os.getpid(), signal.SIGKILL)
+            os.kill(os.getpid(), signal.SIGTERM)
         return 0
 
     assert [g.payoffs for g in games_of(Highest(), Says(1), FailsSecond(once))] == [[1, 0], [2, 1]]

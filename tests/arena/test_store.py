@@ -4,7 +4,6 @@ import json
 import math
 import os
 import shutil
-import signal
 import sqlite3
 import subprocess
 import sys
@@ -57,7 +56,7 @@ def files(folder):
 
 @pytest.fixture
 def store(tmp_path):
-    match(path := tmp_path / "a ?#%.db")
+    match(path := tmp_path / ("a #%.db" if sys.platform == "win32" else "a ?#%.db"))
     return path
 
 
@@ -88,8 +87,9 @@ def test_one_job_two_jobs_and_kills_store_the_same(tmp_path):
                 while process.poll() is None and stored >= (killed.exists() and len(Store(killed))):
                     time.sleep(0.01)
             finally:
+                was_running = process.poll() is None
                 process.kill()
-        assert process.returncode == -signal.SIGKILL
+        assert was_running
         assert stored < len(Store(killed))
         stored = len(Store(killed))
         before = killed.read_bytes()

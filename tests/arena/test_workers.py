@@ -175,7 +175,8 @@ def is_running(pid):
     return state.strip()[:1] not in ("", "Z")
 
 
-@pytest.mark.parametrize(("sent", "status"), [(signal.SIGINT, 130), (signal.SIGKILL, -9)])
+@pytest.mark.posix
+@pytest.mark.parametrize(("sent", "status"), [(signal.SIGINT, 130), (9, -9)])
 def test_workers_end_with_the_match(sent, status, tmp_path):
     (tmp_path / "stuck.py").write_text(STUCK)
     command = ["-m", "outplay", "match", "tictactoe", "stuck.py", "stuck.py", "--jobs", "2"]

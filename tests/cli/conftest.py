@@ -1,4 +1,5 @@
 import json
+import os
 import shlex
 from pathlib import Path
 
@@ -13,7 +14,8 @@ CHOMP = Path(__file__).parents[2] / "examples" / "chomp.py"
 @pytest.fixture
 def run():
     def run(command, typed=None, status=0):
-        result = CliRunner().invoke(main, shlex.split(command), typed, catch_exceptions=False)
+        words = shlex.split(command.replace(os.sep, "/"))
+        result = CliRunner().invoke(main, words, typed, catch_exceptions=False)
         assert result.exit_code == status, result.output
         return result
 

@@ -39,6 +39,7 @@ def test_another_games_file_is_replaced_only_on_request(run):
     assert "other rules" in run("match tictactoe scout:estimate=e.npz random", status=2).stderr
 
 
+@pytest.mark.posix
 def test_ctrl_c_keeps_the_work():
     script = (
         "import outplay.arena.running.progress_bar as bar; bar._LOG_SECONDS = 0.5\n"

@@ -1,11 +1,12 @@
 """What only a real process shows: imports, signals, pipes and terminals."""
 
 import os
-import pty
 import signal
 import subprocess
 import sys
 import time
+
+import pytest
 
 OUTPLAY = [sys.executable, "-m", "outplay"]
 
@@ -18,8 +19,9 @@ def test_help_imports_nothing_heavy():
     assert not imported & {"numpy", "llvmlite", "numba", "rich"}
 
 
+@pytest.mark.posix
 def test_progress_shows_on_a_terminal_and_ctrl_c_is_quiet():
-    reader, terminal = pty.openpty()
+    reader, terminal = os.openpty()
     with subprocess.Popen(
         [*OUTPLAY, "solve", "othello", "--time", "100"],
         stdout=subprocess.PIPE,

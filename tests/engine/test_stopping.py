@@ -74,6 +74,7 @@ except KeyboardInterrupt:
 """
 
 
+@pytest.mark.posix
 @pytest.mark.parametrize(
     "search",
     [
@@ -100,6 +101,7 @@ def test_ctrl_c_ends_the_search_and_leaves_the_process_usable(search, tmp_path):
             process.kill()
 
 
+@pytest.mark.posix
 def test_a_limit_that_expires_during_the_wait_still_ends_the_search():
     # CPython's SimpleQueue waits for ever if its timeout runs out before it has begun to wait.
     def search():

@@ -4,7 +4,6 @@ import contextlib
 import itertools
 import random
 import re
-import signal
 import socket
 import subprocess
 import sys
@@ -171,13 +170,13 @@ def test_a_sheet_that_does_not_ground_is_played_and_leaves_nothing_running(serve
     assert all(process.status() == psutil.STATUS_ZOMBIE for process in alive)
 
 
-@pytest.mark.parametrize("fate", [signal.SIGKILL, signal.SIGSTOP])
+@pytest.mark.parametrize("fate", ["kill", "suspend"])
 def test_a_match_goes_on_without_its_first_worker(server, fate):
     turns = itertools.count()
 
     def between():
         if next(turns) == 2:
-            match_processes(server)[0].send_signal(fate)
+            getattr(match_processes(server)[0], fate)()
 
     Manager(server.server_address[1]).play_match(sheet("stones"), 0, between)
 

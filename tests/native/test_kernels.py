@@ -172,5 +172,6 @@ assert library.function("square", 1)(3) == 9
 """
 
 
+@pytest.mark.posix
 def test_code_loads_however_scattered_the_free_addresses_are():
     assert subprocess.run([sys.executable, "-c", SCATTERED]).returncode == 0

@@ -8,6 +8,8 @@ import time
 import warnings
 from contextlib import contextmanager
 
+import pytest
+
 import outplay
 from outplay.engine.threads import Clock
 from outplay.support import activity, locks
@@ -51,6 +53,7 @@ def solve_a_new_game():
     assert outplay.solve(outplay.load("hex:size=2")).outcome == "win"
 
 
+@pytest.mark.posix
 def test_a_forked_child_can_compile():
     child = multiprocessing.get_context("fork").Process(target=solve_a_new_game, daemon=True)
     with another_thread_compiling() as (_, done), warnings.catch_warnings(action="ignore"):
@@ -80,6 +83,7 @@ print("forked")
 """
 
 
+@pytest.mark.posix
 def test_a_fork_doesnt_keep_a_compilation_from_logging():
     command = [sys.executable, "-W", "ignore", "-c", FORK_WHILE_LOGGING]
     assert subprocess.check_output(command, text=True, timeout=60) == "forked\n"

@@ -5,6 +5,7 @@ import subprocess
 import sys
 
 import httpx
+import pytest
 from click.testing import CliRunner
 
 from outplay.cli import main
@@ -16,6 +17,7 @@ def refusal(*arguments):
     return result.stderr
 
 
+@pytest.mark.posix
 def test_it_serves_the_position_given_and_ctrl_c_ends_it_in_mid_search():
     command = [sys.executable, "-m", "outplay", "serve", "connect4", "--port", "0"]
     with subprocess.Popen(

@@ -16,12 +16,14 @@ Converter = Callable[[str], Any]
 _TRUTH = {"true": True, "yes": True, "on": True, "1": True}
 _TRUTH |= {"false": False, "no": False, "off": False, "0": False}
 _NEXT_OPTION = re.compile(r"[,:]\s*(?=[^\W\d][\w-]*\s*=)")
+AFTER_A_COMMAND = re.compile(r',\s*(?=[^\W\d][\w-]*\s*=(?:[^"]*"[^"]*")*[^"]*$)')
+"""Only at a comma, and not within double quotes."""
 
 
-def split_options(text: str) -> dict[str, str]:
+def split_options(text: str, separator: re.Pattern[str] = _NEXT_OPTION) -> dict[str, str]:
     """A comma ends a value only where another `name=` follows, so a value can be a list."""
     options: dict[str, str] = {}
-    for item in _NEXT_OPTION.split(text.strip(" ,")) if text.strip(" ,") else ():
+    for item in separator.split(text.strip(" ,")) if text.strip(" ,") else ():
         name, equals, value = (part.strip() for part in item.partition("="))
         name = name.replace("-", "_")
         if not (name.isidentifier() and equals and value):

@@ -11,7 +11,7 @@ from outplay.errors import OptionError, suggestion
 from outplay.game import has_method
 from outplay.loading.classes import member_named, most_derived, split_file_spec
 from outplay.loading.modules import load_module
-from outplay.loading.options import arguments_for, split_options
+from outplay.loading.options import AFTER_A_COMMAND, arguments_for, split_options
 from outplay.support import signatures
 
 PLAYERS = {
@@ -41,7 +41,9 @@ def find_player(player: str, /, **options: Any) -> Callable[[], Any]:
     """A function that makes a new such player at each call."""
     make, name, written = _find(player.strip())
     converters = {"estimate": load_estimate}
-    arguments = arguments_for(make, name, split_options(written), options, converters)
+    is_program = name.lower() in PROGRAMS
+    pairs = split_options(written, AFTER_A_COMMAND) if is_program else split_options(written)
+    arguments = arguments_for(make, name, pairs, options, converters)
     return functools.partial(_make, make, name, arguments)
 
 

@@ -32,6 +32,8 @@ class Program:
         self.time = None if time is None else options.positive_number("time", time)
         self.patience = _PATIENCE
         """A referee that watches for hangs itself makes this infinite."""
+        self.is_vetted = False
+        """A referee has called `require_suited` already."""
         self._command, self._settings = command_from(command), settings
         self._conversation: Conversation | None = None
 
@@ -57,6 +59,9 @@ class Program:
         if history is None:
             history = History()
             history.start = game
+        if not self.is_vetted:
+            self.require_suited(position, history.position)
+            self.is_vetted = True
         try:
             answer, legal = self._ask(self.start(), position, history, clock)
             if answer not in legal:
@@ -118,7 +123,7 @@ class Speller:
 
 
 def _content(word: str) -> str:
-    if not os.path.isfile(word):
+    if not os.path.isfile(word) or word.lower().endswith(".log"):  # it writes that one itself
         return word
     with open(word, "rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()

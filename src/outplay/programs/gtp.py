@@ -55,7 +55,6 @@ class GtpProgram(Program):
         self, conversation: Conversation, game: AnyGame, history: History, clock: TimeLeft | None
     ) -> tuple[str, Mapping[str, Any]]:
         if self._notation is None:
-            self.require_suited(game, history.position)
             vertices = Vertices(start := adapted(history.start))
             self._notation = vertices, Speller(start, vertices.of)
         vertices, speller = self._notation

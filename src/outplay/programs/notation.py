@@ -9,6 +9,7 @@ from outplay.introspect.objects import attributes
 from outplay.kinds import own_moves
 from outplay.position.notation import named_moves
 from outplay.position.presenting import Presenter
+from outplay.rules.sampling import sample_games
 
 _VERTEX = re.compile(r"(?:[bw] )?([a-z]\d{1,2}|pass)", re.I)
 _FROM_TO = re.compile(r"(?:[a-z]\d{1,2}){2}[a-z]?")
@@ -16,7 +17,8 @@ _GO_COLUMNS = "abcdefghjklmnopqrstuvwxyz"
 
 
 def require_two_open_sides(game: AnyGame, protocol: str) -> None:
-    if player_count(game) != 2 or has_secrets(game) or luck_of(game) is not None:
+    is_open = not has_secrets(game) and luck_of(game) is None
+    if player_count(game) != 2 or not is_open or sample_games(game).has_chance:
         raise OptionError(
             f"{protocol} is for two players, with no secrets and no luck. Use the line protocol"
         )

@@ -63,7 +63,6 @@ class UciProgram(Program):
         self, conversation: Conversation, game: AnyGame, history: History, clock: TimeLeft | None
     ) -> tuple[str, Mapping[str, Any]]:
         if not history or self._speller is None:
-            self.require_suited(game, history.position)
             self._speller = Speller(history.start, uci_moves)
         fen, played = fen_of(history.start) or history.position, self._speller.texts(history)
         position = ["position", f"fen {fen}" if fen else "startpos", *["moves"][: len(played)]]

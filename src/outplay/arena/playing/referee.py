@@ -128,7 +128,7 @@ def play(
                         players[seat] = clocks.paced(made, team)
                         terms[seat] = _terms(plan, entrant, players[seat], team)
                         if isinstance(made, Program):
-                            made.patience = math.inf
+                            made.patience, made.is_vetted = math.inf, True
                             made.start()
                     if plan.clock and not entrant.built_in:
                         allowed = min(clocks.allowance(team), plan.hang_seconds or math.inf)

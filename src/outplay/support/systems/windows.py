@@ -33,6 +33,7 @@ _EXTENDED_LIMITS, _LIMIT_MEMORY, _KILL_ON_CLOSE = 9, 0x100, 0x2000
 _Handle = ctypes.c_void_p
 _kernel = ctypes.WinDLL("kernel32", use_last_error=True)
 _kernel.CreateJobObjectW.restype = _Handle
+ctypes.WinDLL("winmm").timeBeginPeriod(1)  # or a wait may be 16 ms late, and a search with it
 
 
 class _JobLimits(ctypes.Structure):
