@@ -28,6 +28,7 @@ PAGES = [
     "docs/commands.md",
     "docs/api.md",
     "docs/matches.md",
+    "docs/programs.md",
     "docs/stores.md",
     "docs/study.md",
     "docs/web.md",

@@ -91,8 +91,12 @@ class Shuffled(Race):
         return self.steps[move - 1]
 
 
-def test_a_shuffle_at_the_start_is_allowed():
-    assert outplay.solve(Shuffled()).margin == outplay.solve(Race()).margin
+@pytest.mark.parametrize("steps", [[2, 1], [1, 2]])
+def test_a_shuffle_at_the_start_is_allowed_and_compiles(steps):
+    game = Shuffled()
+    game.steps = steps
+    solution = outplay.solve(game)
+    assert (solution.margin, solution.compiled) == (outplay.solve(Race()).margin, True)
 
 
 class BoardOnTheClass(Race):

@@ -1,6 +1,7 @@
 """Results on standard output; progress and warnings on standard error."""
 
 import contextlib
+import errno
 import importlib
 import json
 import math
@@ -52,11 +53,19 @@ class Output:
             self.clear()
         encoding = self._stdout.encoding or "utf-8"
         text = text.encode(encoding, errors="replace").decode(encoding)
-        click.echo((click.style(text, **style) if style else text) + end, self._stdout, nl=False)
+        self._write((click.style(text, **style) if style else text) + end)
 
     def utf8_line(self, text: str) -> None:
         """For a program to read: the same bytes on every system."""
-        click.echo(f"{text}\n".encode(errors="replace"), self._stdout, nl=False)
+        self._write(f"{text}\n".encode(errors="replace"))
+
+    def _write(self, data: str | bytes) -> None:
+        try:
+            click.echo(data, self._stdout, nl=False)
+        except OSError as error:
+            if error.errno == errno.EINVAL:  # how Windows tells of a closed pipe
+                raise BrokenPipeError from None
+            raise
 
     def wipe(self) -> None:
         """Clear the screen, if there is one."""

@@ -37,6 +37,7 @@ from outplay.introspect.parts import mutable_parts
 Attribute = tuple[type, str]
 
 _SAMPLES_COMPARED = 6
+_SHORT = 4
 _SHORTEST_HISTORY = 4
 
 
@@ -253,7 +254,9 @@ class GameState:
             if type(first := values[0]) not in SCALARS and first is not UNSET:
                 # Each state is checked again as it is written, so a spread of them will do.
                 in_one = -(-len(values) // len(self.games))
-                spread = values[:: max(1, len(values) // _SAMPLES_COMPARED)]
+                # A shuffle of a few things may come out alike in all of a spread.
+                is_short = in_one == 1 and type(first) in (list, tuple) and len(first) <= _SHORT
+                spread = values[:: 1 if is_short else max(1, len(values) // _SAMPLES_COMPARED)]
                 values = [*values[-in_one:], *spread, *values[:in_one]]
             self._varying[batch, name] = not all(self._same(first, value) for value in values)
         return self._varying[batch, name]
