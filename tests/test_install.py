@@ -48,23 +48,19 @@ def source(tmp_path):
     return copy
 
 
-def as_wheel(source):
-    run(*PIP, "wheel", *OFFLINE, "--wheel-dir", source.parent / "dist", source)
+def wheel_from_git(source):
+    """pip builds one in the same way to install from a git URL."""
+    git = ["git", "-c", "user.name=Test", "-c", "user.email=test@example.com"]
+    for step in (["init"], ["add", "."], ["commit", "--no-gpg-sign", "-m", "All"]):
+        run(*git, *step, cwd=source)
+    run(*PIP, "wheel", *OFFLINE, "--wheel-dir", source.parent / "dist", f"git+{source.as_uri()}")
     (wheel,) = (source.parent / "dist").glob("*.whl")
     return wheel
 
 
-def as_git_url(source):
-    git = ["git", "-c", "user.name=Test", "-c", "user.email=test@example.com"]
-    for step in (["init"], ["add", "."], ["commit", "--no-gpg-sign", "-m", "All"]):
-        run(*git, *step, cwd=source)
-    return f"git+{source.as_uri()}"
-
-
-@pytest.mark.parametrize("package", [as_wheel, as_git_url])
-def test_an_installed_copy_solves_a_users_file(tmp_path, source, package):
+def test_an_installed_copy_solves_a_users_file(tmp_path, source):
     site, home = tmp_path / "site", tmp_path / "home"
-    run(*PIP, "install", *OFFLINE, "--target", site, package(source))
+    run(*PIP, "install", *OFFLINE, "--target", site, wheel_from_git(source))
     shutil.rmtree(source)
     home.mkdir()
     shutil.copy(CHOMP, home / "rules.py")
