@@ -24,7 +24,7 @@ def record(result, protocol):
 
 @pytest.mark.parametrize(
     ("game", "options"),
-    [(f"{EXAMPLES / 'go.py'}:size=7", {}), ("openspiel:go(board_size=5)", {"clock": "60+1"})],
+    [(f"{EXAMPLES / 'go.py'}:size=7", {"clock": "15"}), ("openspiel:go(board_size=6)", {})],
 )
 def test_gnu_go_beats_random_moves(game, options):
     engine = f"gtp:{installed('gnugo')} --mode gtp --capture-all-dead --level 1 --seed 1"
