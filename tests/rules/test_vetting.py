@@ -5,7 +5,12 @@ import numpy as np
 import pytest
 
 import outplay
+from outplay.compiler.budget import Budget
+from outplay.compiler.build import Builder
 from outplay.errors import RulesError, SlowRulesWarning
+from outplay.introspect.survey import Survey
+from outplay.native.memory import Block
+from outplay.rules.sampling import sample_games
 
 MEMO = {}
 
@@ -97,6 +102,38 @@ def test_a_shuffle_at_the_start_is_allowed_and_compiles(steps):
     game.steps = steps
     solution = outplay.solve(game)
     assert (solution.margin, solution.compiled) == (outplay.solve(Race()).margin, True)
+
+
+class Settings:
+    def __init__(self, steps):
+        self.steps, self.moves_made = steps, 0
+
+
+class WithTables(Race):
+    def __init__(self, steps=None, inner_steps=None):
+        super().__init__()
+        self.steps = steps or {1: 1, 2: 2}
+        self.settings = Settings(inner_steps or [0, 0, 0, 0, 0, 0])
+
+    def step(self, move):
+        self.settings.moves_made += 1
+        return self.steps[move] + self.settings.steps[move]
+
+
+@pytest.mark.parametrize("odd_one", [1, 2, 3])
+@pytest.mark.parametrize("odd", [{"steps": {1: 2, 2: 1}}, {"inner_steps": [0, 1, 1, 0, 0, 0]}])
+def test_a_container_that_differs_in_one_sample_game_is_no_constant(odd, odd_one):
+    sample = sample_games(WithTables())
+    sample.lines[odd_one] = sample_games(WithTables(**odd)).lines[0]
+    rules = Builder(sample, None, Survey(WithTables), None).build(Budget())
+    game = WithTables(**odd)
+    state = Block(rules.table.state_size)
+    rules.write_state(game, state.address)
+    read = rules.read_state(bytes(state.bytes))
+    if "steps" in odd:
+        assert read.steps == game.steps
+    else:
+        assert read.settings.steps == game.settings.steps
 
 
 class BoardOnTheClass(Race):

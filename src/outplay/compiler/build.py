@@ -78,8 +78,11 @@ class Builder:
                     return [rules, *(better for better, _ in builds)][-1]
                 self.learn(rules, fault.code, steps)
             except Unsupported as problem:
-                self._do_without(problem)
+                if not self._translator.withdraw_varying_constants():
+                    self._do_without(problem)
             except Misfit:
+                if self._translator.withdraw_varying_constants():
+                    continue
                 too_large = f"a state of over {MAX_STATE_BYTES:,} changing bytes"
                 misfit = "a state or move that fits no fixed layout"
                 raise Unsupported(too_large if rules.is_full else misfit) from None

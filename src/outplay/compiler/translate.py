@@ -88,6 +88,14 @@ class Translator:
         assert self._known
         return list(self._known[0].readings.code)
 
+    def withdraw_varying_constants(self) -> bool:
+        """Whether the last translation had any. The search is slow, so it follows a failure."""
+        varying = self._known[1].varying_constants() - self._changing if self._known else set()
+        if varying:
+            self._changing |= varying
+            self._known = None
+        return bool(varying)
+
     def translate(self, assumptions: Assumptions, budget: Budget) -> tuple[str, Interface]:
         """Raises `Unsupported` or `OverBudget`."""
         games = [step.game for step in self._steps]

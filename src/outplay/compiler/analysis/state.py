@@ -37,7 +37,6 @@ from outplay.introspect.parts import mutable_parts
 Attribute = tuple[type, str]
 
 _SAMPLES_COMPARED = 6
-_SHORT = 4
 _SHORTEST_HISTORY = 4
 
 
@@ -149,6 +148,16 @@ class GameState:
                     mistaken.add((box.cls, name))
         return mistaken
 
+    def varying_constants(self) -> set[Attribute]:
+        """Those that differ in some sample, as a shuffle of a few things may in only one."""
+        return {
+            (box.cls, name)
+            for box in boxes_in(Ref(self.box))
+            for name, value in box.constants.items()
+            for batch in box.batches
+            if not all(self._same(value, self._value(owner, name)) for owner in batch.objects)
+        }
+
     def _settle(self) -> None:
         """Bring the slots and constants of merged boxes up to date."""
         while self._inference.unsettled:
@@ -252,11 +261,9 @@ class GameState:
         if (batch, name) not in self._varying:
             values = [self._value(owner, name) for owner in batch.objects]
             if type(first := values[0]) not in SCALARS and first is not UNSET:
-                # Each state is checked again as it is written, so a spread of them will do.
+                # A spread is quick, and `varying_constants` finds what it misses.
                 in_one = -(-len(values) // len(self.games))
-                # A shuffle of a few things may come out alike in all of a spread.
-                is_short = in_one == 1 and type(first) in (list, tuple) and len(first) <= _SHORT
-                spread = values[:: 1 if is_short else max(1, len(values) // _SAMPLES_COMPARED)]
+                spread = values[:: max(1, len(values) // _SAMPLES_COMPARED)]
                 values = [*values[-in_one:], *spread, *values[:in_one]]
             self._varying[batch, name] = not all(self._same(first, value) for value in values)
         return self._varying[batch, name]
