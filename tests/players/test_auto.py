@@ -6,6 +6,7 @@ from engine.mcts.small_games import Coin, Combination, Loop, Race
 
 import outplay
 from outplay import Auto
+from outplay.engine.mcts.traits import Observer
 from outplay.engine.threads import Clock
 from outplay.players.trial_match import TrialMatch
 
@@ -107,6 +108,38 @@ def test_a_trial_serves_other_kinds_of_game(game, good, bad):
 
 def test_it_can_be_told_to_use_no_estimate():
     assert Auto(nodes=3000, estimate=False).analyze(outplay.load("connect4")).playouts > 0
+
+
+@pytest.fixture
+def late_observer(monkeypatch):
+    """As on a busy machine, the thread that plays the random games starts when time is up."""
+    observe = Observer.observe
+
+    def observe_too_late(self, game, clock):
+        with monkeypatch.context() as patch:
+            patch.setattr(self.pool, "supervise", lambda work, clock: None)
+            return observe(self, game, clock)
+
+    monkeypatch.setattr(Observer, "observe", observe_too_late)
+
+
+def test_a_game_that_it_had_no_time_to_observe_is_not_taken_for_a_small_one(
+    monkeypatch, late_observer
+):
+    calls = []
+    monkeypatch.setattr(outplay.Solver, "solve", lambda self, game: calls.append(game))
+    game = outplay.load("hex")
+    assert Auto(time=0.02, threads=1).choose(game) in game.legal_moves()
+    assert not calls
+
+
+def test_it_observes_again_after_it_had_no_time(monkeypatch, late_observer):
+    player, game = Auto(time=0.05, threads=1), outplay.load("tictactoe")
+    player.choose(game)
+    assert not player._team.first_traits.is_whole
+    monkeypatch.undo()
+    assert any(player.analyze(game).exact for _ in range(50))
+    assert player._team.first_traits.is_whole
 
 
 def test_in_a_hurry_it_leaves_a_hopeless_solver_alone(monkeypatch):

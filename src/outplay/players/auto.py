@@ -163,8 +163,7 @@ class Auto(Searcher):
             return team
         observer = team.observer if team else Observer(plain)
         traits = observer.observe(game, Clock(self._time and self._time * _OBSERVING_SHARE))
-        # An ending says little about the opening of the next game.
-        if team is None or traits.bits > 2 * team.first_traits.bits:
+        if team is None or _outdates(traits, team.first_traits):
             threads = (self._threads or options.all_threads()) if rules.compiled else 1
             solver = Solver(**self._common_options()) if _is_solvable(rules, traits) else None
             candidates = candidates_for(plain.table, traits, self._wishes)
@@ -210,6 +209,11 @@ def _given(**options: Any) -> dict[str, Any]:
     return {name: value for name, value in options.items() if value is not None}
 
 
+def _outdates(traits: Traits, first: Traits) -> bool:
+    """An ending says little about the opening of the next game, and so does a part of a game."""
+    return traits.bits > 2 * first.bits or (traits.is_whole and not first.is_whole)
+
+
 def _is_solvable(rules: Rules, traits: Traits) -> bool:
     players, features = rules.table.players, Feature(rules.table.features)
     # The solver plays for the margin, which may cost a player points that it wants.
@@ -239,6 +243,8 @@ def _circles(team: _Team) -> bool:
 def _solvers_share(team: _Team, seconds: float) -> float:
     if team.solver and team.solver._is_closing_in:
         return _LIKELY_SHARE
+    if not team.traits.is_whole:
+        return _TOKEN_SHARE
     if (doublings := _doublings_short(team, seconds)) <= _LIKELY_DOUBLINGS:
         return team.greatest_share
     return _POSSIBLE_SHARE if doublings <= _POSSIBLE_DOUBLINGS else _TOKEN_SHARE
@@ -250,6 +256,8 @@ def _moves_until_solvable(team: _Team, seconds: float) -> int:
         return _MOST_MOVES_UNOBSERVED
     if team.solver._is_closing_in:
         return 0
+    if not team.traits.is_whole:
+        return 1
     excess = _doublings_short(team, seconds) - _POSSIBLE_DOUBLINGS
     moves = math.ceil(excess / math.log2(max(team.traits.branching, 2)))
     return min(max(moves, 0), _MOST_MOVES_UNOBSERVED)

@@ -33,6 +33,8 @@ class Traits:
     """Whether one player's gain was always another's loss."""
     circling: float
     """The share of the positions that had just come up already. 0 if nobody looked."""
+    is_whole: bool
+    """False if time ran out during the first game. `bits` is then only a lower bound."""
 
     @property
     def suits_mast(self) -> bool:
@@ -66,6 +68,7 @@ class Observer(Struct):
     _recent_keys: Ints
     _circled: int
     _bits: float
+    _bits_of_whole_games: float
     _least_sum: float
     _greatest_sum: float
 
@@ -87,7 +90,8 @@ class Observer(Struct):
         pool = self.pool
         self._games = self._plies = self._choices = self._offered = 0
         self._repeated = self._first_offers = self._recurred = self._circled = self._replayed = 0
-        self._bits, self._budget = 0.0, _PLIES if pool.rules.compiled else _BRIDGED_PLIES
+        self._bits = self._bits_of_whole_games = 0.0
+        self._budget = _PLIES if pool.rules.compiled else _BRIDGED_PLIES
 
         def work() -> None:
             self._walk.start(turn := pool.lines[0].root_turn())
@@ -96,15 +100,15 @@ class Observer(Struct):
 
         pool.start(game)
         pool.supervise(work, clock)
-        games = max(self._games, 1)
         return Traits(
             branching=self._offered / max(self._choices, 1),
-            bits=self._bits / games,
+            bits=self._bits_of_whole_games / self._games if self._games else self._bits,
             lasting=self._repeated / max(self._offered - self._first_offers, 1),
             recurring=self._recurred / max(self._choices, 1),
             replayed=self._replayed / max(self._choices, 1),
             constant_sum=self._least_sum >= self._greatest_sum,
             circling=self._circled / max(self._plies, 1),
+            is_whole=self._games > 0,
         )
 
     @native
@@ -112,7 +116,6 @@ class Observer(Struct):
         walk = self._walk
         while self._plies < self._budget:
             walk.restart()
-            self._games += 1
             self._game_number += 1
             for player in range(walk.players):
                 self._turns[player] += 2  # so that no move counts as left from the last game
@@ -131,6 +134,8 @@ class Observer(Struct):
                     self._replayed += record.total == self._game_number
                     record.total = self._game_number
                     walk.play(move)
+            self._games += 1
+            self._bits_of_whole_games = self._bits
             if walk.turn == OVER:
                 self._add_payoffs()
 
