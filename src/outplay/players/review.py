@@ -14,7 +14,7 @@ from outplay.introspect.copying import copy_game
 from outplay.kinds import adapted, between_teams
 from outplay.network.estimate import LearntEstimate
 from outplay.players.move_values import MoveValue, value_moves
-from outplay.position.notation import line_names, named_moves, parse_move
+from outplay.position.notation import line_names, move_named, named_moves, parse_move
 from outplay.position.record import move_reader
 from outplay.position.views import as_known_to_mover
 from outplay.rules import checked
@@ -182,7 +182,7 @@ class Reviewer:
             if self._long_looks[self._measurer] > _MOST_LONG_LOOKS:
                 return _by_guesses(found, played, rival)
             following = copy_game(game)
-            following.play(copy_move(dict(named_moves(game))[played.name]))
+            following.play(copy_move(move_named(game, played.name)))
             rest, whole = (self._settle(self._measurer, each) for each in (following, game))
             if rest.plies is None or whole.plies is None:
                 return _by_guesses(found, played, rival)

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from outplay.game import AnyGame, SharedSteps, for_user, has_secrets, layer, luck_of, move_name
 from outplay.introspect.copying import copy_game
 from outplay.kinds import own_moves
-from outplay.position.notation import named_moves, play_moves
+from outplay.position.notation import move_named, play_moves
 from outplay.position.views import HIDDEN, is_visible
 from outplay.rules import checked
 from outplay.rules.sampling import copy_move
@@ -83,7 +83,7 @@ class Transcript:
     def follow(self, game: AnyGame, names: Sequence[str]) -> None:
         """Add these moves, and play them on `game`."""
         for name in names:
-            self.add(game, move := dict(named_moves(game))[name])
+            self.add(game, move := move_named(game, name))
             game.play(copy_move(move))
 
     def seen_by(self, seat: int) -> History:

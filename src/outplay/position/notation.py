@@ -25,6 +25,11 @@ def named_moves(game: AnyGame) -> list[tuple[str, Any]]:
     return [(move_name(game, move), move) for move in checked.legal_moves(game)]
 
 
+def move_named(game: AnyGame, name: str) -> Any:
+    """The legal move with exactly this name, which Outplay wrote down and nobody typed."""
+    return dict(named_moves(game))[name]
+
+
 def line_names(game: AnyGame, moves: Iterable[Any]) -> list[str]:
     """The names of moves played one after another from `game`, which is left unchanged."""
     start = adapted(game)

@@ -11,7 +11,7 @@ from outplay.game import AnyGame
 from outplay.introspect.copying import copy_game
 from outplay.kinds import adapted, own_moves
 from outplay.position.history import History, TimeLeft
-from outplay.position.notation import named_moves
+from outplay.position.notation import move_named
 from outplay.programs.conversation import Conversation, command_from
 from outplay.rules.sampling import copy_move
 from outplay.support import options
@@ -115,7 +115,7 @@ class Speller:
         if names[: len(self._names)] != self._names:  # moves were taken back
             self._game, self._names, self._texts = copy_game(self._start), [], []
         for name in names[len(self._names) :]:
-            move = dict(named_moves(self._game))[name]
+            move = move_named(self._game, name)
             self._texts.append(next(t for t, m in self._spell(self._game).items() if m == move))
             self._names.append(name)
             self._game.play(copy_move(move))

@@ -29,6 +29,12 @@ def _own(game: AnyGame) -> list[tuple[str, Any, Any]]:
     return [(name, move, own_moves(None, game, [move])[0]) for name, move in named_moves(game)]
 
 
+def texts_by_name(game: AnyGame, spelt: dict[str, Any]) -> dict[str, str]:
+    """`spelt` has the legal moves by their text in a protocol."""
+    texts = {str(move): text for text, move in spelt.items()}
+    return {name: texts[str(move)] for name, move in named_moves(game)}
+
+
 def uci_moves(game: AnyGame) -> dict[str, Any]:
     """By their text, such as `e2e4`. A move that has no such form goes by its name."""
     rules, found = unwrapped(game), {}

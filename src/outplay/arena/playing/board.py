@@ -6,7 +6,7 @@ from typing import Any
 
 from outplay.game import CHANCE, AnyGame, move_name
 from outplay.introspect.copying import copy_game
-from outplay.position.notation import named_moves
+from outplay.position.notation import move_named, named_moves
 from outplay.position.record import draw_chance_move
 from outplay.rules import checked
 from outplay.rules.sampling import copy_move
@@ -37,7 +37,7 @@ class Board:
 
     def play_named(self, names: Iterable[str]) -> None:
         for name in names:
-            self.play(dict(named_moves(self.game))[name])
+            self.play(move_named(self.game, name))
 
     def open(self, plies: int, chooser: random.Random) -> None:
         """Make `plies` random choices, or as many as are found to leave the game unfinished."""

@@ -27,6 +27,7 @@ class Entrant:
     """Its `choose` is Outplay's, which keeps to the rules and leaves the game unchanged."""
     asks_for: tuple[str, ...] = ()
     """The parameters of its `choose` after the game."""
+    is_program: bool = False
 
     def for_game(self, seed: int) -> Any:
         player = self.make()
@@ -91,6 +92,7 @@ def _entrant(game: AnyGame, given: Any, position: str | None) -> Entrant:
         threads=(ours and player._given.get("threads")) or 1,
         built_in=ours and getattr(player.choose, "__module__", "").startswith("outplay."),
         asks_for=asked_for(player),
+        is_program=isinstance(player, Program),
     )
 
 

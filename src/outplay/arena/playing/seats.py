@@ -36,13 +36,12 @@ class Clocks:
         return self._left[team] + _GRACE
 
     def has_fallen(self, team: int) -> bool:
-        return bool(self._left) and self._left[team] < 0
+        return self._left[team] < 0
 
     @contextlib.contextmanager
     def running(self, team: int, is_built_in: bool) -> Iterator[None]:
-        if (clock := self.of(team)) is None:
-            yield
-            return
+        clock = self.of(team)
+        assert clock
         meter = activity.compile_meter()
         with within(seconds_for_a_move(clock) if is_built_in else None):
             started = time.perf_counter() - meter.seconds_with_loading

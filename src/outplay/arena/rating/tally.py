@@ -4,8 +4,9 @@ import collections
 import itertools
 from dataclasses import dataclass, field
 
+from outplay.arena.playing.asking import RESIGNED
 from outplay.arena.playing.plan import Plan
-from outplay.arena.playing.referee import RESIGNED, PlayedGame
+from outplay.arena.playing.referee import PlayedGame
 from outplay.arena.rating.bradley_terry import Fit, Rating
 from outplay.arena.rating.distinct import DistinctGames
 from outplay.arena.rating.elo import elo, elo_error

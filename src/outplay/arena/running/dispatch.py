@@ -8,6 +8,7 @@ from collections.abc import Callable, Generator, Iterable, Iterator
 from time import perf_counter
 
 from outplay.arena.playing import hangs, referee
+from outplay.arena.playing.asking import runs_users_code
 from outplay.arena.playing.plan import Plan, Ticket
 from outplay.arena.playing.referee import PlayedGame
 from outplay.arena.playing.trace import Trace
@@ -33,7 +34,7 @@ def play_all(
     first = list(itertools.islice(waiting, jobs or max(all_threads() // threads, 1)))
     workers, waiting = len(first), itertools.chain(first, waiting)
     # Only another process can be stopped whatever a user's bot does.
-    apart = plan.hang_seconds != math.inf and any(map(referee.runs_users_code, plan.entrants))
+    apart = plan.hang_seconds != math.inf and any(map(runs_users_code, plan.entrants))
     if workers > 1 and jobs is None and not apart:
         dropped = yield from _play_while_quicker(plan, waiting, workers)
         workers, waiting = workers if dropped else 0, itertools.chain(dropped, waiting)

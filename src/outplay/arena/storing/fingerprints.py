@@ -13,7 +13,6 @@ from outplay.introspect.code_digest import digest, digest_with_code
 from outplay.introspect.copying import copy_game
 from outplay.kinds import adapted, kind_of
 from outplay.position.notation import named_moves
-from outplay.programs.base import Program
 from outplay.rules.sampling import copy_move
 
 _SAMPLE_GAMES = 6
@@ -35,8 +34,8 @@ def of_rules(
 
 def of_player(entrant: Entrant, *, as_first_stored: bool = False) -> str:
     """Covers its code and options, and not the path by which it was named."""
-    if isinstance(player := entrant.make(), Program):
-        return digest(player.identity())
+    if entrant.is_program:
+        return digest(entrant.make().identity())
     maker, settings = entrant.recipe()
     return digest_with_code((maker, settings), maker, as_first_stored=as_first_stored)
 

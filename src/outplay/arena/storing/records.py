@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-from outplay.arena.playing.referee import RESIGNED
+from outplay.arena.playing.asking import RESIGNED
 from outplay.arena.rating.tally import shares_of
 from outplay.game import Teams, team_of
 

@@ -10,7 +10,7 @@ from typing import Any
 from outplay.arena.playing.plan import Plan, Ticket
 from outplay.arena.playing.referee import PlayedGame
 from outplay.arena.storing import fingerprints
-from outplay.arena.storing.database import Database, StoreError, upgrade
+from outplay.arena.storing.database import Database, StoreError, column, upgrade
 from outplay.game import player_count
 
 MATCH = "match"
@@ -31,12 +31,14 @@ class StoreWriter:
 
     def read(self, query: str, *values: Any) -> list[Any]:
         with self.database.explaining("read"):
-            if self._writer:
-                return self._writer.execute(query, values).fetchall()
-            if self.database.is_new():
+            if not self._writer and self.database.is_new():
                 return []
-            with contextlib.closing(self.database.reader()) as reader:
+            with self._reading() as reader:
                 return reader.execute(query, values).fetchall()
+
+    def column(self, name: str) -> str:
+        with self.database.explaining("read"), self._reading() as reader:
+            return column(reader, name)
 
     @contextlib.contextmanager
     def transaction(self) -> Iterator[sqlite3.Connection]:
@@ -48,6 +50,11 @@ class StoreWriter:
         """Have any games that an earlier run left in the log moved to the file when this ends."""
         if self.database.has_log():
             self._open_writer()
+
+    def _reading(self) -> contextlib.AbstractContextManager[sqlite3.Connection]:
+        if self._writer:
+            return contextlib.nullcontext(self._writer)
+        return contextlib.closing(self.database.reader())
 
     def _open_writer(self) -> sqlite3.Connection:
         self._writer = self._writer or self._cleanup.enter_context(self.database.writer())
@@ -158,10 +165,8 @@ class Series:
         for term in ("seed", "opening_plies", "max_plies", "paired"):
             if stored[term] != self._terms[term]:
                 yield f"{term.replace('_', ' ')} {stored[term]}, not {self._terms[term]}"
-        version = self._store_writer.read("PRAGMA user_version")[0][0]
-        query = (
-            f"SELECT {'clock, openings' if version > 2 else 'NULL, NULL'} FROM series WHERE id = ?"
-        )
+        later = ", ".join(map(self._store_writer.column, self._later_terms))
+        query = f"SELECT {later} FROM series WHERE id = ?"
         ((clock, openings),) = self._store_writer.read(query, series)
         if clock != self._later_terms["clock"]:
             yield f"the clock {clock}" if clock else "no clock"

@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterable
 
 from outplay.errors import OutplayError
 from outplay.position.history import TimeLeft
-from outplay.position.notation import named_moves
+from outplay.position.notation import move_named
 from outplay.position.presenting import Presenter
-from outplay.programs.notation import Vertices, require_two_open_sides
+from outplay.programs.notation import Vertices, require_two_open_sides, texts_by_name
 from outplay.programs.serving.seat import Seat
 from outplay.rules import checked
 from outplay.support.tracebacks import describe
@@ -96,7 +96,7 @@ class _Engine:
         if self._seat.set_option(("komi",), komi):
             self._seat.warm_up()
             for name in names:
-                self._seat.record._play(dict(named_moves(self._seat.game))[name])
+                self._seat.record._play(move_named(self._seat.game, name))
 
     def _has_turn(self, side: int) -> bool:
         """GTP lets either side move. Here the other must be able to pass."""
@@ -118,16 +118,14 @@ class _Engine:
     def _genmove(self, side: int) -> str:
         if not self._has_turn(side):
             return "pass"
-        game = self._seat.game
-        texts = {str(move): text for text, move in self._vertices.of(game).items()}
-        names = {name: texts[str(move)] for name, move in named_moves(game)}
+        texts = texts_by_name(self._seat.game, self._vertices.of(self._seat.game))
         seconds, moves = self._clocks.get(side, (0, 0))
         seconds, moves = (seconds, moves) if seconds else self._period
         if moves:
-            return names[self._seat.move(time=_SHARE_OF_A_PERIOD * seconds / moves)]
+            return texts[self._seat.move(time=_SHARE_OF_A_PERIOD * seconds / moves)]
         # Times are rounded down, so a clock at 0 may still have some.
         clock = TimeLeft(seconds or 0.1, 0, seconds) if side in self._clocks else None
-        return names[self._seat.move(clock)]
+        return texts[self._seat.move(clock)]
 
     def _undo(self) -> None:
         if not self._seat.record.undo((0, 1)):

@@ -6,8 +6,7 @@ from collections.abc import Callable, Iterable
 from outplay.engine.threads import stopped_by
 from outplay.errors import IllegalMoveError, OptionError
 from outplay.position.history import TimeLeft
-from outplay.position.notation import named_moves
-from outplay.programs.notation import fen_of, require_two_open_sides, uci_moves
+from outplay.programs.notation import fen_of, require_two_open_sides, texts_by_name, uci_moves
 from outplay.programs.serving.seat import Seat
 from outplay.support.tracebacks import describe
 
@@ -80,12 +79,10 @@ class _Engine:
         try:
             self._set_up()
             game = self._seat.game
-            texts = {str(move): text for text, move in uci_moves(game).items()}
-            names = {name: texts[str(move)] for name, move in named_moves(game)}
-            if names:
+            if texts := texts_by_name(game, uci_moves(game)):
                 with stopped_by(self._stop):
                     clock, limits = self._limits(words)
-                    best = names[self._seat.move(clock, None, **limits)]
+                    best = texts[self._seat.move(clock, None, **limits)]
         except Exception as error:
             self.complain(error)
         if self.is_endless:
