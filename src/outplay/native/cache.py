@@ -13,6 +13,7 @@ from outplay.support.systems import system
 _HEADER = b"outplay cache 1\n"
 _DIGEST_SIZE = hashlib.sha256().digest_size
 _MAX_BYTES = 512 << 20
+_BYTES_BETWEEN_SWEEPS = 4 << 20
 _PACKAGE = Path(__file__).parent.parent
 
 
@@ -67,7 +68,10 @@ def write(key: str, payload: bytes) -> None:
         folder.mkdir(parents=True, exist_ok=True, mode=0o700)
         with replacement_for(folder / key) as temporary:
             temporary.write_bytes(seal(key, payload))
-        _evict(folder)
+        # A sweep of a full cache takes longer than compiling a small game. The key serves as a
+        # random number, since a process may write too little to count bytes by itself.
+        if int(key, 16) % _BYTES_BETWEEN_SWEEPS < len(payload):
+            _evict(folder)
 
 
 def seal(key: str, payload: bytes) -> bytes:
