@@ -1,5 +1,7 @@
 """The engine against the textbook."""
 
+import functools
+
 import pytest
 from engine.mazes import (
     BankedMaze,
@@ -24,6 +26,16 @@ from outplay.players.depth_first import AlphaBeta, Minimax, Scout
 
 every_algorithm = pytest.mark.parametrize("algorithm", [Minimax, AlphaBeta, Scout])
 PLENTY = 10**12
+
+
+@functools.cache
+def textbook_value(kind, seed):
+    return textbook.minimax(kind(seed)).value
+
+
+@functools.cache
+def true_move_values(kind, seed):
+    return move_values(kind(seed))
 
 
 @pytest.fixture
@@ -57,8 +69,8 @@ def test_to_the_end_it_agrees_with_the_textbook(algorithm, kind, options, eager_
         analysis = player.analyze(game)
         assert (analysis.exact, analysis.value_kind) == (True, "margin")
         assert analysis.compiled == options.get("compile", True)
-        assert value_in(game, analysis) == textbook.minimax(game).value
-        assert move_values(game)[analysis.best] == value_in(game, analysis)
+        assert value_in(game, analysis) == textbook_value(kind, seed)
+        assert true_move_values(kind, seed)[analysis.best] == value_in(game, analysis)
         assert_line_ends_as_promised(game, analysis)
 
 
@@ -68,7 +80,7 @@ def test_a_long_game_with_many_transpositions(algorithm, threads):
     for seed in range(3):
         game = BigMaze(seed)
         analysis = algorithm(nodes=PLENTY, threads=threads).analyze(game)
-        values = move_values(game)
+        values = true_move_values(BigMaze, seed)
         assert value_in(game, analysis) == max(values.values()) == values[analysis.best]
         assert_line_ends_as_promised(game, analysis)
 
