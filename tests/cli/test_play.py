@@ -22,6 +22,12 @@ def test_you_take_the_first_seat_left_over(run):
     assert "Player 0: random, Player 1: human" in run("play tictactoe random", "").stdout
 
 
+def test_roles_are_named(run, shared):
+    output = run(f"play {shared}/data/gdl/ticTacToe.kif", "quit\n").stdout
+    assert "Player 0 is xplayer, Player 1 is oplayer\n" in output
+    assert "Player 0 is" not in run("play pig", "quit\n").stdout
+
+
 def test_computers_play_each_other(run):
     assert "a draw" in run("play tictactoe scout:depth=9 minimax:depth=9").stdout
 

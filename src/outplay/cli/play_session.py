@@ -39,6 +39,8 @@ class PlaySession:
     def run(self) -> None:
         out, record = self._out, self._record
         out.line(", ".join(f"Player {seat}: {name}" for seat, name in enumerate(self._names)))
+        if roles := self._presenter.roles:
+            out.line(", ".join(f"Player {seat} is {role}" for seat, role in enumerate(roles)))
         if self._humans:
             out.line(_HELP, dim=True)
         while (turn := record.turn) != OVER:

@@ -64,9 +64,13 @@ class Presenter:
     def has_joint_steps(self) -> bool:
         return layer(self._start, SharedSteps) is not None and self._learnt[2]
 
-    @functools.cached_property
+    @property
     def seat_names(self) -> list[str]:
-        """A rule sheet's roles, or what the pieces are called, or else numbers."""
+        return self.roles or [f"Player {seat}" for seat in range(player_count(self._start))]
+
+    @functools.cached_property
+    def roles(self) -> list[str] | None:
+        """A rule sheet's, or what each seat's pieces are called, if that can be told."""
         own, seats = unwrapped(self._start), range(player_count(self._start))
         if isinstance(own, SharedSteps):
             return own.roles
@@ -78,7 +82,7 @@ class Presenter:
         board = self._found
         found = [board.pieces.side_name(seat, constants) if board else None for seat in seats]
         if None in found or len(set(found)) < len(found):
-            return [f"Player {seat}" for seat in seats]
+            return None
         return list(map(str, found))
 
     @property

@@ -14,7 +14,7 @@ from outplay.rules.sampling import copy_move
 from outplay.rules.table import OVER
 
 _GAMES, _PLIES, _LONGEST_GAME = 30, 500, 150
-_SECONDS = 2.0  # for slow rules
+_SECONDS = 2.0  # of processor time, so that a busy machine finds the same board
 _PLIES_BETWEEN_FORKS, _MOVES_AT_A_FORK = 7, 8
 
 
@@ -56,7 +56,7 @@ def outcomes(game: AnyGame, move: Any) -> list[AnyGame]:
 
 def play_trials(start: AnyGame) -> Trials:
     """A fault in the rules ends them early. It is reported when real play gets there."""
-    trials, dice, end = Trials(start), random.Random(0), time.monotonic() + _SECONDS
+    trials, dice, end = Trials(start), random.Random(0), time.thread_time() + _SECONDS
     try:
         for number in range(_GAMES):
             game = with_luck(copy_game(start), number + 1)
@@ -64,7 +64,7 @@ def play_trials(start: AnyGame) -> Trials:
                 if (turn := checked.turn(game)) == OVER:
                     trials.endings.append((game, checked.payoffs(game)))
                     break
-                if len(trials.probes) >= _PLIES or time.monotonic() > end:
+                if len(trials.probes) >= _PLIES or time.thread_time() > end:
                     return trials
                 game = _step(trials, game, turn, dice)
     except Exception:
