@@ -66,7 +66,7 @@ def bench(game: AnyGame, seconds: float = 1.0, seed: int = 0, compile: bool = Tr
             finally:
                 spent = time.thread_time() - started or seconds
 
-        pool.supervise(ramble, Clock(seconds))
+        pool.supervise(ramble, Clock(seconds), ready=lambda: sampler.playouts + sampler.steps > 0)
         return Bench(sampler.playouts / spent, sampler.steps / spent, rules.compiled)
 
     return prepare.run(game, job, compile=compile)
