@@ -15,7 +15,7 @@ expect.set_options(timeout=90_000)  # a first search compiles the engine
 BY_HAND = "seats=human,human&analysis=off"
 LOST = "game=tictactoe&moves=b2,b1,a1,c3,a2,c2,a3"
 SHARED = ["games/checkers_6x6.py", "games/royal_ur_short.py", "tabletop/whist.py"]
-SHARED += ["data/gdl/gt_prisoner.kif", "data/gdl/connectFour.kif"]
+SHARED += ["data/gdl/gt_prisoner.kif", "data/gdl/connectFour.kif", "games/hex_5x5.py"]
 
 
 @pytest.fixture(scope="module")
@@ -35,6 +35,12 @@ def cell(page, name):
 
 def history(page):
     return page.locator("#history li")
+
+
+def test_each_edge_of_a_hex_board_has_the_colour_of_the_side_that_joins_it(page, server):
+    page.goto(f"{server}/#game=hex-2&{BY_HAND}")
+    for seat, colour in enumerate(["rgb(229, 72, 77)", "rgb(31, 63, 148)"]):
+        expect(page.locator(f".edge.p{seat}").first).to_have_css("stroke", colour)
 
 
 def test_checkers_is_played_on_a_board(page, server):
@@ -105,7 +111,7 @@ def test_a_failed_analysis_never_stops_a_game(page, server, monkeypatch):
 @pytest.mark.parametrize("game", ["tictactoe", "gt_prisoner", "kuhn", "openspiel"])
 def test_every_player_on_the_menu_can_move(page, server, game):
     offers = page.request.get(f"{server}/api/catalogue").json()["games"]
-    name = offers[5]["name"] if game == "openspiel" else game
+    name = offers[len(SHARED)]["name"] if game == "openspiel" else game
     page.goto(f"{server}/#game={name}&{BY_HAND}")
     expect(page.locator("#seat0")).to_be_visible()
     names = page.locator("#seat0 option").evaluate_all("all => all.map((one) => one.value)")
