@@ -1,5 +1,6 @@
 """Describing an exception in a user's code, without Outplay's own frames."""
 
+import functools
 import sysconfig
 import traceback
 from pathlib import Path
@@ -11,6 +12,7 @@ _LIBRARIES = {Path(sysconfig.get_path(name)) for name in ("stdlib", "purelib", "
 _MOST_FRAMES = 8
 
 
+@functools.lru_cache(maxsize=1 << 14)  # loading a game asks about every imported module
 def is_users_file(filename: str) -> bool:
     """False for Python's own files, installed packages and Outplay."""
     path = Path(filename)
