@@ -214,3 +214,9 @@ def test_a_subclass_of_a_built_in_player_travels_by_value():
 
     here, there = (outplay.match("tictactoe", Shallow(), "random", games=6, jobs=n) for n in (1, 2))
     assert here == there
+
+
+def test_workers_serve_a_python_that_lacks_memfd_create(monkeypatch):
+    monkeypatch.delattr(os, "memfd_create", raising=False)
+    one, two = (outplay.match("tictactoe", "random", "random", games=8, jobs=n) for n in (1, 2))
+    assert [player.wins for player in two.players] == [player.wins for player in one.players]

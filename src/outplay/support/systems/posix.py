@@ -44,7 +44,7 @@ def shared_memory(size: int, handle: int | None = None) -> tuple[mmap.mmap, int 
         memory = mmap.mmap(handle, size)
         release(handle)
         return memory, None
-    if sys.platform == "linux":
+    if hasattr(os, "memfd_create"):  # not on macOS, nor in conda's builds for Linux
         handle = os.memfd_create("outplay")  # needs no room on a disk
     else:
         with tempfile.TemporaryFile() as file:
