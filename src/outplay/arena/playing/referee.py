@@ -14,12 +14,7 @@ from outplay.arena.playing.asking import Forfeit, Players, ask_ahead
 from outplay.arena.playing.board import Board
 from outplay.arena.playing.plan import Plan, Ticket
 from outplay.arena.playing.trace import RULES, Trace
-from outplay.errors import (
-    OptionError,
-    RulesError,
-    moves_before,
-    note_moves,
-)
+from outplay.errors import OptionError, RulesError, moves_before, note_moves
 from outplay.game import move_name, team_of
 from outplay.rules import checked
 from outplay.rules.sampling import copy_move
